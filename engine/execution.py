@@ -2,24 +2,26 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator
 from types import GeneratorType
 from typing import Any
 
+from engine.heuristics.trials import EVOLUTION, VALIDATION
 from engine.methods import find_method
 from engine.methods.casting import cast
 from engine.methods.recipe import Result
 from engine.models.caller import Caller, Journal, Stopped
-from engine.procedures.ends import Outcome, finish, opening
+from engine.procedures.ends import Outcome
 from engine.procedures.intervene import intervene
 from engine.procedures.loop import in_loop
-from engine.record import Step
+from engine.record import Fault, Step, Trial
 from engine.registry import plugin_fault
-from engine.search import Search
+from engine.search import Halt, Search
 from engine.settings import read_settings
 from engine.spec import CallEdit, Display, Spec, TimedEdit
 from engine.tasks import make_task
 from engine.tasks.base import Task
+from engine.text import count
 
 
 def load_task(spec: Spec) -> Task[Any]:
@@ -35,30 +37,33 @@ def check_parts(spec: Spec) -> None:
 
 def display_of(spec: Spec) -> Display:
     task, method = load_task(spec), find_method(spec.method)
+    evolution = spec.method == EVOLUTION
+    instances = count(len(spec.instances.get(VALIDATION, ())), "validation instance")
     return Display(
         task_title=task.title,
         method_title=f"{spec.recipe} (from {method.title})" if spec.recipe else method.title,
-        caption=task.caption,
-        label=task.label,
+        caption=instances if evolution else task.caption,
+        label="action" if evolution else task.label,
         value_name=method.value_name,
         lower_is_better=method.minimise,
         order=method.order,
         round_name=method.round[0],
         round_phase=method.round[1],
         pseudocode=method.pseudocode(spec.settings.get("loop")),
-        answers=not task.knows_success,
+        answers=not (evolution or task.knows_success) or spec.settings.get("solutions", 1) > 1,
+        evolution=evolution,
     )
 
 
 class Execution:
     """Iterate to take steps. Nothing is computed, and no model is called, ahead of the next one."""
 
-    def __init__(self, spec: Spec, journal: Journal) -> None:
+    def __init__(self, spec: Spec, journal: Journal, caller: Caller | None = None) -> None:
         self.method = find_method(spec.method)
-        self.caller = Caller(journal, spec.interventions)
+        self.caller = caller or Caller(journal, spec.interventions)
         task, settings = load_task(spec), read_settings(self.method.all_settings, spec.settings)
-        self.search = search = Search(task, settings, self.caller, spec.seed, self.method.minimise)
-        search.models, search.prompts, search.fitted = spec.models, spec.prompts, spec.fitted
+        self.search = search = Search(spec, task, settings, self.caller, self.method.minimise)
+        search.try_out = try_out
         search.roles = cast(self.method, task, settings, spec.models)
         # Set when the last step has been taken.
         self.outcome: Outcome | None = None
@@ -67,11 +72,16 @@ class Execution:
             if not isinstance(edit, CallEdit):
                 self._edits[edit.after].append(edit)
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Generator[Step, None, None]:
+        """Close the generator to drop a search before its end."""
+        with self.search.resources:
+            yield from self._steps()
+
+    def _steps(self) -> Generator[Step, None, None]:
         search = self.search
         course = in_loop(search, self._plan)
         ending: Outcome | None = None
-        step = search.step("start", [search.root], opening(search))
+        step = search.step("start", [search.root], self.method.begin(search))
         while True:
             edits = self._edits.pop(self.caller.step, None)
             self.outcome = None if edits else ending
@@ -91,7 +101,10 @@ class Execution:
                     step = next(course)
                     step.why.line = self._line()
                 except StopIteration as returned:
-                    ending, step = finish(search, returned.value)
+                    ending, step = self.method.end(search, returned.value)
+                except Halt as halt:
+                    search.ending = str(halt)
+                    ending, step = self.method.end(search, None)
                 except Stopped:
                     raise
                 except Exception as error:
@@ -107,3 +120,13 @@ class Execution:
         if frame := self._algorithm.gi_frame:
             return frame.f_lineno - frame.f_code.co_firstlineno
         return len(self.method.pseudocode("open"))
+
+
+def try_out(spec: Spec, caller: Caller) -> Trial | Fault:
+    """Run a search to its end, and keep nothing but how it went."""
+    execution, expanded = Execution(spec, {}, caller), 0
+    for step in execution:
+        expanded += sum(patch.status == "expanded" for patch in step.change.patches)
+    assert execution.outcome
+    solved = execution.outcome.status == "solved"
+    return next(iter(step.why.faults.values()), Trial(solved, expanded, execution.outcome.cost))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from engine.record import Heuristic
+
 
 @dataclass(slots=True, eq=False)
 class Node:
@@ -43,6 +45,9 @@ class Node:
     returns: int = 0
     # The weights of g and h when its value was computed.
     f_weights: tuple[float, float] = (1, 1)
+    # In an evolution: the heuristic that it stands for, and the nodes that its validation expanded.
+    heuristic: Heuristic | None = None
+    effort: int = 0
     # The user set its value, or pruned it.
     pinned: bool = False
     banned: bool = False

@@ -29,6 +29,55 @@ class Patch(Struct, omit_defaults=True):
     place: tuple[int, int] | UnsetType | None = UNSET
 
 
+class Heuristic(Struct, omit_defaults=True):
+    """Python code that defines `heuristic(state, goal)`."""
+
+    id: str
+    description: str
+    code: str
+    # The model that wrote it; empty if a person did.
+    author: str = ""
+    # Its place in an evolution, and the prompt's name and the call that it came from.
+    generation: int | None = None
+    parents: list[str] = []
+    node: int | None = None
+    prompt: str = ""
+    call: int | None = None
+
+
+class Trial(Struct, omit_defaults=True):
+    """How one search with a heuristic went."""
+
+    solved: bool
+    expanded: int
+    cost: float | None = None
+
+
+class Score(Struct):
+    """A heuristic's searches of the "validation" or "test" instances, up to its first fault."""
+
+    heuristic: str
+    on: str
+    trials: list[Trial]
+
+
+class Fault(Struct, omit_defaults=True):
+    """Why a heuristic could not be used."""
+
+    error: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.error + f" (line {self.line})" * bool(self.line)
+
+
+class Answer(Struct):
+    """One of several solutions, and whether the judge accepts it."""
+
+    solution: list[Any]
+    correct: bool | None
+
+
 class Change(Struct, omit_defaults=True):
     """What a step did. The digest covers this and nothing else."""
 
@@ -37,6 +86,10 @@ class Change(Struct, omit_defaults=True):
     patches: list[Patch] = []
     calls: list[int] = []
     unparsed: list[int] = []
+    # Those that it wrote, or began to value nodes with.
+    heuristics: list[Heuristic] = []
+    scores: list[Score] = []
+    answers: list[Answer] = []
 
 
 class Row(Struct, array_like=True):
@@ -59,6 +112,8 @@ class Why(Struct, omit_defaults=True):
     readings: list[str] = []
     line: int | None = None
     round: int = 0
+    # By heuristic. The line at which an endless loop is stopped differs from one time to the next.
+    faults: dict[str, Fault] = {}
 
 
 class Step(Struct):

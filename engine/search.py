@@ -3,15 +3,17 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack
 from random import Random
 from typing import Annotated, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from engine.models.base import model_of
 from engine.models.caller import Caller
 from engine.node import Node
-from engine.record import Change, Patch, Row, Step, Why
+from engine.record import Change, Fault, Heuristic, Patch, Reply, Row, Step, Trial, Why
 from engine.settings import Settings, about
+from engine.spec import Spec
 from engine.tasks.base import Move, Task
 from engine.text import clipped, count
 
@@ -37,6 +39,10 @@ class MethodSettings(Settings):
 
 class DepthSettings(MethodSettings):
     depth: Annotated[int | None, about("The depth limit. Empty: the task's own.", 1, 10_000)] = None
+
+
+class Halt(Exception):
+    """A part cannot go on, so the search ends where it is. The message says why."""
 
 
 class Part(Protocol):
@@ -92,19 +98,27 @@ class Roles(NamedTuple):
 
 class Search:
     roles: Roles
+    # Runs another search, unrecorded, within one step of this one.
+    try_out: Callable[[Spec, Caller], Trial | Fault]
 
     def __init__(
-        self, task: Task[Any], settings: MethodSettings, caller: Caller, seed: int, minimise: bool
+        self, spec: Spec, task: Task[Any], settings: MethodSettings, caller: Caller, minimise: bool
     ) -> None:
-        self.task, self.settings, self.caller = task, settings, caller
-        self.seed, self.minimise = seed, minimise
+        self.spec, self.task, self.settings, self.caller = spec, task, settings, caller
+        self.seed, self.minimise = spec.seed, minimise
         # The problem as posed. `task` differs from it only while a planner solves a model's copy.
         self.posed = task
         # The user's prompt templates by name, the fitted evaluator, and the templates used so far.
-        self.prompts: Mapping[str, str] = {}
-        self.fitted: Mapping[str, float] = {}
+        self.prompts: Mapping[str, str] = spec.prompts
+        self.fitted: Mapping[str, float] = spec.fitted
         self.templates_used: dict[str, str] = {}
-        self.models: dict[str, str] = {}
+        self.models = spec.models
+        # The heuristic that values nodes now, ready to be called.
+        self.program: Any = None
+        # In an evolution, a real model's replies to the searches that score heuristics.
+        self.relayed: dict[tuple[str, str], Reply] = {}
+        # What must be closed when the execution ends or is dropped.
+        self.resources = ExitStack()
         self.nodes: list[Node] = []
         self.open_nodes = 0
         # Turns of the main loop: in the whole run, and in the search from the current root.
@@ -134,6 +148,8 @@ class Search:
         self._unparsed: list[int] = []
         self._faults: Counter[str] = Counter()
         self._feedback = False
+        self._heuristics: list[Heuristic] = []
+        self._broken: dict[str, Fault] = {}
 
     def add(self, parent: Node | None, move: Move, status: str = "open") -> Node:
         node = Node(len(self.nodes), parent, status=status)
@@ -216,6 +232,12 @@ class Search:
             self._faults[fault] += 1
             self.faults[fault] += 1
 
+    def note_heuristic(self, heuristic: Heuristic) -> None:
+        self._heuristics.append(heuristic)
+
+    def note_fault(self, heuristic: Heuristic, fault: Fault) -> None:
+        self._broken[heuristic.id] = fault
+
     def note_feedback(self) -> None:
         """Mark this step as one in which the real environment corrected or rewarded a model."""
         self._feedback = True
@@ -237,7 +259,7 @@ class Search:
         patches = list(self._patches.values())
         change = Change(phase, [n.id for n in focus], patches, self._calls, self._unparsed)
         why = Why(sentence, list(columns), list(rows), tie, self._feedback, self._readings)
-        why.round = self.round
+        change.heuristics, why.round, why.faults = self._heuristics, self.round, self._broken
         self._begin_step()
         return Step(change, why)
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from engine.record import Heuristic
+
 
 class Intervention(Struct, tag_field="kind"):
     """A change made in a branch. To add a kind, subclass this and extend `AnyIntervention`."""
@@ -72,6 +74,10 @@ class Spec(Struct):
     prompts: dict[str, str] = {}
     # The weights of the `fitted` evaluator, by feature.
     fitted: dict[str, float] = {}
+    # What each value of the setting `heuristic` stood for when it was given.
+    heuristics: dict[str, Heuristic] = {}
+    # An evolution's "validation" and "test" inputs.
+    instances: dict[str, list[str]] = {}
 
     def settings_at(self, step: float) -> dict[str, Any]:
         settings = dict(self.settings)
@@ -117,3 +123,5 @@ class Display(Struct):
     pseudocode: list[str] = []
     # Whether a node can hold an answer that nothing has checked.
     answers: bool = False
+    # Whether the nodes are heuristics, and not states.
+    evolution: bool = False

@@ -15,6 +15,7 @@ __all__ = [
     "Run",
     "SearchLensError",
     "branch",
+    "evolve",
     "export",
     "fit",
     "generate",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from searchlens.api import (
         Run,
         branch,
+        evolve,
         export,
         fit,
         generate,

@@ -19,8 +19,10 @@ from engine.text import read_file, storable
 from searchlens import reading
 from searchlens.branching import Edits, start_branch
 from searchlens.connection import PerRole, with_base_urls, with_limits
+from searchlens.evolving import evolution_spec, read_instances
 from searchlens.exchange import MAX_IMPORT_BYTES, export_json, import_json
 from searchlens.fitting import fit_report
+from searchlens.heuristics import summary_fields
 from searchlens.location import DatabasePath, open_database
 from searchlens.reexecution import catch_up
 from searchlens.starting import input_text, make_spec, split_settings, start_run
@@ -48,7 +50,8 @@ class Run:
         return find_run(self._database, self.id)
 
     def summary(self) -> dict[str, Any]:
-        return reading.summary(self._info(), self._new_calls)
+        info = self._info()
+        return reading.summary(info, self._new_calls) | summary_fields(self._database, info)
 
     def nodes(self, at: int | None = None) -> "pandas.DataFrame":
         """One row per node, as it stood after step `at`."""
@@ -114,6 +117,31 @@ def run(
     return _work(database, info.id, api_key, stop_at=pause_at)
 
 
+def evolve(
+    task: str,
+    instances: Sequence[str] | None = None,
+    *,
+    file: FilePath | None = None,
+    model: PerRole = "sim",
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    name: str = "",
+    pause_at: int | None = None,
+    base_url: PerRole = None,
+    api_key: str | None = None,
+    db: DatabasePath = None,
+    **limits: float | None,
+) -> Run:
+    """Evolve heuristics with AutoHD, and record it; without instances, on generated ones."""
+    if isinstance(text := _given(instances, file), str):
+        instances = read_instances(text, task, Path(file).name if file else "The text")
+    spec = evolution_spec(task, instances, model, seed, settings or {})
+    pause_at = _pause_step(pause_at)
+    database = open_database(db)
+    info = start_run(database, spec, name, base_url, api_key, limits)
+    return _work(database, info.id, api_key, stop_at=pause_at)
+
+
 def resume(
     run: Run | str,
     *,
@@ -146,6 +174,7 @@ def branch(
     force: Sequence[int | str] | int | str = (),
     replies: Mapping[Any, str] | None = None,
     prompts: Mapping[Any, str] | None = None,
+    heuristics: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     model: PerRole = None,
     fresh: bool = False,
@@ -165,6 +194,7 @@ def branch(
     edits = Edits(
         values or {}, prune, force, replies or {}, prompts or {}, settings or {}, model, fresh
     )
+    edits.heuristics = heuristics or {}
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
     return _work(run._database, info.id, api_key, stop_at=pause_at)
 
@@ -175,7 +205,7 @@ def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
     info = run._info()
     try:
         with _progress(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
-            catch_up(run._database, info, bar.update)
+            catch_up(run._database, info, bar.update).later_steps.close()
     except Diverged as difference:
         return {
             "identical": False,

@@ -111,6 +111,19 @@ def build_parser() -> Parser:
     _choices(run)
     _working(run)
 
+    evolve = command("evolve", "evolve heuristics as code, with AutoHD")
+    evolve.add_argument("task", metavar="TASK", help="see `searchlens list tasks`")
+    evolve.add_argument(
+        "--file", metavar="PATH", help="instances, as `generate` prints them (default: generated)"
+    )
+    evolve.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
+    _choices(evolve)
+    _working(evolve)
+    evolve.epilog = (
+        "Settings: pool=4 generations=4 search=greedy budget=20 validation=10 test=30, the "
+        "generator's such as blocks=5, and more in docs/heuristics.md."
+    )
+
     _working(command("resume", "continue a paused or interrupted run", on_run=True))
 
     branch = command("branch", "make a new run that is the same up to a step", on_run=True)
@@ -120,6 +133,7 @@ def build_parser() -> Parser:
     _repeatable(branch, "--force", "NODE", "make the search take a node next")
     _repeatable(branch, "--reply", "CALL=TEXT", "replace a reply (needs no --at)")
     _repeatable(branch, "--prompt", "CALL=TEXT", "replace a prompt (needs no --at)")
+    _repeatable(branch, "--heuristic", "ID=FILE", "replace an evolved heuristic (needs no --at)")
     branch.add_argument("--fresh", action="store_true", help="ask the model anew after the fork")
     _choices(branch)
     _working(branch)

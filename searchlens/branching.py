@@ -1,16 +1,17 @@
 """Turns a user's edits into a new run that shares its parent's steps up to the fork."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
 from engine.errors import BadInput
 from engine.execution import check_parts
+from engine.heuristics.source import as_reply, from_person, short_name
 from engine.methods import find_method
 from engine.models.base import models_label
-from engine.record import Call
+from engine.record import Call, Heuristic
 from engine.replay import Tree, fold, in_rollout, node_label
 from engine.settings import read_values
 from engine.spec import (
@@ -29,6 +30,7 @@ from engine.tasks import find_task
 from engine.text import MAX_INPUT_BYTES, number, storable
 from searchlens.connection import PerRole, check_reachable, with_base_urls, with_limits
 from searchlens.fitting import with_fitted
+from searchlens.heuristics import lineage_of, with_heuristic
 from searchlens.reading import changes_through, check_step
 from searchlens.starting import model_fields, read_models, split_settings
 from storage.database import Database
@@ -48,6 +50,8 @@ class Edits:
     settings: Mapping[str, Any] = field(default_factory=dict)
     model: PerRole = None
     fresh: bool = False
+    # For an evolution: new code for heuristics, by id.
+    heuristics: Mapping[str, str] = field(default_factory=dict)
 
 
 def start_branch(
@@ -61,7 +65,10 @@ def start_branch(
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
     calls = {call.id: call for call in read_calls(database, parent.id)}
-    call_edits = _call_edits(edits, calls)
+    rewritten = _rewritten(database, parent, edits.heuristics)
+    replies = {old.call: reply for old, reply in rewritten}
+    call_edits = _call_edits(replace(edits, replies={**edits.replies, **replies}), calls)
+    name = name or ", ".join(f"{short_name(old.id)} edited" for old, _ in rewritten)
     fork = _fork(parent, at, edits, [calls[edit.call] for edit in call_edits])
     changes, tally = changes_through(database, parent, fork)
     tree = fold(changes)
@@ -76,6 +83,9 @@ def start_branch(
             if (edit.slot in slots if isinstance(edit, CallEdit) else edit.after < fork)
         ]
     spec = msgspec.structs.replace(parent.spec, interventions=[*inherited, *new])
+    for edit in new:
+        if isinstance(edit, ChangeSettings):
+            spec.heuristics, edit.settings = with_heuristic(database, spec, edit.settings)
     if any(isinstance(edit, ChangeSettings | ChangeModels) for edit in new):
         check_parts(spec)
         spec = with_fitted(database, spec)
@@ -148,6 +158,24 @@ def _known(kind: str, reference: Id, known: Mapping[int, Any], where: str) -> in
         ids = f"Its {kind}s are {min(known)} to {max(known)}" if known else f"It has no {kind}s"
         raise BadInput(f"The run has no {kind} '{text[:40]}'{where}. {ids}.")
     return int(text)
+
+
+def _rewritten(
+    database: Database, parent: RunInfo, texts: Mapping[str, str]
+) -> list[tuple[Heuristic, str]]:
+    """An edited heuristic is an edited reply: the one in which the model wrote it."""
+    if texts and not parent.display.evolution:
+        raise BadInput("This run is not an evolution. In a search, set heuristic=FILE.py instead.")
+    bred = [member.heuristic for member in lineage_of(database, parent).bred()] if texts else []
+    known = {name: old for old in bred for name in (old.id, short_name(old.id), str(old.node))}
+    rewritten = []
+    for name, text in texts.items():
+        if not (old := known.get(str(name).strip().lower())):
+            names = f"Its heuristics are h1 to h{len(bred)}" if bred else "It has none yet"
+            raise BadInput(f"The run has no heuristic '{str(name)[:40]}'. {names}.")
+        new = from_person(text)
+        rewritten.append((old, as_reply(new.description or "Edited by you.", new.code)))
+    return rewritten
 
 
 def _call_edits(edits: Edits, calls: dict[int, Call]) -> list[EditPrompt | EditReply]:

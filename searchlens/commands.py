@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.errors import BadInput
+from engine.text import read_file
 from searchlens import api, catalogue, terminal
 from searchlens.arguments import LIMITS
 
@@ -30,6 +31,11 @@ def _run(args: Namespace) -> Any:
     return api.run(args.task, args.input, **fixed, **_choices(args), **_working(args)).summary()
 
 
+def _evolve(args: Namespace) -> Any:
+    fixed = {"file": args.file, "seed": args.seed}
+    return api.evolve(args.task, **fixed, **_choices(args), **_working(args)).summary()
+
+
 def _branch(args: Namespace) -> Any:
     return api.branch(
         args.run,
@@ -39,6 +45,7 @@ def _branch(args: Namespace) -> Any:
         force=args.force,
         replies=dict(args.reply),
         prompts=dict(args.prompt),
+        heuristics={name: read_file(path) for name, path in args.heuristic},
         fresh=args.fresh,
         **_choices(args),
         **_working(args),
@@ -64,6 +71,7 @@ def _fit(args: Namespace) -> Any:
 COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "list": (lambda args: getattr(catalogue, f"list_{args.what}")(), terminal.catalogue),
     "run": (_run, terminal.summary),
+    "evolve": (_evolve, terminal.summary),
     "resume": (lambda args: api.resume(args.run, **_working(args)).summary(), terminal.summary),
     "branch": (_branch, terminal.summary),
     "verify": (lambda args: api.verify(args.run, db=args.db), terminal.verification),

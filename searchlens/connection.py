@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import msgspec
 
 from engine.errors import BadInput
-from engine.models.base import ROLES, SANDBOX, Model, by_role, model_of
+from engine.models.base import ROLES, SANDBOX, SCORING, Model, by_role, model_of
 from engine.models.openai_compatible import OpenAIModel, check_base_url
 from engine.models.sandboxed import SandboxedTests
 from engine.models.simulated import SimulatedModel
 from engine.settings import Settings, about, read_values
 from engine.spec import Limits, Spec
 from engine.tasks.base import Task
+from searchlens.scoring import Scorer
 from storage.runs import RunInfo
 
 PerRole = str | Mapping[str, str] | None
@@ -76,7 +77,7 @@ def check_reachable(spec: Spec, base_urls: Mapping[str, str], api_key: str | Non
 def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: str | None) -> Model:
     kind, _, argument = name.partition(":")
     if kind == SANDBOX:
-        return SandboxedTests()
+        return Scorer() if role == SCORING else SandboxedTests()
     if kind == "sim":
         return SimulatedModel(task, float(argument), run.spec.seed)
     _check_role(run.base_urls, role, api_key)

@@ -10,6 +10,7 @@ from msgspec import UNSET, Struct
 
 from engine.errors import BadInput
 from engine.execution import load_task
+from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
 from engine.models.base import canonical_model
 from engine.record import Call, Change, Step, Tally, pack
 from engine.replay import fold
@@ -129,6 +130,11 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
     for name in {name for models in casts for name in models.values()}:
         if canonical_model(name) != name:
             raise ValueError(f"'{name}' is not how a model is recorded")
+    if file.display.evolution != (file.spec.method == EVOLUTION) or (
+        file.display.evolution
+        and not (file.spec.instances.get(VALIDATION) and TEST in file.spec.instances)
+    ):
+        raise ValueError("it is only in part an evolution")
     _check_tree(step.change for step in file.steps)
     tally = Tally()
     for step, (_, change, _) in zip(file.steps, packed, strict=True):

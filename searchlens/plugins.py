@@ -15,12 +15,14 @@ from typing import Any
 from engine.errors import BadInput
 from engine.registry import PLUGGED_IN, PLUGIN_FILES
 from engine.roles.parts import terms_of
+from engine.tasks import find_task
 from engine.text import read_file
 from searchlens.plugin_checks import check_declared, check_source, is_foreign
 
 GROUP, VARIABLE = "searchlens.plugins", "SEARCHLENS_PLUGINS"
 # What each plug-in declared, so that loading it again replaces that.
 _loaded: dict[str, list[Any]] = {}
+_checksums: dict[str, int] = {}
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
@@ -35,7 +37,17 @@ def load_plugin(path: str | os.PathLike[str]) -> list[str]:
         exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
         return module
 
-    return _register(str(file), execute)
+    names = _register(str(file), execute)
+    _checksums[str(file)] = zlib.crc32(source.encode())
+    return names
+
+
+def plugin_versions(task: str) -> list[tuple[str, int]]:
+    """The file that another process must load to have this task, if any, and its checksum."""
+    kind = find_task(task)
+    return [
+        (file, checksum) for file, checksum in _checksums.items() if kind in _loaded.get(file, [])
+    ]
 
 
 @cache

@@ -8,6 +8,7 @@ import msgspec
 from engine.errors import BadInput
 from engine.record import Call, Change, Tally
 from engine.replay import Tree, fold
+from searchlens.heuristics import shown_fields
 from storage.database import Database
 from storage.history import packed_changes, read_calls, unpack_change
 from storage.runs import RunInfo, progress_of
@@ -93,7 +94,11 @@ def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, A
             run, status="paused", message="", solution=None, cost=None, **progress_of(tally)
         )
     unparsed = {call for change in changes for call in change.unparsed}
-    return summary(run) | {
-        "tree": node_rows(fold(changes)),
-        "call_log": [call_row(call, call.id in unparsed) for call in calls],
-    }
+    return (
+        summary(run)
+        | shown_fields(database, run, tally.steps)
+        | {
+            "tree": node_rows(fold(changes)),
+            "call_log": [call_row(call, call.id in unparsed) for call in calls],
+        }
+    )

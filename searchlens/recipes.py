@@ -10,6 +10,7 @@ import msgspec
 import tomli_w
 
 from engine.errors import BadInput, unknown
+from engine.heuristics.trials import EVOLUTION
 from engine.methods import find_method
 from engine.roles.parts import swapped_evaluator
 from engine.roles.templates import built_in, check_template, placeholders
@@ -31,7 +32,7 @@ def make_recipe(
     based_on: str, name: str, settings: Mapping[str, Any], prompts: Mapping[str, str]
 ) -> Recipe:
     """Checked, and holding only what differs from the method that it is based on."""
-    method = find_method(based_on)
+    method = find_method(recipe_of(find_method(based_on).name).based_on)
     usual = {field.name: field.default for field in fields_of(method.all_settings)}
     given = {key.strip().lower().replace("-", "_"): value for key, value in settings.items()}
     values = read_values(method.all_settings, given)
@@ -58,6 +59,8 @@ def recipe_of(method: str | os.PathLike[str] | Recipe) -> Recipe:
     if isinstance(method, Recipe):
         return method
     if isinstance(method, str) and not method.strip().lower().endswith(".toml"):
+        if method == EVOLUTION:
+            raise BadInput("An evolution has many instances. Start it with `searchlens evolve`.")
         return Recipe(find_method(method).name)
     path = Path(os.fspath(method).strip())
     return read_recipe(read_file(path, MAX_RECIPE_BYTES), path.name)

@@ -1,10 +1,11 @@
 """Runs a stored search again from its journal, checking each step against the record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from engine.errors import Diverged
 from engine.execution import Execution
+from engine.models.caller import Journal
 from engine.record import Change, Step, Tally, pack
 from storage.database import Database
 from storage.history import packed_changes, reusable_calls, unpack_change
@@ -14,15 +15,17 @@ from storage.runs import RunInfo
 @dataclass
 class CaughtUp:
     execution: Execution
-    later_steps: Iterator[Step]
+    later_steps: Generator[Step, None, None]
     changes: list[Change]
     tally: Tally
 
 
-def catch_up(database: Database, run: RunInfo, on_step: Callable[[], object]) -> CaughtUp:
+def catch_up(
+    database: Database, run: RunInfo, on_step: Callable[[], object], borrowed: Journal | None = None
+) -> CaughtUp:
     """No model is called. Raises Diverged at the first step that comes out differently."""
     journal = {(call.model, call.key): call.reply for call in reusable_calls(database, run.id)}
-    execution = Execution(run.spec, journal)
+    execution = Execution(run.spec, {**(borrowed or {}), **journal})
     caught = CaughtUp(execution, iter(execution), [], Tally())
     for number, recorded in enumerate(packed_changes(database, run.id, run.steps)):
         step = next(caught.later_steps, None)

@@ -19,6 +19,7 @@ from engine.tasks import find_task
 from engine.text import MAX_INPUT_BYTES, storable, tidy
 from searchlens.connection import PerRole, check_reachable, with_base_urls, with_limits
 from searchlens.fitting import with_fitted
+from searchlens.heuristics import with_heuristic
 from searchlens.recipes import Recipe, recipe_of
 from storage.database import Database
 from storage.history import append_steps
@@ -35,8 +36,10 @@ def split_settings(given: Mapping[str, Any], **owners: type[Settings]) -> dict[s
         if not takers:
             raise unknown("setting", key, [name for owner in owners for name in names[owner]])
         if len(takers) > 1:
+            one, other = takers[:2]
             raise BadInput(
-                f"The task and the method both have '{name}'. Write task.{name} or method.{name}."
+                f"The {one} and the {other} both have '{name}'. "
+                f"Write {one}.{name} or {other}.{name}."
             )
         split[takers[0]][name] = value
     return split
@@ -90,6 +93,7 @@ def model_fields(spec: Spec) -> dict[str, Any]:
     """A run counts as simulated if a simulated model had any part in its history."""
     casts = [spec.models, *(e.models for e in spec.interventions if isinstance(e, ChangeModels))]
     used = [model_of(models, role) for models in casts for role in ROLES]
+    used += [heuristic.author for heuristic in spec.heuristics.values()]
     return {
         "model": models_label(spec.models_at(math.inf)),
         "simulated": any(name.startswith("sim:") for name in used),
@@ -105,6 +109,8 @@ def start_run(
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
     first = next(iter(Execution(spec, {})))
+    heuristics, settings = with_heuristic(database, spec, spec.settings)
+    spec = msgspec.structs.replace(spec, heuristics=heuristics, settings=settings)
     spec, tally = with_fitted(database, spec), Tally()
     tally.add(first.change, pack(first.change))
     run = RunInfo(

@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 from typing import Any
 
+from engine.heuristics.lineage import CONTENDERS
 from engine.text import clipped, count, number
 
 Record = dict[str, Any]
@@ -60,7 +61,41 @@ def summary(run: Record) -> str:
     if run["solution"] is not None:
         title = {"solved": "solution", "finished": "answer"}.get(run["status"], "rejected answer")
         lines.append(f"  {title}: {clipped('; '.join(map(str, run['solution'])), 400)}")
+    for answer in run.get("solutions", []):
+        mark = {True: "accepted", False: "rejected", None: "unjudged"}[answer["correct"]]
+        lines.append(f"    {mark}: {clipped('; '.join(map(str, answer['solution'])), 200)}")
+    if (results := run.get("results")) and results["best"]:
+        best = (
+            f"--method autohd-{run['settings']['search']} --set heuristic={results['best']['id']}"
+        )
+        lines += ["", _results(results), "", f"Search with it: searchlens run {run['task']} {best}"]
     return "\n".join(lines)
+
+
+def _share(accuracy: float | None) -> str:
+    return "-" if accuracy is None else f"{accuracy:.0%}"
+
+
+def _results(results: Record) -> str:
+    rows = [
+        [title, result["id"], _share(result["validation"]), _share(result["test"])]
+        for name, title in CONTENDERS.items()
+        if (result := results[name])
+    ]
+    return _table([["", "heuristic", "validation", "unseen"], *rows])
+
+
+def _heuristics(heuristics: list[Record]) -> str:
+    rows = [
+        [
+            each["id"],
+            "" if each["generation"] is None else each["generation"],
+            _share(each["score"]),
+            clipped(each["error"] or each["description"], 80),
+        ]
+        for each in heuristics[:MAX_LINES]
+    ]
+    return _table([["heuristic", "generation", "score", "description or error"], *rows])
 
 
 def run_table(runs: list[Record]) -> str:
@@ -94,7 +129,9 @@ def shown(run: Record) -> str:
         [call["id"], call["step"], call["node"], call["role"], clipped(call["reply"], 64)]
         for call in run["call_log"][:MAX_LINES]
     ]
-    parts = [summary(run), _table(nodes)]
+    parts = [summary(run)] + [_table(nodes)] * ("results" not in run)
+    if run.get("heuristics"):
+        parts.append(_heuristics(run["heuristics"]))
     if calls:
         parts.append(_table([["call", "step", "node", "role", "reply"], *calls]))
     if max(len(run["tree"]), len(run["call_log"])) > MAX_LINES:

@@ -8,7 +8,7 @@ import msgspec
 
 from engine.errors import BadInput, ModelFailure, SearchLensError
 from engine.models.base import Model
-from engine.models.caller import Stopped, over_budget
+from engine.models.caller import Journal, Stopped, over_budget
 from engine.record import Call, pack
 from engine.replay import fold
 from searchlens.connection import connect
@@ -38,10 +38,14 @@ class Worker:
         api_key: str | None = None,
         on_step: Callable[[], object] = lambda: None,
         pace: Callable[[], float] = lambda: 0.0,
+        borrowed: Journal | None = None,
     ) -> None:
-        """`pace` gives the seconds to leave between steps, so that a person can follow."""
+        """`pace` gives the seconds to leave between steps, so that a person can follow.
+
+        `borrowed` are another run's replies, to use before any model is asked.
+        """
         self.database, self.run_id, self._api_key = database, run_id, api_key
-        self._on_step, self._pace = on_step, pace
+        self._on_step, self._pace, self._borrowed = on_step, pace, borrowed
         self.new_calls = 0
         self._models: dict[tuple[str, str], Model] = {}
         self._steps: list[history.PackedStep] = []
@@ -67,7 +71,7 @@ class Worker:
 
     def _record(self) -> None:
         try:
-            self._caught = catch_up(self.database, self.run, self._on_step)
+            self._caught = catch_up(self.database, self.run, self._on_step, self._borrowed)
             try:
                 self._flush(self._advance(self._caught))
             except Stopped as stop:
@@ -76,6 +80,7 @@ class Worker:
                 self._flush({"status": "error"})
                 raise
             finally:
+                self._caught.later_steps.close()
                 self.new_calls = self._caught.execution.caller.sent
         except KeyboardInterrupt:
             # Steps not yet written may be half made, so they are left for `resume` to redo.

@@ -1,6 +1,7 @@
 """Search methods as recipes over shared parts. A file lists its methods in `METHODS`."""
 
 from engine.errors import BadInput, unknown
+from engine.methods.autohd import EVOLVE
 from engine.methods.recipe import Method
 from engine.registry import declared
 
@@ -10,6 +11,8 @@ def all_methods() -> dict[str, Method]:
 
 
 def find_method(name: str) -> Method:
+    if name == EVOLVE.name:
+        return EVOLVE
     if method := all_methods().get(name.strip().lower()):
         return method
     raise BadInput(f"{unknown('method', name, all_methods())} One of your own needs --plugin FILE.")

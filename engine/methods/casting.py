@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine.errors import BadInput
+from engine.heuristics.trials import EVOLUTION
 from engine.methods.recipe import Method
 from engine.models.base import EXACT, ROLES, model_of
 from engine.roles.parts import all_evaluators, policies_like, swapped_evaluator, terms_of
@@ -27,6 +28,8 @@ def cast(
         raise BadInput(
             f"{method.title} {_lack(task, missing[0])} It runs on: {', '.join(tasks_of(method))}."
         )
+    if method.name == EVOLUTION and model_of(models, "evaluator") == EXACT:
+        raise BadInput("The exact model writes no heuristics. Use a simulated or a real one.")
     missing = [offer for offer in (Offer.RULES, Offer.UNDO) if offer not in task.offers]
     if missing and EXACT in (model_of(models, role) for role in ROLES):
         raise BadInput(f"The exact model {_lack(task, missing[0])} Use a simulated or a real one.")

@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple, cast
 import msgspec
 
 from engine.node import Node
+from engine.procedures.ends import Outcome, finish, opening
+from engine.record import Step
 from engine.roles.parts import TRANSITIONS, policies_like
 from engine.roles.policies import BatchPolicy
 from engine.roles.transitions import Environment
@@ -54,6 +56,9 @@ class Method:
     title: str
     summary: str
     algorithm: Callable[[Search, Any], Result]
+    # The first step's sentence, and the last step.
+    begin: Callable[[Search], str] = opening
+    end: Callable[[Search, Node | None], tuple[Outcome, Step]] = finish
     family: str = OWN
     # Where it comes in lists.
     position: int = 1000

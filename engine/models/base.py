@@ -12,6 +12,8 @@ ROLES = ("policy", "transition", "evaluator")
 EXACT = "exact"
 # Not a model, but its replies are journalled like one's.
 SANDBOX = "sandbox"
+# The sandbox's role when it scores a heuristic, by searching with it.
+SCORING = "scoring"
 DEFAULT_ACCURACY = 0.85
 
 

@@ -79,10 +79,14 @@ class Caller:
                 if self.host:
                     self.host.keep(call, at_once=False)
         if unanswered:
-            if not self.host:
-                raise Diverged(self.step, f"the journal has no reply to call {unanswered[0][0].id}")
-            self._send(self.host, self.host.model(model, role), unanswered)
+            self.answer(model, role, unanswered)
         return calls
+
+    def answer(self, model: str, role: str, unanswered: list[tuple[Call, Request]]) -> None:
+        """Give each call its reply."""
+        if not self.host:
+            raise Diverged(self.step, f"the journal has no reply to call {unanswered[0][0].id}")
+        self._send(self.host, self.host.model(model, role), unanswered)
 
     def _key(self, prompt: str, request: Request) -> str:
         """Sampling one prompt five times gives five keys."""

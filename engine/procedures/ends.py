@@ -12,7 +12,7 @@ from engine.record import Step
 from engine.roles.lookahead import moves_to
 from engine.roles.programs import run_tests
 from engine.search import Search
-from engine.tasks.base import Offer
+from engine.tasks.base import Check, Offer
 from engine.tasks.code import Code
 from engine.text import clipped, count, number
 
@@ -54,12 +54,17 @@ def _unjudged(search: Search, end: Node, solution: list[Any]) -> Outcome:
     return Outcome("finished", sentence, solution)
 
 
-def _judged(search: Search, end: Node, solution: list[Any]) -> Outcome:
+def verdict_on(search: Search, end: Node, solution: list[Any]) -> Check:
     task = search.posed
     if isinstance(task, Code):
         task.runner = partial(run_tests, search, end)
     check = task.check(solution)
     search.update(end, status="goal" if check.correct else "rejected")
+    return check
+
+
+def _judged(search: Search, end: Node, solution: list[Any]) -> Outcome:
+    task, check = search.posed, verdict_on(search, end, solution)
     if not check.correct:
         offered = "claims a solution" if is_goal(search, end) else "offers its best attempt"
         sentence = f"The search {offered}, but the judge rejects it. {check.reason}"

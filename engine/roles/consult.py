@@ -66,7 +66,7 @@ def consult(
     for call, asked in zip(calls, requests, strict=True):
         reading = read(answer_text(call.reply), asked, call.reply)
         if reading is None:
-            search.note_call(call.id, None, _fault(call.reply))
+            search.note_call(call.id, None, fault_of(call.reply))
         else:
             cut_off = call.reply.finish_reason == "length" and asked.params["max_tokens"] > 1
             search.note_call(call.id, show(reading), CUT_OFF if cut_off else None)
@@ -81,7 +81,7 @@ def read_sentence(text: str, asked: Request, reply: Reply) -> str | None:
     return clipped(text, 300) or None
 
 
-def _fault(reply: Reply) -> str:
+def fault_of(reply: Reply) -> str:
     if reply.finish_reason == "length":
         return "ran into the token limit before the answer (raise max_reply_tokens)"
     if not answer_text(reply):

@@ -4,13 +4,15 @@ It imports nothing of the project's, and uses the C modules behind json, random 
 because importing those three would double the time that it takes to start.
 
 Requests are marshalled. Each reply is a line of the request's token and some JSON: a string is
-printed text, `[value]` a success, and `[error, kind, line]` a failure.
+printed text, `[value]` a success, and `[error, kind, line]` a failure. When time runs out, the
+child writes its stack instead.
 """
 
 import _json
 import _random
 import _signal  # type: ignore[import-not-found]
 import builtins
+import faulthandler
 import io
 import marshal
 import os
@@ -18,10 +20,13 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
     from typing import Any
 
 PROGRAM, SNIPPET = "<program>", "<snippet>"
 NETWORK, PROCESS, CHANGE = "use the network", "start a process", "change a file"
+OPEN, REFUSAL = "open a file", "It tried to {}, which the sandbox forbids"
 # Audit events, used only to word a refusal. The kernel does the refusing.
 ATTEMPTS = {
     "socket.__new__": NETWORK,
@@ -146,6 +151,7 @@ class Printed(io.RawIOBase):
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.room = 0
+        self.on_text: Callable[[str], None] = lambda text: None
 
     def writable(self) -> bool:
         return True
@@ -155,17 +161,65 @@ class Printed(io.RawIOBase):
             text = str(data, "utf-8", "replace")[: self.room]
             self.room -= len(text)
             self.channel.send(text)
+            self.on_text(text)
         return len(data)
 
 
+class Offence(BaseException):
+    """What a strict sandbox does not let pass: the error, its kind and its line."""
+
+
+def stack() -> "list[FrameType]":
+    frames = [sys._getframe()]
+    while caller := frames[-1].f_back:
+        frames.append(caller)
+    return frames
+
+
+def line_at_work() -> int | None:
+    return next((f.f_lineno for f in stack() if f.f_code.co_filename == PROGRAM), None)
+
+
+def line_of_return(function: "Any", arguments: "Any") -> int | None:
+    """Calls the function once more, watching where it returns."""
+    lines: list[int | None] = [None]
+
+    def watch(frame: "FrameType", event: str, _: object) -> None:
+        if event == "return" and frame.f_code.co_filename == PROGRAM:
+            lines[0] = frame.f_lineno
+
+    sys.setprofile(watch)
+    try:
+        function(*arguments)
+    finally:
+        sys.setprofile(None)
+    return lines[0]
+
+
+def number_from(function: "Any", arguments: "Any") -> float:
+    value = function(*arguments)
+    try:
+        if (number := float(value.__float__())) == number:
+            return number
+        said = "NaN"
+    except OverflowError:
+        said = "an integer too large to compare"
+    except (AttributeError, TypeError, ValueError):
+        said = "the text " * isinstance(value, str) + repr(value)[:60]
+    raise Offence(
+        f"It returned {said}, where a number is needed",
+        "value",
+        line_of_return(function, arguments),
+    )
+
+
 class Runner:
-    def __init__(
-        self, channel: Channel, confined: bool, seconds: float, memory_mb: int, output: int
-    ) -> None:
+    def __init__(self, channel: Channel, confined: bool, bounds: "list[Any]") -> None:
         self.channel = channel
-        self.seconds, self.memory_mb, self.output = seconds, memory_mb, output
+        self.seconds, self.memory_mb, self.output, self.strict = bounds
         self.confined = confined
         self.attempt: str | None = None
+        self.offence: Offence | None = None
         # Given up when memory runs out, so that there is room to say so.
         self.reserve = bytes(2 << 20)
         # Not __main__: a demonstration at the foot of the program should not run.
@@ -175,12 +229,29 @@ class Runner:
         stream = io.TextIOWrapper(self.printed, "utf-8", "replace", "\n", write_through=True)  # type: ignore[type-var]
         sys.stdout = sys.stderr = stream
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
+        if sys.platform != "win32":
+            # Unlike a Python handler, this also fires inside one long operation such as 9**9**9.
+            faulthandler.register(_signal.SIGPROF, channel.replies, all_threads=False, chain=True)
+        if self.strict:
+            self.printed.on_text = lambda text: self.offend(
+                f"It printed {text.strip()[:60]!r}, and may only return its result"
+            )
         if confined:
             sys.addaudithook(self.note)
 
+    def offend(self, error: str) -> None:
+        """Kept as well as raised, because the program may catch it."""
+        self.offence = self.offence or Offence(error, "forbidden", line_at_work())
+        raise self.offence
+
     def note(self, event: str, _: object) -> None:
+        opens = self.strict and event == "open" and line_at_work() is not None
+        if opens and not any("importlib" in frame.f_code.co_filename for frame in stack()):
+            self.offend(REFUSAL.format(OPEN))
         if event in ATTEMPTS:
             self.attempt = ATTEMPTS[event]
+            if self.strict:
+                self.offend(REFUSAL.format(self.attempt))
             if event == "os.system":
                 # It would report the kernel's refusal only in its result, which programs ignore.
                 raise PermissionError
@@ -193,23 +264,30 @@ class Runner:
     def serve(self, verb: str, function: str, items: "list[Any]") -> None:
         self.time(self.seconds)
         for item in items:
-            self.attempt, self.printed.room = None, self.output
+            self.attempt, self.offence, self.printed.room = None, None, self.output
             try:
-                if verb == "call":
-                    if function not in self.namespace:
-                        raise NameError(f"name '{function}' is not defined")
-                    self.channel.send([self.namespace[function](*item)])
-                else:
-                    self.time(self.seconds)
-                    name = PROGRAM if verb == "load" else SNIPPET
-                    exec(compile(item, name, "exec"), self.namespace)
-                    self.channel.send([None])
+                result = self.perform(verb, function, item)
+                if self.offence:
+                    raise self.offence
+                self.channel.send([result])
             except BaseException as error:
                 self.reserve = b""
-                self.channel.send(self.explain(error))
+                self.channel.send(self.explain(self.offence or error))
         self.time(0)
 
-    def explain(self, error: BaseException) -> tuple[str, str, int | None]:
+    def perform(self, verb: str, name: str, item: "Any") -> object:
+        if verb in ("load", "run"):
+            self.time(self.seconds)
+            exec(compile(item, PROGRAM if verb == "load" else SNIPPET, "exec"), self.namespace)
+            return None
+        if name not in self.namespace:
+            raise NameError(f"name '{name}' is not defined")
+        function = self.namespace[name]
+        return function(*item) if verb == "call" else [number_from(function, each) for each in item]
+
+    def explain(self, error: BaseException) -> "tuple[Any, ...]":
+        if isinstance(error, Offence):
+            return error.args
         line, trace = None, error.__traceback__
         while trace:
             if trace.tb_frame.f_code.co_filename == PROGRAM:
@@ -224,7 +302,7 @@ class Runner:
         if isinstance(error, SystemExit):
             return "It called exit() before it finished", "runtime", line
         if self.confined and (attempt := self.refused(error)):
-            return f"It tried to {attempt}, which the sandbox forbids", "forbidden", line
+            return REFUSAL.format(attempt), "forbidden", line
         try:
             detail = str(error)[:2000]
         except Exception:
@@ -238,23 +316,23 @@ class Runner:
             return self.attempt
         # A missing file reads the same as a forbidden one, so the outcome is the same everywhere.
         if isinstance(error, OSError) and error.filename is not None:
-            return "open a file"
+            return OPEN
         return "make a system call" if isinstance(error, PermissionError) else None
 
 
 def main() -> None:
     channel = Channel()
-    site_packages, confined, linux, seconds, memory_mb, output = channel.receive()
+    site_packages, confined, linux, *bounds = channel.receive()
     sys.path += site_packages
     try:
-        limit(memory_mb)
+        limit(memory_mb=bounds[1])
         if linux:
             confine(*linux)
     except OSError as failure:
         channel.send(str(failure))
         return
     fix_randomness()
-    runner = Runner(channel, confined, seconds, memory_mb, output)
+    runner = Runner(channel, confined, bounds)
     channel.send(None)
     while True:
         runner.serve(*channel.receive())

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.errors import BadInput
 
-Kind = Literal["syntax", "runtime", "timeout", "memory", "forbidden", "crash"]
+Kind = Literal["syntax", "runtime", "timeout", "memory", "forbidden", "value", "crash"]
 
 
 class Bounds(Struct, frozen=True):
@@ -15,6 +15,8 @@ class Bounds(Struct, frozen=True):
     memory_mb: int = 512
     # Printed characters kept in each outcome.
     output: int = 2000
+    # Printing is a failure, and so is a refused attempt that the program catches.
+    strict: bool = False
 
     def __post_init__(self) -> None:
         if not (0 < self.seconds <= 86_400 and 32 <= self.memory_mb <= 2**20 and self.output >= 0):

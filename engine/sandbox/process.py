@@ -5,6 +5,7 @@ import json
 import marshal
 import math
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +24,12 @@ from engine.sandbox.outcome import Bounds
 SCRIPT = Path(__file__).with_name("child.py")
 # No site hooks, no script folder on the path, no bytecode written. (-I would ignore the hash seed.)
 FLAGS = ["-S", "-P", "-B", "-X", "utf8", "-W", "ignore"]
+# Runs the script from its cached bytecode: compiling it would be a quarter of the start.
+BOOTSTRAP = (
+    "import sys, _frozen_importlib_external as loaders;"
+    "exec(loaders.SourceFileLoader('child', sys.argv.pop()).get_code('child'))"
+)
+SourceFileLoader("child", str(SCRIPT)).get_code("child")
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "TZ": "UTC0",
@@ -34,7 +42,9 @@ ENVIRONMENT = {
 INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT"]
 START_SECONDS = 30
 REPLY_MB = 16
+MAX_FRAMES = 100
 ADDR_NO_RANDOMIZE = 0x40000
+STACK, PROGRAM_FRAME = b"Stack (most recent call first)", rb'File "<program>", line (\d{1,9})'
 
 _decode = json.JSONDecoder().raw_decode
 
@@ -50,7 +60,10 @@ class Walls(NamedTuple):
 
 
 class Late(Exception):
-    """The child ran out of time."""
+    """The child ran out of time, at this line of the program if it could say."""
+
+    def __init__(self, line: int | None = None) -> None:
+        self.line = line
 
 
 class Flooded(Exception):
@@ -74,7 +87,7 @@ class Process:
         self._requests, self._replies = self._child.stdin, self._child.stdout
         try:
             self.allow(START_SECONDS)
-            limits = bounds.seconds, bounds.memory_mb, bounds.output
+            limits = bounds.seconds, bounds.memory_mb, bounds.output, bounds.strict
             self.send(site_packages(), bool(walls.name), walls.linux, *limits)
             if refusal := self.receive():
                 raise OSError(refusal)
@@ -92,7 +105,7 @@ class Process:
                 # Addresses order sets of None or of plain objects. This affects only this thread.
                 ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
             child = subprocess.Popen(
-                [*walls.wrapper, sys.executable, *FLAGS, SCRIPT],
+                [*walls.wrapper, sys.executable, *FLAGS, "-c", BOOTSTRAP, SCRIPT],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -110,6 +123,9 @@ class Process:
         while not self._closed.wait(0.05):
             if time.monotonic() > self._deadline:
                 self._late = True
+                if sys.platform != "win32":
+                    child.send_signal(signal.SIGPROF)
+                    self._closed.wait(0.2)
                 child.kill()
                 return
 
@@ -138,12 +154,21 @@ class Process:
             self.close()
             out_of_cpu = sys.platform != "win32" and self._child.returncode == -signal.SIGPROF
             raise Late if self._late or out_of_cpu else Broken
+        if line.startswith(STACK):
+            raise Late(self._line_in_stack())
         if not line.startswith(self._token):
             raise Broken
         try:
             return _decode(line.decode(), len(self._token))[0]
         except (ValueError, RecursionError):
             raise Broken from None
+
+    def _line_in_stack(self) -> int | None:
+        self.allow(0)
+        for _ in range(MAX_FRAMES):
+            if found := re.search(PROGRAM_FRAME, self._replies.readline(1000)):
+                return int(found[1])
+        return None
 
     def close(self) -> None:
         self._child.kill()

@@ -62,6 +62,10 @@ class Sandbox:
             items = msgspec.to_builtins(items)
         return self._complete("call", function, items)
 
+    def numbers(self, function: str, batch: Sequence[Sequence[Any]]) -> Outcome:
+        """As `call`, on plain data, with one outcome: a list of numbers, or the first failure."""
+        return self._complete("numbers", function, [batch])[0]
+
     def _load(self) -> Outcome:
         try:
             self._process = Process(self._walls, self.bounds)
@@ -118,9 +122,9 @@ class Sandbox:
             while isinstance(message := process.receive(), str):
                 output = (output + message)[: self.bounds.output]
             outcome = _outcome(message)
-        except Late:
+        except Late as late:
             error = f"It ran past the limit of {self.bounds.seconds:g} s"
-            outcome = Outcome(error=error, kind="timeout")
+            outcome = Outcome(error=error, kind="timeout", line=late.line)
         except Flooded:
             outcome = Outcome(error=f"It sent back more than {REPLY_MB} MB", kind="memory")
         except Broken:

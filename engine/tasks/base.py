@@ -81,6 +81,9 @@ class Task(ABC, Generic[State]):
     plan_format: ClassVar[str] = 'Write "Plan:", then every move up to the goal, one per line.'
     answer_format: ClassVar[str] = "Write every move up to the goal, one per line."
 
+    # What `as_data` and `goal_as_data` give, for whoever writes a heuristic.
+    data_format: ClassVar[str] = "state is the text that describes it, and goal the problem's text."
+
     # Added to the request for the last move that the depth limit allows.
     last_call: ClassVar[str] = ""
 
@@ -155,6 +158,13 @@ class Task(ABC, Generic[State]):
 
     @abstractmethod
     def describe(self, state: State) -> str: ...
+
+    def as_data(self, state: State) -> Any:
+        """The state for a heuristic's code: only dicts, lists, tuples, text and numbers."""
+        return self.describe(state)
+
+    def goal_as_data(self) -> Any:
+        return self.statement()
 
     def situation(self, state: State, actions: Sequence[str]) -> str:
         """Where the search stands, and how it got there, for prompts."""

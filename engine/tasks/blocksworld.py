@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from random import Random
 from string import ascii_lowercase
@@ -45,6 +46,10 @@ class Blocksworld(Task[Supports]):
     generator_settings = GeneratorSettings
     move_format = "Write a move as (pick-up x), (put-down x), (stack x y) or (unstack x y)."
     state_format = "where every block is, in the same form as above"
+    data_format = (
+        'state is a dict that gives, for each block, what it is on: another block, "table" or '
+        '"hand". goal is a dict of the same kind, and may leave blocks out.'
+    )
 
     def __init__(self, text: str, settings: Settings) -> None:
         self.problem = read_problem(text)
@@ -144,6 +149,17 @@ class Blocksworld(Task[Supports]):
             f"{name} {places.get(under) or 'on ' + self.blocks[under]}"
             for name, under in zip(self.blocks, state, strict=True)
         )
+
+    def as_data(self, state: Supports) -> dict[str, str]:
+        return self._named(enumerate(state))
+
+    def goal_as_data(self) -> dict[str, str]:
+        return self._named(self.wanted)
+
+    def _named(self, supports: Iterable[tuple[int, int]]) -> dict[str, str]:
+        # HAND and TABLE count from the end.
+        names = [*self.blocks, "hand", "table"]
+        return {names[block]: names[under] for block, under in supports}
 
     def read_state(self, text: str) -> Supports | None:
         places = {"table": TABLE, "hand": HAND} | {name: i for i, name in enumerate(self.blocks)}

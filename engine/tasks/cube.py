@@ -54,6 +54,10 @@ class Cube(Task[str]):
     generator_settings = GeneratorSettings
     move_format = f"Write a move as one of: {' '.join(SEARCH_MOVES)}"
     state_format = "all six faces, in the same form as above"
+    data_format = (
+        "state is a dict that gives, for each face (U, R, F, D, L and B), its four colours as a "
+        "string, read in rows. goal is the solved cube, in the same form."
+    )
 
     def __init__(self, text: str, settings: Settings) -> None:
         packed = re.sub(r"[\s,;\[\]\"]", "", text.translate(PRIMES).upper()).replace("2'", "2")
@@ -97,7 +101,13 @@ class Cube(Task[str]):
         )
 
     def describe(self, state: str) -> str:
-        return " ".join(f"{face}:{state[4 * i : 4 * i + 4]}" for i, face in enumerate(FACES))
+        return " ".join(f"{face}:{colours}" for face, colours in self.as_data(state).items())
+
+    def as_data(self, state: str) -> dict[str, str]:
+        return {face: state[4 * i : 4 * i + 4] for i, face in enumerate(FACES)}
+
+    def goal_as_data(self) -> dict[str, str]:
+        return self.as_data(SOLVED)
 
     def read_state(self, text: str) -> str | None:
         faces = dict(re.findall(r"\b([URFDLB]) ?[:=] ?([WRGYOB]{4})\b", text.upper()))

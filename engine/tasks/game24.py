@@ -43,6 +43,7 @@ class Game24(Task[Numbers]):
         "2 3 7 11, could begin: 2 + 3 = 5 (left: 5 7 11)"
     )
     state_format = "just the numbers left, with spaces between them"
+    data_format = "state is the list of the numbers left, in rising order, and goal is 24."
     horizon = 3
 
     def __init__(self, text: str, settings: Settings) -> None:
@@ -87,6 +88,12 @@ class Game24(Task[Numbers]):
 
     def describe(self, state: Numbers) -> str:
         return " ".join(map(str, state))
+
+    def as_data(self, state: Numbers) -> list[float]:
+        return [n.numerator if n.denominator == 1 else float(n) for n in state]
+
+    def goal_as_data(self) -> int:
+        return int(TARGET)
 
     def read_state(self, text: str) -> Numbers | None:
         plain = _plain(text)

@@ -49,6 +49,7 @@ class Grid(Task[Cell]):
     generator_settings = GeneratorSettings
     label = "state"
     state_format = "the cell, as (x, y)"
+    data_format = "state and goal are cells, each a tuple (x, y)."
 
     def __init__(self, text: str, settings: GridSettings) -> None:
         self._board, self.diagonals = read_board(text, settings.start, settings.goal)
@@ -111,6 +112,12 @@ class Grid(Task[Cell]):
 
     def describe(self, state: Cell) -> str:
         return f"({state[0]}, {state[1]})"
+
+    def as_data(self, state: Cell) -> Cell:
+        return state
+
+    def goal_as_data(self) -> Cell:
+        return self.goal
 
     def read_state(self, text: str) -> Cell | None:
         cells = re.findall(r"(?<!\d)(-?\d{1,5}) ?, ?(?:y ?= ?)?(-?\d{1,5})(?!\d)", text)

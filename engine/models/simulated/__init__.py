@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from engine.models.base import Request
-from engine.models.simulated import acting, judging, specialities
+from engine.models.simulated import acting, inventing, judging, specialities
 from engine.models.simulated.mind import Mind
 from engine.record import Reply
 from engine.tasks.base import Task
@@ -21,7 +21,9 @@ UNREADABLE = ["I cannot tell.", "Hmm, this one needs more thought.", "It depends
 LIKELIHOODS = {False: (0.6, 0.95), True: (0.45, 0.9)}
 
 ANSWERS = {
-    answer.__name__: answer for answer in [*acting.ANSWERS, *judging.ANSWERS, *specialities.ANSWERS]
+    answer.__name__: answer
+    for skill in (acting, inventing, judging, specialities)
+    for answer in skill.ANSWERS
 }
 
 

@@ -105,7 +105,7 @@ def test_items_after_a_timeout_or_crash_still_run():
     with Sandbox(MOODY, BRIEF) as sandbox:
         outcomes = sandbox.call("f", [[1], ["spin"], [2], ["die"], ["sleep"], [3]])
     assert [o.kind or o.value for o in outcomes] == [1, "timeout", 2, "crash", "timeout", 3]
-    assert outcomes[1] == Outcome(None, "It ran past the limit of 0.4 s", "timeout", None, "spin\n")
+    assert outcomes[1] == Outcome(None, "It ran past the limit of 0.4 s", "timeout", 4, "spin\n")
 
 
 def test_three_timeouts_end_a_request_but_not_the_sandbox():

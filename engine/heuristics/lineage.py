@@ -1,0 +1,83 @@
+"""A run's heuristics with their scores, folded from its recorded steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from engine.heuristics.source import EXAMPLE
+from engine.heuristics.trials import TEST, VALIDATION, Report
+from engine.record import Fault, Heuristic, Step
+from engine.replay import fold
+
+CONTENDERS = {
+    "best": "Best of all generations",
+    "last_generation": "Best of the last",
+    "first_generation": "Best of the first",
+    "example": "The paper's example",
+}
+
+
+@dataclass
+class Member:
+    heuristic: Heuristic
+    fault: Fault | None = None
+    # By the set of instances: how the searches went, and the step that made them.
+    reports: dict[str, Report] = field(default_factory=dict)
+    steps: dict[str, int] = field(default_factory=dict)
+    # Its node's, in an evolution. The value is the validation accuracy, unless a user set it.
+    status: str = ""
+    value: float | None = None
+
+    def accuracy(self, on: str) -> float | None:
+        return self.reports[on].accuracy if on in self.reports else None
+
+
+class Lineage:
+    def __init__(self, steps: Sequence[Step], instances: dict[str, list[str]]) -> None:
+        self.members: dict[str, Member] = {}
+        for number, step in enumerate(steps):
+            for heuristic in step.change.heuristics:
+                self.members.setdefault(heuristic.id, Member(heuristic))
+            for id in step.why.faults.keys() & self.members.keys():
+                self.members[id].fault = step.why.faults[id]
+            for score in step.change.scores:
+                if member := self.members.get(score.heuristic):
+                    complete = len(score.trials) == len(instances.get(score.on, ()))
+                    fault = None if complete else member.fault or Fault("It failed")
+                    member.reports[score.on] = Report(score.trials, fault)
+                    member.steps[score.on] = number
+        tree = fold(step.change for step in steps) if instances else {}
+        for member in self.members.values():
+            if node := tree.get(member.heuristic.node or -1):
+                member.status, member.value = node["status"], node["value"]
+
+    def bred(self) -> list[Member]:
+        return [member for member in self.members.values() if member.status]
+
+    def leaders(self) -> dict[int, Member]:
+        """The best of each generation that has a heuristic that works."""
+        working = [member for member in self.bred() if member.accuracy(VALIDATION) is not None]
+        best_last = sorted(working, key=_merit)
+        return dict(sorted({m.heuristic.generation or 0: m for m in best_last}.items()))
+
+    def best(self) -> Member | None:
+        """The one chosen; until then, the best so far."""
+        chosen = next((member for member in self.bred() if member.status == "goal"), None)
+        return chosen or max(self.leaders().values(), key=_merit, default=None)
+
+    def contenders(self) -> dict[str, Member | None]:
+        leaders, last = (
+            self.leaders(),
+            max((m.heuristic.generation or 0 for m in self.bred()), default=0),
+        )
+        return {
+            "best": self.best(),
+            "last_generation": leaders.get(last),
+            "first_generation": leaders.get(0),
+            "example": self.members.get(EXAMPLE),
+        }
+
+
+def _merit(member: Member) -> tuple[bool, float, int, int]:
+    """As evolution ranks them. It tests only those that it ranked first."""
+    effort, age = member.reports[VALIDATION].expanded, member.heuristic.node or 0
+    return TEST in member.reports, member.value or 0, -effort, -age
