@@ -5,12 +5,15 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import BadInput
+from engine.heuristics.trials import EVOLUTION
 from pages.branch_dialog import show_branch_dialog
 from pages.family import show_family
+from pages.heuristics.setup import show_evolution_form
 from pages.recovery import STUCK, show_recovery
 from pages.routes import PREFIX
 from pages.setup import show_setup
-from pages.shared import api_key, banner, database, live, visit
+from pages.shared import api_key, banner, database, go_to, live, visit
+from searchlens.heuristics import SEARCHES
 from searchlens.starting import make_spec, start_run
 from searchlens.worker import Worker
 from storage.runs import RunInfo, all_runs, find_run
@@ -30,7 +33,14 @@ def show_explorer() -> None:
         run, start = _current_run()
     live().give_key(run.id, api_key())
     with st.sidebar:
-        show_setup(run, banners)
+        if not run.display.evolution:
+            show_setup(run, banners)
+        elif started := show_evolution_form(run.spec.task, run, banners):
+            visit(started, play=True)
+            st.rerun()
+        has_code = run.spec.method in (EVOLUTION, *SEARCHES)
+        if has_code and st.button("Open in Heuristics", icon=":material/code:", width="stretch"):
+            go_to("Heuristics", run=run.id)
         show_family(run)
     status = "" if live().is_working(run.id) or run.status in ("paused", "running") else run.status
     if status in STUCK:

@@ -1,6 +1,6 @@
 """Widgets made from typed settings, and the model picker."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -45,13 +45,15 @@ def _widget(field: Field, value: Any, key: str) -> Any:
     )
 
 
-def model_picker(current: str, base_url: str, key: str) -> tuple[str, str]:
+def model_picker(
+    current: str, base_url: str, key: str, kinds: Sequence[str] = tuple(MODEL_KINDS)
+) -> tuple[str, str]:
     """The model for all roles, and its base URL."""
     was, _, argument = current.partition(":")
     kind = st.segmented_control(
         "Model",
-        list(MODEL_KINDS),
-        default=was if was in MODEL_KINDS else "sim",
+        kinds,
+        default=was if was in kinds else "sim",
         required=True,
         format_func=MODEL_KINDS.__getitem__,
         key=f"{key}/kind",

@@ -8,6 +8,7 @@ import streamlit as st
 from engine.errors import SearchLensError
 from pages.catalogue import show_catalogue
 from pages.explorer import show_explorer
+from pages.heuristics.page import show_heuristics
 from pages.runs import show_runs
 from pages.shared import banner
 from pages.workbench import show_workbench
@@ -16,6 +17,7 @@ from searchlens.plugins import load_installed
 HERE = Path(__file__).parent
 PAGES = [
     ("Explorer", show_explorer, "account_tree"),
+    ("Heuristics", show_heuristics, "code"),
     ("Catalogue", show_catalogue, "menu_book"),
     ("Workbench", show_workbench, "build"),
     ("Runs", show_runs, "list"),
@@ -25,6 +27,7 @@ PAGES = [
 def show_app() -> None:
     st.set_page_config("SearchLens", HERE / "icon.svg", "wide", initial_sidebar_state=290)
     st.html(HERE / "style.css")
+    st.html(HERE / "heuristics" / "style.css")
     st.logo(HERE / "logo.svg", icon_image=HERE / "icon.svg")
     pages = st.session_state["pages"] = {
         title: st.Page(

@@ -1,5 +1,7 @@
 """The banner for a run that stopped early, with the means to set it going again."""
 
+from collections.abc import Callable
+
 import msgspec
 import streamlit as st
 
@@ -12,7 +14,8 @@ from storage.runs import RunInfo, update_run
 STUCK = ("error", "budget", "interrupted")
 
 
-def show_recovery(run: RunInfo) -> None:
+def show_recovery(run: RunInfo, resume: Callable[[str], None] | None = None) -> None:
+    """Without `resume`, the player sets the run going."""
     key = f"recovery/{run.id}"
     remote = "openai:" in run.model and run.status != "budget"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -31,4 +34,6 @@ def show_recovery(run: RunInfo) -> None:
                 update_run(database(), run.id, limits=changed, base_urls=urls, status="paused")
                 live().give_key(run.id, api_key())
                 st.session_state["resumes"] = st.session_state.get("resumes", 0) + 1
+                if resume:
+                    resume(run.id)
                 st.rerun()

@@ -52,7 +52,8 @@ def _task(run_id: str) -> Task[Any] | None:
 
 
 def setting(run: RunInfo, query: Query) -> Any:
-    board = (task := _task(run.id)) and task.board()
+    task = None if run.display.evolution else _task(run.id)
+    board = task and task.board()
     family = ancestry(database(), run.id)[-1].id
     return {"display": run.display, "board": board and board._asdict(), "family": family}
 
@@ -75,7 +76,7 @@ def calls(run: RunInfo, query: Query) -> Any:
 
 
 def drawing(run: RunInfo, query: Query) -> str | None:
-    task = _task(run.id)
+    task = None if run.display.evolution else _task(run.id)
     state = task.read_state(query.state) if task else None
     return to_svg(task.picture(state)) if task and state is not None else None
 

@@ -43,9 +43,9 @@ def go_to(title: str, **link: str) -> NoReturn:
     st.switch_page(st.session_state["pages"][title], query_params=link)
 
 
-def explore(run_id: str, play: bool = False) -> NoReturn:
+def explore(run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
     """Switch to the explorer. The link comes along, or Back would stop at a page without it."""
-    visit(run_id, play=play)
+    visit(run_id, step, play=play)
     go_to("Explorer", run=run_id)
 
 

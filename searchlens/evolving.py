@@ -98,7 +98,9 @@ def _distinct(
                 f"Evolution scores a heuristic by what it solves, and this {task} instance has no "
                 "known answer. Choose a task with a judge, such as blocksworld."
             )
-        if (problem := (instance.statement(), instance.describe(instance.initial))) not in seen:
+        if (
+            problem := (instance.statement(), instance.situation(instance.initial, []))
+        ) not in seen:
             seen.add(problem)
             yield text
 

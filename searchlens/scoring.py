@@ -3,8 +3,9 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from concurrent.futures import wait as wait_for
+from functools import cache
 
 import loky
 
@@ -52,13 +53,14 @@ def results_of(searches: Sequence[Spec], wait: Callable[[float], None]) -> Itera
         return
     # Most bad code fails at once, and an endless loop should cost its time limit only once.
     for batch in (searches[:1], searches[1:]):
-        jobs = _submit(batch)
+        jobs = []
         try:
-            for job in jobs:
+            for job in (jobs := _submit(batch)):
                 while wait_for([job], 0.1).not_done:
                     wait(0)
                 yield job.result()
         except BrokenExecutor:
+            _pool.cache_clear()
             raise SearchLensError(
                 "A process that was scoring heuristics was killed. Free some memory, or set "
                 "LOKY_MAX_CPU_COUNT=1 to use no such processes."
@@ -68,13 +70,20 @@ def results_of(searches: Sequence[Spec], wait: Callable[[float], None]) -> Itera
                 job.cancel()
 
 
+@cache
+def _pool() -> Executor:
+    """One for all threads. Unlike multiprocessing's, it does not run the user's script again."""
+    pool: Executor = loky.ProcessPoolExecutor(
+        loky.cpu_count(), timeout=IDLE_SECONDS, initializer=_leave_ctrl_c_to_the_run
+    )
+    return pool
+
+
 def _submit(searches: Sequence[Spec]) -> list[Future[Trial | Fault]]:
-    # Threads that submit at once would each start a full set of workers.
     with _one_at_a_time:
-        pool = loky.get_reusable_executor(
-            loky.cpu_count(), timeout=IDLE_SECONDS, initializer=_leave_ctrl_c_to_the_run
-        )
-        return [pool.submit(_search, search, plugin_versions(search.task)) for search in searches]
+        return [
+            _pool().submit(_search, search, plugin_versions(search.task)) for search in searches
+        ]
 
 
 def _leave_ctrl_c_to_the_run() -> None:

@@ -10,9 +10,11 @@ import msgspec
 
 from engine.errors import BadInput, unknown
 from engine.execution import Execution, display_of
+from engine.heuristics.trials import EVOLUTION
 from engine.methods import find_method
 from engine.models.base import ROLES, by_role, canonical_model, model_of, models_label
 from engine.record import Tally, pack
+from engine.sandbox.system import choose_walls
 from engine.settings import Settings, fields_of, read_settings
 from engine.spec import ChangeModels, Limits, Spec
 from engine.tasks import find_task
@@ -109,6 +111,9 @@ def start_run(
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
     first = next(iter(Execution(spec, {})))
+    if spec.method == EVOLUTION:
+        # Before a model is paid for code that could not be run.
+        choose_walls(trusted=False)
     heuristics, settings = with_heuristic(database, spec, spec.settings)
     spec = msgspec.structs.replace(spec, heuristics=heuristics, settings=settings)
     spec, tally = with_fitted(database, spec), Tally()

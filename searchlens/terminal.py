@@ -4,7 +4,7 @@ import textwrap
 from collections import defaultdict
 from typing import Any
 
-from engine.heuristics.lineage import CONTENDERS
+from engine.heuristics.lineage import contender_titles
 from engine.text import clipped, count, number
 
 Record = dict[str, Any]
@@ -68,7 +68,12 @@ def summary(run: Record) -> str:
         best = (
             f"--method autohd-{run['settings']['search']} --set heuristic={results['best']['id']}"
         )
-        lines += ["", _results(results), "", f"Search with it: searchlens run {run['task']} {best}"]
+        lines += [
+            "",
+            _results(results, run["task"]),
+            "",
+            f"Search with it: searchlens run {run['task']} {best}",
+        ]
     return "\n".join(lines)
 
 
@@ -76,10 +81,10 @@ def _share(accuracy: float | None) -> str:
     return "-" if accuracy is None else f"{accuracy:.0%}"
 
 
-def _results(results: Record) -> str:
+def _results(results: Record, task: str) -> str:
     rows = [
         [title, result["id"], _share(result["validation"]), _share(result["test"])]
-        for name, title in CONTENDERS.items()
+        for name, title in contender_titles(task).items()
         if (result := results[name])
     ]
     return _table([["", "heuristic", "validation", "unseen"], *rows])

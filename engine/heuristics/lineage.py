@@ -8,12 +8,14 @@ from engine.heuristics.trials import TEST, VALIDATION, Report
 from engine.record import Fault, Heuristic, Step
 from engine.replay import fold
 
-CONTENDERS = {
-    "best": "Best of all generations",
-    "last_generation": "Best of the last",
-    "first_generation": "Best of the first",
-    "example": "The paper's example",
-}
+
+def contender_titles(task: str) -> dict[str, str]:
+    return {
+        "best": "Best of all generations",
+        "last_generation": "Best of the last",
+        "first_generation": "Best of the first",
+        "example": "The paper's example" + " (brute force)" * (task == "game24"),
+    }
 
 
 @dataclass
@@ -53,11 +55,13 @@ class Lineage:
     def bred(self) -> list[Member]:
         return [member for member in self.members.values() if member.status]
 
+    def ranked(self) -> list[Member]:
+        return sorted(self.bred(), key=_merit, reverse=True)
+
     def leaders(self) -> dict[int, Member]:
         """The best of each generation that has a heuristic that works."""
-        working = [member for member in self.bred() if member.accuracy(VALIDATION) is not None]
-        best_last = sorted(working, key=_merit)
-        return dict(sorted({m.heuristic.generation or 0: m for m in best_last}.items()))
+        working = [m for m in reversed(self.ranked()) if m.accuracy(VALIDATION) is not None]
+        return dict(sorted({m.heuristic.generation or 0: m for m in working}.items()))
 
     def best(self) -> Member | None:
         """The one chosen; until then, the best so far."""
@@ -77,7 +81,8 @@ class Lineage:
         }
 
 
-def _merit(member: Member) -> tuple[bool, float, int, int]:
+def _merit(member: Member) -> tuple[float, ...]:
     """As evolution ranks them. It tests only those that it ranked first."""
-    effort, age = member.reports[VALIDATION].expanded, member.heuristic.node or 0
-    return TEST in member.reports, member.value or 0, -effort, -age
+    report, age = member.reports.get(VALIDATION, Report([])), member.heuristic.node or 0
+    works = report.accuracy is not None
+    return works, TEST in member.reports, member.value or 0, -report.expanded * works, -age

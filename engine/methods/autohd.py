@@ -13,6 +13,7 @@ from engine.procedures.frontier import best_f_first
 from engine.procedures.score import test_on_unseen, validate
 from engine.procedures.solutions import (
     best_solution,
+    checked,
     enough_goals,
     finish_with_any,
     states_reached,
@@ -50,8 +51,8 @@ class EvolutionSettings(MethodSettings):
 
 def greedy_search(search: Search, settings: SearchSettings) -> Result:
     frontier, reached = best_f_first(search), states_reached(search)
-    children = [search.root]
-    while not (yield from enough_goals(search, children)):
+    node, children = search.root, [search.root]
+    while not (yield from enough_goals(search, [node, *checked(search, children)])):
         yield from evaluate_f(search, children, H_ALONE)
         frontier.add(children)
         if not frontier.within(settings.budget):
@@ -75,14 +76,14 @@ def a_star(search: Search, settings: SearchSettings) -> Result:
 
 
 def evolve_heuristics(search: Search, settings: EvolutionSettings) -> Result:
-    pool = yield from propose(search, settings.pool)
-    yield from validate(search, pool)
+    parents = yield from propose(search, settings.pool)
+    yield from validate(search, parents)
     while next_generation(search, settings.generations):
-        brood = yield from explore(search, pool)
-        brood += yield from modify(search, pool)
+        brood = yield from explore(search, parents)
+        brood += yield from modify(search, parents)
         yield from validate(search, brood)
         survivors = yield from keep_better_half(search, brood)
-        pool = yield from sample(search, survivors, settings.pool)
+        parents = yield from sample(search, survivors, settings.pool)
     if best := (yield from best_of_all(search)):
         yield from test_on_unseen(search, best)
     return best

@@ -35,9 +35,14 @@ def _wanted(search: Search) -> int:
     return getattr(search.settings, "solutions", 1)
 
 
+def checked(search: Search, nodes: Sequence[Node]) -> Sequence[Node]:
+    """None where a goal is only an answer that may be wrong: those wait their turn by value."""
+    return nodes if search.task.knows_success else []
+
+
 def enough_goals(search: Search, nodes: Sequence[Node]) -> Steps[bool]:
     """Set aside the goals among `nodes`, and say whether there are as many as are wanted."""
-    goals = [node for node in nodes if is_goal(search, node) and node.status == "open"]
+    goals = [n for n in dict.fromkeys(nodes) if n.status == "open" and is_goal(search, n)]
     if not goals:
         return False
     wanted, found = _wanted(search), len(solutions_of(search))

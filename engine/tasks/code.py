@@ -107,6 +107,9 @@ class Code(Task[Program]):
     def statement(self) -> str:
         return "Complete this Python program so that it does what it says."
 
+    def goal_as_data(self) -> str:
+        return self.starter
+
     def describe(self, state: Program) -> str:
         return state.text + f"\n{END}" * state.done or EMPTY
 

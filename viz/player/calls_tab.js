@@ -4,6 +4,8 @@ import { changeDetector, el, fill } from "./dom.js";
 import { count, label } from "./format.js";
 
 const MAX_CALLS = 60;
+/** @type {Record<string, string>} what the sandbox is sent, in place of a prompt */
+const SENT = { sandbox: "Program and tests", scoring: "Code" };
 
 export class CallsTab {
   element = el(".tab");
@@ -70,7 +72,7 @@ export class CallsTab {
       call.source === "reused" && "reused from an ancestor",
       `step ${call.step}`,
       call.source !== "edited" &&
-        call.role !== "sandbox" &&
+        call.model !== "sandbox" &&
         count(call.prompt_tokens + call.reply_tokens, "token"),
       call.seconds > 0 && `${call.seconds.toFixed(1)} s`,
       call.retries > 0 && `retried ${call.retries}×`,
@@ -102,7 +104,7 @@ export class CallsTab {
       el(
         "details",
         { open: this.#openPrompts.has(call.id), ontoggle },
-        el("summary", {}, call.role === "sandbox" ? "Program and tests" : "Prompt"),
+        el("summary", {}, SENT[call.role] ?? "Prompt"),
         el("pre", {}, call.prompt),
       ),
       call.reasoning &&

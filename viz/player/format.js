@@ -47,7 +47,19 @@ const STATUS_WORDS = {
   discarded: "dropped rollout",
 };
 
-/** @param {TreeNode} node */
-export function statusText(node) {
-  return STATUS_WORDS[node.status] ?? node.status;
+/** @type {Record<string, string>} */
+const HEURISTIC_WORDS = {
+  open: "in the running",
+  expanded: "kept as a parent",
+  pruned: "dropped",
+  dead: "failed",
+  goal: "the best",
+};
+
+/**
+ * @param {TreeNode} node
+ * @param {Display} display
+ */
+export function statusText(node, display) {
+  return (display.evolution ? HEURISTIC_WORDS : STATUS_WORDS)[node.status] ?? node.status;
 }

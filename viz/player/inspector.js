@@ -1,9 +1,12 @@
 // The tabs beside the tree.
 
 import { CallsTab } from "./calls_tab.js";
+import { CodeTab } from "./code_tab.js";
 import { el } from "./dom.js";
 import { FrontierTab } from "./frontier_tab.js";
 import { NodeTab } from "./node_tab.js";
+
+const CODE = 3;
 
 export class Inspector {
   element;
@@ -21,6 +24,7 @@ export class Inspector {
       Node: new NodeTab(onSelect),
       Prompts: new CallsTab(onBranch),
       Frontier: new FrontierTab(onSelect),
+      Code: new CodeTab(),
     };
     this.#tabs = Object.entries(views).map(([name, view], index) => ({
       view,
@@ -47,6 +51,7 @@ export class Inspector {
 
   /** @param {number} index */
   show(index) {
+    if (this.#tabs[index].button.hidden) return;
     this.#current = index;
     this.#tabs.forEach(({ view, button }, i) => {
       view.element.hidden = i !== index;
@@ -57,7 +62,12 @@ export class Inspector {
 
   /** @param {Scene} scene */
   update(scene) {
+    const opened = scene.timeline !== this.#scene?.timeline;
     this.#scene = scene;
+    const hasCode = scene.display.evolution || scene.timeline.heuristics.length > 0;
+    this.#tabs[CODE].button.hidden = !hasCode;
+    if (opened && scene.display.evolution) return this.show(CODE);
+    if (this.#current === CODE && !hasCode) return this.show(0);
     this.#tabs[this.#current].view.update(scene);
   }
 }

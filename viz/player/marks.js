@@ -88,9 +88,9 @@ export function fillLegend(legend, display, hasVisits, acts) {
     entry("hollow", valued ? "unscored" : "frontier"),
     !valued && entry("expanded", "expanded"),
     valued && entry("symbol", "unparsed", "△"),
-    entry("faded", "pruned"),
-    entry("square", "dead end"),
+    entry("faded", display.evolution ? "dropped" : "pruned"),
+    entry("square", display.evolution ? "failed" : "dead end"),
     display.answers && entry("symbol", "answer", "◆"),
-    entry("symbol", "goal", "★"),
+    entry("symbol", display.evolution ? "best" : "goal", "★"),
   );
 }

@@ -48,7 +48,7 @@ export class NodeTab {
           "imagined",
         ),
       timeline.made.has(node.id) && el("span.chip", {}, "made for real"),
-      el("span", {}, `node ${node.id} · ${statusText(node)}`),
+      el("span", {}, `node ${node.id} · ${statusText(node, display)}`),
     );
     const figures = [
       (display.value_name !== null || node.value !== null) && [
@@ -57,9 +57,9 @@ export class NodeTab {
       ],
       node.visits > 0 && ["visits", String(node.visits)],
       node.reward !== null && ["reward", number(node.reward)],
-      ["g", number(node.g)],
+      !display.evolution && ["g", number(node.g)],
       node.h !== null && display.value_name !== "h" && ["h", number(node.h)],
-      ["depth", String(node.depth)],
+      !display.evolution && ["depth", String(node.depth)],
     ];
     fill(
       this.#figures,

@@ -173,6 +173,7 @@ export class Player {
       1: () => this.#inspector.show(0),
       2: () => this.#inspector.show(1),
       3: () => this.#inspector.show(2),
+      4: () => this.#inspector.show(3),
       b: () => this.#branch(),
       f: () => this.tree.fit(),
       escape: () => this.#select(null),

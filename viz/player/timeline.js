@@ -29,6 +29,10 @@ export class Timeline {
   cursor = -1;
   /** @type {Set<number>} the nodes whose move was made for real, in a closed loop */
   made = new Set();
+  /** @type {{ step: number, heuristic: Heuristic }[]} */
+  heuristics = [];
+  /** @type {Map<string, { step: number, fault: Fault }>} */
+  #faults = new Map();
   /** @type {{ step: number, patch: Patch }[][]} each node's patches, in order */
   #patches = [];
   /** @type {{ size: number, before: TreeNode[] }[]} what each applied step overwrote */
@@ -56,8 +60,22 @@ export class Timeline {
         this.#patches[patch.id].push({ step: this.steps.length, patch });
       }
       if (step.change.phase === "act") this.made.add(step.change.focus?.[0] ?? 0);
+      const at = this.steps.length;
+      for (const heuristic of step.change.heuristics ?? [])
+        this.heuristics.push({ step: at, heuristic });
+      for (const [id, fault] of Object.entries(step.why.faults ?? {}))
+        this.#faults.set(id, { step: at, fault });
       this.steps.push(step);
     }
+  }
+
+  /**
+   * Why a heuristic has failed, if it has by the cursor.
+   * @param {string} id
+   */
+  faultOf(id) {
+    const found = this.#faults.get(id);
+    return found && found.step <= this.cursor ? found.fault : undefined;
   }
 
   /** @param {number} target */

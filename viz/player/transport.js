@@ -20,7 +20,7 @@ const SHORTCUTS = [
   ["Shift ← →", "one level or iteration"],
   ["Home End", "first or latest step"],
   ["− +", "speed"],
-  ["1 2 3", "Node, Prompts, Frontier"],
+  ["1 2 3 4", "Node, Prompts, Frontier, Code"],
   ["B", "branch here"],
   ["F", "fit the tree"],
   ["Esc", "clear the selection"],

@@ -68,7 +68,7 @@ export class TreeView {
     this.element.addEventListener("mousemove", (/** @type {MouseEvent} */ event) => {
       const item = itemAt(this.#spots, { x: event.offsetX, y: event.offsetY });
       this.element.style.cursor = item ? "pointer" : "grab";
-      this.element.title = item ? hint(item) : "";
+      this.element.title = item && this.#scene ? hint(item, this.#scene.display) : "";
     });
     new ResizeObserver(() => {
       if (!this.element.clientHeight) return;
@@ -241,10 +241,13 @@ export class TreeView {
   }
 }
 
-/** @param {Item} item */
-function hint({ node, stub }) {
+/**
+ * @param {Item} item
+ * @param {Display} display
+ */
+function hint({ node, stub }, display) {
   if (stub) return stub.earlier ? "Go to the earlier moves" : "Unfold";
-  return [`Node ${node.id}, ${statusText(node)}`, node.action, node.state]
+  return [`Node ${node.id}, ${statusText(node, display)}`, node.action, node.state]
     .filter(Boolean)
     .join("\n");
 }

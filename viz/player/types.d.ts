@@ -20,8 +20,22 @@ interface TreeNode {
 type Patch = Partial<TreeNode> & { id: number };
 type Cell = number | string | null;
 
+interface Heuristic {
+  id: string;
+  description: string;
+  code: string;
+  author?: string;
+  generation?: number;
+  node?: number;
+}
+
+interface Fault {
+  error: string;
+  line?: number;
+}
+
 interface Step {
-  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[] };
+  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[] };
   why: {
     sentence: string;
     columns?: string[];
@@ -31,6 +45,7 @@ interface Step {
     readings?: string[];
     line?: number;
     round?: number;
+    faults?: Record<string, Fault>;
   };
 }
 
@@ -46,6 +61,7 @@ interface Display {
   round_phase: string;
   pseudocode: string[];
   answers?: boolean;
+  evolution?: boolean;
 }
 
 interface Summary {

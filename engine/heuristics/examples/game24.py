@@ -2,7 +2,7 @@ from itertools import permutations
 
 
 def heuristic(state: list[float], goal: int) -> float:
-    """How near to 24 any expression of the numbers comes. This is a brute-force solver."""
+    """A brute-force solver: how near any expression comes to 24."""
     if len(state) == 1:
         return round(abs(goal - state[0]), 6)
     gaps = []

@@ -21,7 +21,7 @@ GAP = "\n\n\n"
 HEAD = "def heuristic(state, goal):\n    total = 0\n"
 TAIL = "    return total"
 TERM = re.compile(r"    total \+= (\d+(?:\.\d+)?) \* (\w+)\(state, goal\)\n")
-SUM = re.compile(rf"{re.escape(HEAD)}(?:{TERM.pattern})+{TAIL}$")
+SUM = re.compile(rf"{re.escape(HEAD)}(?:{TERM.pattern})+{TAIL}(?={GAP})")
 # What a slip replaces, and with what. Each is a mistake that real models make.
 SLIPS = [
     ("def heuristic(state, goal):", "def heuristic(state, goal)"),
@@ -75,7 +75,7 @@ def heuristic(mind: Mind, question: Question) -> str:
         (features[name].about if name in features else "the edited heuristic") + f" (×{weight:g})"
         for name, weight in weights.items()
     )
-    code = GAP.join([*dict.fromkeys(functions), main])
+    code = GAP.join([main, *dict.fromkeys(functions)])
     return as_reply(f"Counts {', plus '.join(parts)}.", code)
 
 
@@ -104,11 +104,11 @@ def _some(names: list[str], how_many: int, rng: Random) -> list[str]:
 
 def _design_of(code: str, features: dict[str, Feature]) -> Design:
     """Its own work reads back as weights; anything else counts as one more feature."""
-    if ours := SUM.search(code):
+    if ours := SUM.match(code):
         weights = {name: float(weight) for weight, name in TERM.findall(ours[0])}
-        rest = code[: ours.start()]
+        rest = code[ours.end() :]
         for name in weights.keys() & features.keys():
-            rest = rest.replace(features[name].code + GAP, "", 1)
+            rest = rest.replace(GAP + features[name].code, "", 1)
         if all((name in features) != (f"def {name}(" in rest) for name in weights):
             return Design(weights, (rest.strip(),) if rest.strip() else ())
     mark = f"{zlib.crc32(code.encode()):08x}"[:4]

@@ -1,0 +1,1 @@
+"""What the ground truth says about a search. No algorithm imports this."""

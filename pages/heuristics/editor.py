@@ -1,0 +1,176 @@
+"""The editor: change a heuristic's code, and see its score and its search change."""
+
+from html import escape
+
+import msgspec
+import streamlit as st
+
+from engine.heuristics.lineage import Member
+from engine.heuristics.source import EXAMPLE, IN_THE_PAPER, example_for, from_person
+from engine.heuristics.trials import Report, needs_real_model
+from engine.record import Heuristic
+from engine.spec import Spec
+from engine.tasks import find_task
+from pages.heuristics.place import go
+from pages.heuristics.searches import caption_of, open_in_explorer, outcome
+from pages.markup import show_markup
+from pages.shared import api_key, banner, database, live
+from searchlens.bench import Bench, report_on, tree_with
+from searchlens.branching import Edits, start_branch
+from viz.code import highlighted
+from viz.pedigree import percent
+from viz.sketch import sketch
+
+WAITING = "Change the code and press Score and search. The new search appears here."
+# Tab indents and Enter keeps the indent. After Escape, Tab moves the focus as usual.
+KEYS = """
+export default function () {
+  if (window.codeKeys) return;
+  let escaped = false;
+  window.codeKeys = (event) => {
+    const box = event.target;
+    if (box.ariaLabel !== "Code") return;
+    box.spellcheck = false;
+    const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || escaped);
+    escaped = event.key === "Escape";
+    const line = box.value.slice(0, box.selectionStart).split("\\n").at(-1);
+    const indent = line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? "    " : "");
+    const text = { Tab: "    ", Enter: `\\n${indent}` }[event.key];
+    if (!plain || !text || (event.key === "Tab" && box.selectionEnd > box.selectionStart)) return;
+    event.preventDefault();
+    document.execCommand("insertText", false, text);
+  };
+  document.addEventListener("keydown", window.codeKeys);
+}"""
+
+
+def _key(bench: Bench, member: Member) -> str:
+    return f"{bench.run.id if bench.run else bench.spec.task}/{member.heuristic.id}"
+
+
+def tried_edit(bench: Bench, member: Member) -> str | None:
+    """The edit of this heuristic that was last scored, if it differs."""
+    code: str | None = st.session_state.get(f"tried/{_key(bench, member)}")
+    return None if code == member.heuristic.code else code
+
+
+def show_editor(bench: Bench, member: Member) -> None:
+    """Alone on the page, the results go beside the code; beside an evolution, below it."""
+    left, right = (st.container(),) * 2 if bench.evolution else st.columns(2, gap="medium")
+    with left:
+        _show_code_box(bench, member)
+    with right:
+        _show_comparison(bench, member)
+
+
+def _show_code_box(bench: Bench, member: Member) -> None:
+    key, state, task = _key(bench, member), st.session_state, find_task(bench.spec.task)
+    # Streamlit forgets a widget that is not on screen, so the draft is kept beside it.
+    box, draft = f"code/{key}", f"draft/{key}"
+    state.setdefault(box, state.get(draft, member.heuristic.code))
+
+    def start_from(code: str) -> None:
+        state[box] = code
+        state.pop(f"tried/{key}", None)
+
+    with st.container(key="editor"):
+        height = 195 if bench.evolution else 380
+        text = state[draft] = st.text_area(
+            "Code", key=box, height=height, label_visibility="collapsed"
+        )
+        st.components.v2.component("code_keys", js=KEYS)(key="code_keys")
+    with st.container(horizontal=True, gap="xsmall"):
+        scoring = st.button("Score and search", type="primary", icon=":material/play_arrow:")
+        branching = bool(bench.evolution and member.status) and st.button(
+            "Branch",
+            icon=":material/call_split:",
+            help="Evolve on from this generation, with your code in this heuristic's place",
+        )
+        st.button("Revert", type="tertiary", on_click=start_from, args=(member.heuristic.code,))
+        if member.heuristic.id != EXAMPLE and task.name in IN_THE_PAPER:
+            example = (example_for(task.name).code,)
+            st.button("Paper's example", type="tertiary", on_click=start_from, args=example)
+    if not bench.evolution:
+        st.html(f'<p class="hint">{escape(task.data_format)} Lower is better.</p>')
+    if scoring:
+        state[f"tried/{key}"] = from_person(text).code
+    if branching:
+        _branch(bench, member, text)
+
+
+def _branch(bench: Bench, member: Member, code: str) -> None:
+    assert bench.run
+    edits = Edits(heuristics={member.heuristic.id: code})
+    branch = start_branch(database(), bench.run, None, edits, api_key=api_key())
+    live().share_key(bench.run.id, branch.id)
+    live().give_key(branch.id, api_key())
+    live().advance(branch.id)
+    go(run=branch.id, heuristic=f"h{member.heuristic.node}")
+    st.query_params["view"] = "code"
+    st.rerun()
+
+
+def _show_comparison(bench: Bench, member: Member) -> None:
+    searches, edit = bench.free_searches(member), tried_edit(bench, member)
+    versions = {"Original": member.heuristic} | ({"Edited": from_person(edit)} if edit else {})
+    with st.spinner("Searching…"):
+        reports = {name: report_on(each.code, searches) for name, each in versions.items()}
+    if edit and (fault := reports["Edited"].fault):
+        banner(f"{fault}.")
+        if fault.line:
+            st.html(highlighted(edit, fault.line, only_near=True))
+    index = _choose_instance(searches, list(reports.values()), f"{_key(bench, member)}/{edit}")
+    columns = st.columns(2)
+    if not edit:
+        columns[1].html(f'<section class="tile waiting"><p class="hint">{WAITING}</p></section>')
+    for column, (name, heuristic) in zip(columns, versions.items(), strict=False):
+        with column:
+            _show_version(bench, name, heuristic, reports[name], searches[index], index)
+    if needs_real_model(bench.searches(member)[0]):
+        st.caption("Here the task gives the moves and outcomes, so that no model is paid.")
+
+
+def _choose_instance(searches: list[Spec], reports: list[Report], key: str) -> int:
+    """At first, the one on which the edit makes the most difference."""
+
+    def change(index: int) -> tuple[bool, int]:
+        trials = [report.trials[index] for report in reports if index < len(report.trials)]
+        if len(trials) < 2:
+            return False, 0
+        return trials[0].solved != trials[1].solved, abs(trials[0].expanded - trials[1].expanded)
+
+    indices = range(len(searches))
+    failed_at = len(reports[-1].trials) if reports[-1].fault else None
+    return st.selectbox(
+        "Instance",
+        indices,
+        max(indices, key=change) if failed_at is None else failed_at,
+        lambda index: f"Instance {index + 1}: {caption_of(searches[index])}",
+        key=f"instance/{hash(key)}",
+        label_visibility="collapsed",
+    )
+
+
+def _show_version(
+    bench: Bench, name: str, heuristic: Heuristic, report: Report, search: Spec, index: int
+) -> None:
+    score = "no score" if report.fault else f"{percent(report.accuracy)} of {len(report.trials)}"
+    effort = "" if report.fault else f"{report.expanded:,} nodes in all"
+    verdict, expanded, cost = outcome(report, index)
+    tree = ""
+    if index < len(report.trials):
+        tree = sketch(tree_with(heuristic.code, search), f"{name} search")
+        verdict += f", {expanded} expanded" + f", plan of {cost}" * report.trials[index].solved
+    show_markup(
+        f'<section class="tile" aria-label="{name}"><b>{name}: {score}</b> '
+        f'<span class="hint">{effort}</span>{tree}<p class="hint">{verdict}</p></section>',
+        f"version/{name}",
+    )
+    if st.button(
+        "Open its tree", key=f"open/{name}", icon=":material/account_tree:", type="tertiary"
+    ):
+        settings = search.settings | {"heuristic": heuristic.id}
+        own = msgspec.structs.replace(
+            search, settings=settings, heuristics={heuristic.id: heuristic}
+        )
+        open_in_explorer(bench, own, f"{name.lower()} heuristic on instance {index + 1}")

@@ -1,0 +1,40 @@
+"""An evolution at a glance: its results, its family tree, and accuracy by generation."""
+
+import streamlit as st
+
+from engine.heuristics.lineage import contender_titles
+from engine.heuristics.source import short_name
+from engine.heuristics.trials import TEST, VALIDATION
+from pages.heuristics.place import select
+from pages.markup import row, show_markup, table
+from searchlens.bench import Bench
+from viz.heuristic_charts import accuracy_by_generation
+from viz.pedigree import pedigree, percent
+
+LEGEND = (
+    '<p class="hint">Bar: validation accuracy. Faded: not kept as a parent. ✗ failed. ★ chosen.</p>'
+)
+
+
+def show_overview(bench: Bench, selected: str) -> None:
+    lineage, instances = bench.lineage, bench.spec.instances
+    if not lineage.bred():
+        st.caption("The model has not written its first heuristics yet.")
+        return
+    rows = [
+        row(
+            member.heuristic.id,
+            contender_titles(bench.spec.task)[name],
+            short_name(member.heuristic.id) * (name != "example"),
+            percent(member.accuracy(VALIDATION)),
+            "failed" if member.fault and TEST in member.reports else percent(member.accuracy(TEST)),
+        )
+        for name, member in lineage.contenders().items()
+        if member
+    ]
+    head = ["", "", f"{len(instances[VALIDATION])} validation", f"{len(instances[TEST])} unseen"]
+    results = table(head, rows) if rows else ""
+    show_markup(results + pedigree(lineage, selected) + LEGEND, "overview", select)
+    if lineage.leaders():
+        figure = accuracy_by_generation(lineage, height=195)
+        st.plotly_chart(figure, key="accuracy", config={"displayModeBar": False})

@@ -1,0 +1,50 @@
+"""HTML of our own making that Streamlit's sanitiser would strip: SVG, and things to click."""
+
+from collections.abc import Callable
+from html import escape
+
+import streamlit as st
+
+SCRIPT = """
+export default function ({ data, parentElement, setTriggerValue }) {
+  const host = parentElement.querySelector(".markup");
+  if (host.shown !== data) host.innerHTML = host.shown = data;
+  host.onclick = ({ target }) => {
+    const picked = target.closest("[data-pick]");
+    if (picked) setTriggerValue("pick", picked.dataset.pick);
+  };
+}"""
+
+
+def show_markup(html: str, key: str, on_pick: Callable[[str], object] | None = None) -> None:
+    """The caller escapes all text. A click on a `data-pick` element calls `on_pick` with it."""
+
+    def picked() -> None:
+        if on_pick and (value := st.session_state[key].get("pick")):
+            on_pick(value)
+
+    host = '<div class="markup"></div>'
+    component = st.components.v2.component("markup", html=host, js=SCRIPT, isolate_styles=False)
+    component(key=key, data=html, on_pick_change=picked)
+
+
+def chip(text: str, kind: str = "") -> str:
+    return f'<span class="chip {kind}">{escape(text)}</span>'
+
+
+def table(head: list[str], rows: list[str]) -> str:
+    """`rows` are `<tr>` elements."""
+    heads = "".join(f"<th>{escape(name)}</th>" for name in head)
+    return (
+        f'<table class="grid"><thead><tr>{heads}</tr></thead><tbody>{"".join(rows)}</tbody></table>'
+    )
+
+
+def row(pick: str, first: str, *cells: object, current: bool = False) -> str:
+    """A row that can be picked. Its first cell is a button, so that the keyboard can too."""
+    rest = "".join(f"<td>{escape(str(cell))}</td>" for cell in cells)
+    button = f'<button title="{escape(first)}">{escape(first)}</button>'
+    return (
+        f'<tr data-pick="{escape(pick)}" aria-current="{str(current).lower()}">'
+        f"<td>{button}</td>{rest}</tr>"
+    )

@@ -1,0 +1,57 @@
+"""Python source, and the difference between two sources, as highlighted HTML."""
+
+from difflib import SequenceMatcher
+from html import escape
+
+from pygments.lexers import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
+
+KINDS = [
+    (Keyword, "keyword"),
+    (Operator.Word, "keyword"),
+    (Comment, "comment"),
+    (String, "string"),
+    (Number, "number"),
+    (Name.Function, "name"),
+]
+CONTEXT_LINES = 2
+
+
+def _lines(code: str) -> list[str]:
+    lines = [""]
+    for _, token, text in PythonLexer().get_tokens_unprocessed(code):
+        kind = next((name for parent, name in KINDS if token in parent), None)
+        for index, part in enumerate(map(escape, text.split("\n"))):
+            lines += [""] * bool(index)
+            lines[-1] += f'<span class="code-{kind}">{part}</span>' if kind and part else part
+    return lines
+
+
+def _line(mark: object, html: str, kind: str = "") -> str:
+    return f'<div class="code-line {kind}"><i>{mark}</i><span>{html or " "}</span></div>'
+
+
+def highlighted(code: str, failed_at: int | None = None, only_near: bool = False) -> str:
+    rows = (
+        _line(number, html, "code-failed" * (number == failed_at))
+        for number, html in enumerate(_lines(code), 1)
+        if not only_near or abs(number - (failed_at or 0)) <= 1
+    )
+    return f'<div class="code" role="figure" aria-label="Python code">{"".join(rows)}</div>'
+
+
+def difference(old: str, new: str) -> str:
+    before, after = _lines(old), _lines(new)
+    matcher = SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
+    hunks = []
+    for group in matcher.get_grouped_opcodes(CONTEXT_LINES):
+        rows = []
+        for change, old_start, old_end, start, end in group:
+            if change == "equal":
+                rows += [_line("", html) for html in after[start:end]]
+            else:
+                rows += [_line("−", html, "code-removed") for html in before[old_start:old_end]]
+                rows += [_line("+", html, "code-added") for html in after[start:end]]
+        hunks.append("".join(rows))
+    body = _line("⋮", "").join(hunks) or _line("", "The code is the same.")
+    return f'<div class="code" role="figure" aria-label="Changes">{body}</div>'
