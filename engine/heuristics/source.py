@@ -91,7 +91,7 @@ def read_reply(text: str) -> tuple[str, str] | None:
     # A model may quote the parent first, and may put helpers in a block of their own.
     main = next((block for block in reversed(blocks) if "def heuristic" in block), blocks[-1])
     helpers = [block for block in blocks if "def heuristic" not in block and block is not main]
-    code = "\n\n".join(map(_without_demonstration, [*helpers, main]))
+    code = "\n\n".join(_without_demonstration(block).rstrip() for block in [*helpers, main])
     code = tidy(code)[:MAX_CODE_CHARACTERS]
     before = CODE_START.split(text.partition("```")[0], maxsplit=1)[0]
     words = re.sub(r"(?i)^\W*(?:description|idea)\W*", "", clipped(before, 300)).strip("{}*: ")

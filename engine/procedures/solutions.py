@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.heuristics.source import EXAMPLE, IN_THE_PAPER
 from engine.node import Node
 from engine.procedures.ends import Outcome, finish, verdict_on
 from engine.procedures.select import is_goal
@@ -10,6 +11,8 @@ from engine.record import Answer, Step
 from engine.roles.lookahead import moves_to
 from engine.search import Search, Steps
 from engine.text import count
+
+BLIND = "It had no heuristic to go by: evolve one, or set heuristic=FILE.py."
 
 
 def solutions_of(search: Search) -> list[Node]:
@@ -63,7 +66,11 @@ def finish_with_any(search: Search, end: Node | None) -> tuple[Outcome, Step]:
     """The run is solved if the judge accepts any of its solutions; the cheapest is reported."""
     ends = sorted(solutions_of(search), key=lambda node: node.spent)
     if _wanted(search) == 1 or not ends:
-        return finish(search, end)
+        outcome, step = finish(search, end)
+        unset = getattr(search.settings, "heuristic", "") == EXAMPLE
+        if outcome.status == "failed" and unset and search.task.name not in IN_THE_PAPER:
+            outcome.message = step.why.sentence = f"{outcome.message} {BLIND}"
+        return outcome, step
     answers = []
     for node in ends:
         solution = search.posed.solution(moves_to(node))

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 import searchlens
+from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.tasks import all_tasks
@@ -16,6 +17,10 @@ pytestmark = pytest.mark.usefixtures("in_bulk")
 PAIRS = [(name, task) for name, method in all_methods().items() for task in tasks_of(method)]
 NEED_LUCK = {("dfs", "cube"), ("mcts", "cube"), ("mcts", "game24"), ("mcts", "household")}
 NEED_LUCK |= {("mcts", "shop")}
+# Until it is given a heuristic for these, its search is blind.
+NEED_LUCK |= {
+    (m, t) for m, t in PAIRS if m.startswith("autohd") and t not in (*IN_THE_PAPER, "grid")
+}
 TRUTH = ["cost_to_go", "ideas", "hunch", "foresee", "whereabouts", "slip", "answer_shown"]
 TRUTH += ["tokens_left", "sub_question"]
 # Something for each parser to take hold of.
