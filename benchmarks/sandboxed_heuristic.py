@@ -22,7 +22,7 @@ from engine.tasks.base import Task
 from searchlens.starting import make_spec
 
 TARGET, REPEATS = 2.0, 5
-# Instances too hard for the budget, so that every search uses all of it.
+# The task, the instance and the budget. In the shortest search, starting the sandbox dominates.
 CASES = [
     ("blocksworld", searchlens.generate("blocksworld", 1, 1, settings={"blocks": 12})[0], 2000),
     ("cube", searchlens.generate("cube", 1, 0, settings={"length": 20})[0], 2000),

@@ -174,7 +174,7 @@ def _rewritten(
             names = f"Its heuristics are h1 to h{len(bred)}" if bred else "It has none yet"
             raise BadInput(f"The run has no heuristic '{str(name)[:40]}'. {names}.")
         new = from_person(text)
-        rewritten.append((old, as_reply(new.description or "Edited by you.", new.code)))
+        rewritten.append((old, as_reply(new.description, new.code)))
     return rewritten
 
 

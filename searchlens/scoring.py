@@ -1,7 +1,10 @@
 """Scores heuristics on all cores: each search is a job for a pool of processes."""
 
+import os
 import signal
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from concurrent.futures import wait as wait_for
@@ -74,7 +77,7 @@ def results_of(searches: Sequence[Spec], wait: Callable[[float], None]) -> Itera
 def _pool() -> Executor:
     """One for all threads. Unlike multiprocessing's, it does not run the user's script again."""
     pool: Executor = loky.ProcessPoolExecutor(
-        loky.cpu_count(), timeout=IDLE_SECONDS, initializer=_leave_ctrl_c_to_the_run
+        loky.cpu_count(), timeout=IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),)
     )
     return pool
 
@@ -86,8 +89,17 @@ def _submit(searches: Sequence[Spec]) -> list[Future[Trial | Fault]]:
         ]
 
 
-def _leave_ctrl_c_to_the_run() -> None:
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to the run, and ends with its parent, even one that is killed."""
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        threading.Thread(target=follow, daemon=True).start()
 
 
 def _search(search: Spec, plugins: list[tuple[str, int]]) -> Trial | Fault:

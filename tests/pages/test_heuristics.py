@@ -65,7 +65,7 @@ def test_an_evolution_is_read_as_text_and_branched_from_an_edit(app, server):
     app.press("Edit")
     page.get_by_role("textbox", name="Code").fill(returning(42))
     app.press("Branch")
-    expect(page.get_by_text("edited by you")).to_be_visible()
+    expect(page.get_by_text("1 · edited by you")).to_be_visible()
     expect(page.locator(".headline").first).to_contain_text("finished")
     assert heuristics_of(app.link()["run"])[2]["code"] == returning(42)
     app.press("Searches")
@@ -81,6 +81,7 @@ def test_an_evolution_starts_pauses_resumes_and_replays_in_the_app(app):
     expect(page.get_by_role("row", name="The paper's example")).to_be_visible()
     app.press("Settings")
     page.get_by_role("textbox", name="Generations").fill("50")
+    page.keyboard.press("Enter")
     page.keyboard.press("Escape")
     app.press("Evolve")
     started = wait_until(lambda: searchlens.runs()[1:])[0]

@@ -24,7 +24,7 @@ from tests.engine.heuristics.cases import (
 )
 from tests.engine.methods.test_pairings import TRUTH
 from tests.stand_in import play_game24
-from tests.support import COMMAND, ROOT, plain, steps_of, tree_of
+from tests.support import COMMAND, ROOT, plain, steps_of, tree_of, wait_until
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -144,6 +144,16 @@ def test_it_pauses_resumes_verifies_and_exports_and_replay_runs_no_code(tmp_path
     )
     assert plain(heuristics_of(copy)) == plain(heuristics_of(whole))
     assert searchlens.verify(copy)["identical"]
+
+
+def test_after_a_kill_no_worker_lingers_and_it_resumes_to_the_same_end():
+    words = [*COMMAND, "evolve", "cube", *(f"--set={k}={v}" for k, v in SMALL.items())]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        [run] = wait_until(lambda: [r for r in searchlens.runs() if r.summary()["steps"] >= 2])
+        process.kill()
+        # The workers hold the pipe open for as long as they live.
+        process.communicate(timeout=20)
+    assert digest(searchlens.resume(run)) == digest(evolve("cube"))
 
 
 def test_a_branch_evolves_on_from_an_edited_heuristic(cli, tmp_path):
