@@ -6,6 +6,7 @@ import pytest
 
 import searchlens
 from searchlens import kit
+from tests.engine.heuristics.cases import evolve, search
 from tests.support import ROOT
 
 
@@ -43,6 +44,21 @@ def test_the_recipe_and_the_inputs_shown_run(tmp_path):
         settings = {"transition": "imagined"}
         run = searchlens.run(task, text, method=recipe, model="sim:1.0", settings=settings)
         assert run.summary()["status"] == "solved"
+
+
+def test_the_heuristic_shown_runs_and_autohds_fields_are_listed(tmp_path):
+    run = search(tmp_path, example("docs/heuristics.md", "python"), solutions=2)
+    evolution = searchlens.show(evolve(pause_at=2))
+    assert run.summary()["status"] == "solved"
+    results = evolution["results"]
+    for field in [
+        *run.summary(),
+        *evolution,
+        *evolution["heuristics"][0],
+        *results,
+        *results["best"],
+    ]:
+        assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
 
 
 def test_every_task_method_and_part_is_in_the_manual():
