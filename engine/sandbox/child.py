@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROGRAM, SNIPPET = "<program>", "<snippet>"
+# By number, as some builds of Python lack the function.
+PIDFD_OPEN = 434
 NETWORK, PROCESS, CHANGE = "use the network", "start a process", "change a file"
 OPEN, REFUSAL = "open a file", "It tried to {}, which the sandbox forbids"
 # Audit events, used only to word a refusal. The kernel does the refusing.
@@ -320,7 +322,34 @@ class Runner:
         return "make a system call" if isinstance(error, PermissionError) else None
 
 
+def fork_on_request() -> None:
+    """Returns only in a fork, whose input and output are the two pipes that were sent."""
+    import _socket
+    import ctypes
+    import resource  # noqa: F401 - loaded here once, and not in every fork
+    import struct
+
+    system_call = ctypes.CDLL(None).syscall
+    line = _socket.socket(fileno=0)
+    _signal.signal(_signal.SIGCHLD, _signal.SIG_IGN)
+    while rights := line.recvmsg(1, _socket.CMSG_SPACE(8))[1]:
+        pipes = struct.unpack("2i", rights[0][2])
+        if not (pid := os.fork()):
+            line.detach()
+            for standard, pipe in enumerate(pipes):
+                os.dup2(pipe, standard)
+                os.close(pipe)
+            return
+        handle = system_call(PIDFD_OPEN, pid, 0)
+        line.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", handle))])
+        for descriptor in (*pipes, handle):
+            os.close(descriptor)
+    os._exit(0)
+
+
 def main() -> None:
+    if sys.argv[1:] == ["fork"]:
+        fork_on_request()
     channel = Channel()
     site_packages, confined, linux, *bounds = channel.receive()
     sys.path += site_packages

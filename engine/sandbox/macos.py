@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engine.sandbox.interpreter import own_files
-from engine.sandbox.process import SCRIPT
+from engine.sandbox.launch import SCRIPT
 
 SYSTEM = [
     "/usr/lib",

@@ -1,62 +1,26 @@
-"""One child process: starts it, exchanges messages with it, and kills it when it is late."""
+"""One child process: exchanges messages with it, and kills it when it is late."""
 
-import ctypes
 import json
 import marshal
 import math
-import os
 import re
 import secrets
 import signal
-import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import Future
 from contextlib import suppress
-from importlib.machinery import SourceFileLoader
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from engine.sandbox.interpreter import site_packages
+from engine.sandbox.launch import START_SECONDS, Walls, launch
 from engine.sandbox.outcome import Bounds
 
-SCRIPT = Path(__file__).with_name("child.py")
-# No site hooks, no script folder on the path, no bytecode written. (-I would ignore the hash seed.)
-FLAGS = ["-S", "-P", "-B", "-X", "utf8", "-W", "ignore"]
-# Runs the script from its cached bytecode: compiling it would be a quarter of the start.
-BOOTSTRAP = (
-    "import sys, _frozen_importlib_external as loaders;"
-    "exec(loaders.SourceFileLoader('child', sys.argv.pop()).get_code('child'))"
-)
-SourceFileLoader("child", str(SCRIPT)).get_code("child")
-ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "TZ": "UTC0",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-# Some interpreters cannot start without these.
-INHERITED = ["LD_LIBRARY_PATH", "SYSTEMROOT"]
-START_SECONDS = 30
 REPLY_MB = 16
 MAX_FRAMES = 100
-ADDR_NO_RANDOMIZE = 0x40000
 STACK, PROGRAM_FRAME = b"Stack (most recent call first)", rb'File "<program>", line (\d{1,9})'
 
 _decode = json.JSONDecoder().raw_decode
-
-
-class Walls(NamedTuple):
-    """What confines a child. Walls with no name confine nothing."""
-
-    name: str | None
-    # The command that starts the interpreter inside them.
-    wrapper: tuple[str, ...] = ()
-    # The Landlock ruleset and seccomp filter that the child applies to itself.
-    linux: tuple[int, bytes] | None = None
 
 
 class Late(Exception):
@@ -80,9 +44,8 @@ class Process:
         self._deadline = math.inf
         self._late = False
         self._closed = threading.Event()
-        started: Future[subprocess.Popen[bytes]] = Future()
-        threading.Thread(target=self._keep, args=(walls, started), daemon=True).start()
-        self._child = started.result()
+        self._child = launch(walls)
+        threading.Thread(target=self._watch, daemon=True).start()
         assert self._child.stdin and self._child.stdout
         self._requests, self._replies = self._child.stdin, self._child.stdout
         try:
@@ -98,28 +61,8 @@ class Process:
                 raise OSError("the sandbox's interpreter did not start") from None
             raise
 
-    def _keep(self, walls: Walls, started: Future[subprocess.Popen[bytes]]) -> None:
-        """Linux kills a child when the thread that started it ends, so each child has its own."""
-        try:
-            if sys.platform == "linux":
-                # Addresses order sets of None or of plain objects. This affects only this thread.
-                ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
-            child = subprocess.Popen(
-                [*walls.wrapper, sys.executable, *FLAGS, "-c", BOOTSTRAP, SCRIPT],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=ENVIRONMENT
-                | {name: os.environ[name] for name in INHERITED if name in os.environ},
-                cwd=SCRIPT.anchor,
-                pass_fds=walls.linux[:1] if walls.linux else (),
-                # Ctrl-C pauses a run; it must not be recorded as the program's failure.
-                start_new_session=True,
-            )
-        except Exception as failure:
-            started.set_exception(failure)
-            return
-        started.set_result(child)
+    def _watch(self) -> None:
+        child = self._child
         while not self._closed.wait(0.05):
             if time.monotonic() > self._deadline:
                 self._late = True
@@ -152,8 +95,7 @@ class Process:
             if not self._room:
                 raise Flooded
             self.close()
-            out_of_cpu = sys.platform != "win32" and self._child.returncode == -signal.SIGPROF
-            raise Late if self._late or out_of_cpu else Broken
+            raise Late if self._late else Broken
         if line.startswith(STACK):
             raise Late(self._line_in_stack())
         if not line.startswith(self._token):

@@ -7,8 +7,9 @@ from functools import cache
 
 from engine.errors import BadInput
 from engine.sandbox import landlock, macos, seccomp
+from engine.sandbox.launch import Walls
 from engine.sandbox.outcome import Bounds
-from engine.sandbox.process import Process, Walls
+from engine.sandbox.process import Process
 
 
 class Unconfined(BadInput):

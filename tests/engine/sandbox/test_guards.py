@@ -173,7 +173,8 @@ from engine.sandbox import Bounds, Sandbox
 process = Sandbox("import time", Bounds(seconds=60))._process
 process.send("run", None, ["print(); time.sleep(60)"])
 process.receive()
-print(process._child.pid, flush=True)
+about = open('/proc/self/fdinfo/%d' % process._child._handle).read()
+print(about.split('Pid:')[1].split()[0], flush=True)
 input()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -6,6 +6,7 @@ import pytest
 
 from engine.errors import BadInput
 from engine.sandbox import Bounds, Outcome, Sandbox, run_tests
+from engine.sandbox.launch import Forked
 
 pytestmark = pytest.mark.usefixtures("confined")
 
@@ -143,6 +144,15 @@ def test_outcomes_repeat_and_name_no_address_or_path():
     assert all(outcome.output for outcome in first[:3])
     assert first[3].error == "ValueError: <object object at 0x…>"
     assert first[4].error.endswith("(<python>/heapq.py)")
+
+
+def test_children_share_nothing_and_a_killed_template_is_replaced(confined):
+    with Sandbox("import struct; struct.mark = 1") as first:
+        assert "AttributeError" in run_tests("import struct", ["struct.mark"])[0].error
+        assert first.run(["assert struct.mark"])[0].error is None
+    Forked._template._process.kill()
+    Forked._template._process.wait()
+    assert run_tests("x = 1", ["assert x"])[0].error is None
 
 
 def test_a_child_outlives_the_thread_that_opened_it():
