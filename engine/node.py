@@ -45,8 +45,10 @@ class Node:
     returns: int = 0
     # The weights of g and h when its value was computed.
     f_weights: tuple[float, float] = (1, 1)
-    # In an evolution: the heuristic that it stands for, and the nodes that its validation expanded.
+    # In an evolution: the heuristic that it stands for, its measured accuracy, and the nodes
+    # that its validation expanded.
     heuristic: Heuristic | None = None
+    accuracy: float = 0.0
     effort: int = 0
     # The user set its value, or pruned it.
     pinned: bool = False

@@ -111,6 +111,7 @@ def _node_edits(run: RunInfo, at: int, selected: int | None) -> Edits:
         st.caption("The next selection takes this node, even if it was pruned.")
         return Edits(force=[node])
     better = "Lower" if run.display.lower_is_better else "Higher"
+    better = "From 0 to 1; higher" if run.display.evolution else better
     was = tree[node]["value"]
     value = st.text_input("New value", "" if was is None else f"{was:g}", width=180)
     st.caption(f"{better} is better. The node keeps this value for the rest of the branch.")

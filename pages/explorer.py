@@ -40,7 +40,7 @@ def show_explorer() -> None:
             st.rerun()
         has_code = run.spec.method in (EVOLUTION, *SEARCHES)
         if has_code and st.button("Open in Heuristics", icon=":material/code:", width="stretch"):
-            go_to("Heuristics", run=run.id)
+            go_to("Heuristics", run=run.id, view="code")
         show_family(run)
     status = "" if live().is_working(run.id) or run.status in ("paused", "running") else run.status
     if status in STUCK:

@@ -1,7 +1,8 @@
-"""HTML of our own making that Streamlit's sanitiser would strip: SVG, and things to click."""
+"""Charts, and HTML of our own that Streamlit's sanitiser would strip: SVG, and things to click."""
 
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -26,6 +27,12 @@ def show_markup(html: str, key: str, on_pick: Callable[[str], object] | None = N
     host = '<div class="markup"></div>'
     component = st.components.v2.component("markup", html=host, js=SCRIPT, isolate_styles=False)
     component(key=key, data=html, on_pick_change=picked)
+
+
+def show_chart(figure: dict[str, Any], key: str) -> None:
+    """The style sheet sizes it to the window."""
+    with st.container(height=200, border=False, key=f"chart-{key}"):
+        st.plotly_chart(figure, height="stretch", key=key, config={"displayModeBar": False})
 
 
 def chip(text: str, kind: str = "") -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from engine.errors import BadInput
+from engine.models.base import model_caption
 from engine.text import count, decode
 from pages.shared import banner, database, explore
 from searchlens.api import Run
@@ -62,7 +63,7 @@ def _table(runs: list[RunInfo]) -> RunInfo:
             "Name": run.name,
             "Task": f"{run.spec.task} · {run.display.caption}",
             "Method": run.spec.recipe or run.spec.method,
-            "Model": run.model + (" (simulated)" if run.simulated else ""),
+            "Model": model_caption(run.model, run.simulated),
             "Status": run.status,
             "Steps": run.steps,
             "Calls": run.calls,

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from engine.errors import BadInput, Diverged, ModelFailure
 from engine.settings import read_settings
+from engine.spec import Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Offer
 from engine.tasks.base import judge as judge_answer
@@ -111,10 +112,7 @@ def run(
 ) -> Run:
     """Run and record a search; without input, on the task's example."""
     spec = make_spec(task, _given(input, file), method, model, seed, settings or {})
-    pause_at = _pause_step(pause_at)
-    database = open_database(db)
-    info = start_run(database, spec, name, base_url, api_key, limits)
-    return _work(database, info.id, api_key, stop_at=pause_at)
+    return _record(spec, name, pause_at, base_url, api_key, db, limits)
 
 
 def evolve(
@@ -136,6 +134,18 @@ def evolve(
     if isinstance(text := _given(instances, file), str):
         instances = read_instances(text, task, Path(file).name if file else "The text")
     spec = evolution_spec(task, instances, model, seed, settings or {})
+    return _record(spec, name, pause_at, base_url, api_key, db, limits)
+
+
+def _record(
+    spec: Spec,
+    name: str,
+    pause_at: int | None,
+    base_url: PerRole,
+    api_key: str | None,
+    db: DatabasePath,
+    limits: Mapping[str, Any],
+) -> Run:
     pause_at = _pause_step(pause_at)
     database = open_database(db)
     info = start_run(database, spec, name, base_url, api_key, limits)
@@ -325,5 +335,8 @@ def _work(database: Database, run_id: str, api_key: str | None, **changes: Any) 
             worker.work(**changes)
         except (ModelFailure, Diverged) as error:
             error.run = Run(database, run_id, worker.new_calls)
+            raise
+        except KeyboardInterrupt as stop:
+            stop.add_note(f"`searchlens resume {run_id}` continues it.")
             raise
     return Run(database, run_id, worker.new_calls)

@@ -8,7 +8,8 @@ import msgspec
 
 from engine.errors import BadInput
 from engine.execution import check_parts
-from engine.heuristics.source import as_reply, from_person, short_name
+from engine.heuristics.source import as_reply, example_for, from_person, short_name
+from engine.heuristics.trials import VALIDATION, searches_for
 from engine.methods import find_method
 from engine.models.base import models_label
 from engine.record import Call, Heuristic
@@ -24,6 +25,7 @@ from engine.spec import (
     Force,
     Prune,
     SetValue,
+    Spec,
     TimedEdit,
 )
 from engine.tasks import find_task
@@ -89,6 +91,8 @@ def start_branch(
     if any(isinstance(edit, ChangeSettings | ChangeModels) for edit in new):
         check_parts(spec)
         spec = with_fitted(database, spec)
+    if parent.display.evolution:
+        _check_scores_compare(parent.spec, spec, fork, any(change.scores for change in changes))
     shared = [call for call in calls.values() if call.step <= fork]
     run = RunInfo(
         name=storable(name)
@@ -173,9 +177,25 @@ def _rewritten(
         if not (old := known.get(str(name).strip().lower())):
             names = f"Its heuristics are h1 to h{len(bred)}" if bred else "It has none yet"
             raise BadInput(f"The run has no heuristic '{str(name)[:40]}'. {names}.")
-        new = from_person(text)
+        if (new := from_person(text)).code == old.code:
+            raise BadInput(f"The code is the same as {short_name(old.id)}'s. Change it first.")
         rewritten.append((old, as_reply(new.description, new.code)))
     return rewritten
+
+
+def _check_scores_compare(before: Spec, after: Spec, fork: int, scored: bool) -> None:
+    for edit in after.interventions:
+        if isinstance(edit, SetValue) and not 0 <= edit.value <= 1:
+            raise BadInput(f"A heuristic's score is from 0 to 1, not {number(edit.value)}.")
+    old, new = (
+        searches_for(spec, step, example_for(spec.task), VALIDATION)[0]
+        for spec, step in ((before, fork), (after, fork + 1))
+    )
+    if scored and old != new:
+        raise BadInput(
+            "This changes the searches that score heuristics, so new scores would not compare with "
+            "those already given. Branch at step 1, before the first."
+        )
 
 
 def _call_edits(edits: Edits, calls: dict[int, Call]) -> list[EditPrompt | EditReply]:

@@ -21,10 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _dispatch(words)
     except UsageError as error:
         return _fail(str(error), BAD_INPUT, "--json" in words)
-    except KeyboardInterrupt:
-        return _fail(
-            "Stopped. `searchlens resume` continues a run.", INTERRUPTED, "--json" in words
-        )
+    except KeyboardInterrupt as stop:
+        message = " ".join(["Stopped.", *getattr(stop, "__notes__", [])])
+        return _fail(message, INTERRUPTED, "--json" in words)
     except BrokenPipeError:
         # The reader, such as `head`, has gone; keep Python from complaining as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -52,7 +52,7 @@ def find_heuristic(database: Database, task: str, name: str) -> Heuristic:
         heuristic = from_person(read_file(name, MAX_FILE_BYTES), Path(name).name)
         check_syntax(heuristic.code, Path(name).name)
         return heuristic
-    name = name.lower()
+    name, others = name.lower(), set[str]()
     for run in all_runs(database)[::-1]:
         found = run.spec.heuristics.get(name)
         if run.spec.method == EVOLUTION:
@@ -62,6 +62,9 @@ def find_heuristic(database: Database, task: str, name: str) -> Heuristic:
             found = member.heuristic if member else None
         if found and run.spec.task == task:
             return found
+        others |= {run.spec.task} if found else set()
+    if others:
+        raise BadInput(f"{name} was written for {min(others)}, not {task}. Run it on that task.")
     raise BadInput(
         f"No {task} heuristic is called '{name[:60]}'. Give a .py file that defines "
         "heuristic(state, goal), an id that `searchlens show` lists for an evolution (such as "

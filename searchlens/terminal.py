@@ -4,7 +4,10 @@ import textwrap
 from collections import defaultdict
 from typing import Any
 
-from engine.heuristics.lineage import contender_titles
+from engine.heuristics.lineage import caveat, contender_titles
+from engine.models.base import model_caption
+from engine.tasks import find_task
+from engine.tasks.base import Offer
 from engine.text import clipped, count, number
 
 Record = dict[str, Any]
@@ -22,7 +25,7 @@ def _table(rows: list[list[Any]]) -> str:
 
 
 def _model(run: Record) -> str:
-    return str(run["model"]) + (" (simulated)" if run["simulated"] else "")
+    return model_caption(run["model"], run["simulated"])
 
 
 def catalogue(entries: list[Record]) -> str:
@@ -64,17 +67,29 @@ def summary(run: Record) -> str:
     for answer in run.get("solutions", []):
         mark = {True: "accepted", False: "rejected", None: "unjudged"}[answer["correct"]]
         lines.append(f"    {mark}: {clipped('; '.join(map(str, answer['solution'])), 200)}")
-    if (results := run.get("results")) and results["best"]:
-        best = (
-            f"--method autohd-{run['settings']['search']} --set heuristic={results['best']['id']}"
-        )
-        lines += [
-            "",
-            _results(results, run["task"]),
-            "",
-            f"Search with it: searchlens run {run['task']} {best}",
-        ]
+    if (results := run.get("results")) and (best := results["best"]):
+        lines += ["", _results(results, run["task"]), ""]
+        lines += filter(None, [caveat(best["validation"], best["test"])])
+        lines.append(f"Search with it: {_search_command(run, best['id'])}")
     return "\n".join(lines)
+
+
+def _search_command(evolution: Record, heuristic: str) -> str:
+    """With moves and outcomes from where they came when it was scored."""
+    settings = evolution["settings"]
+    words = ["searchlens run", evolution["task"], f"--method autohd-{settings['search']}"]
+    parts = {role: settings[role] for role in ("policy", "transition")}
+    by_task = tuple(parts.values()) == ("all-legal", "environment")
+    if (
+        by_task
+        and "transition=" not in evolution["model"]
+        and Offer.RULES in find_task(evolution["task"]).offers
+    ):
+        words.append("--model exact")
+    else:
+        words += [f"--model {model}" for model in evolution["model"].split(", ")]
+        words += [f"--set {role}={part}" for role, part in parts.items()]
+    return " ".join([*words, f"--set heuristic={heuristic}"])
 
 
 def _share(accuracy: float | None) -> str:

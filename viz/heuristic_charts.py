@@ -12,10 +12,10 @@ Figure = dict[str, Any]
 BLUE, ORANGE, GREY = "#4f7bea", "#e8710a", "#8892a6"
 
 
-def _figure(traces: list[Figure], height: int, x: Figure, y: Figure) -> Figure:
+def _figure(traces: list[Figure], x: Figure, y: Figure) -> Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
     fixed = {"fixedrange": True, "zeroline": False, "automargin": True}
-    layout = {"height": height, "margin": {"l": 0, "r": 8, "t": 26, "b": 0}, "legend": legend}
+    layout = {"margin": {"l": 0, "r": 8, "t": 26, "b": 0}, "legend": legend}
     axes = {"xaxis": fixed | x, "yaxis": fixed | y, "showlegend": True}
     return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": layout | axes}
 
@@ -24,7 +24,7 @@ def _title(text: str) -> Figure:
     return {"title": {"text": text, "standoff": 6, "font": {"size": 12}}}
 
 
-def accuracy_by_generation(lineage: Lineage, height: int) -> Figure:
+def accuracy_by_generation(lineage: Lineage) -> Figure:
     """Each generation's best, as in the paper's Fig. 4, over all its other heuristics."""
     leaders = lineage.leaders()
     scored = [m for m in lineage.bred() if m.accuracy(VALIDATION) is not None]
@@ -52,11 +52,12 @@ def accuracy_by_generation(lineage: Lineage, height: int) -> Figure:
         ]
     ]
     x = _title("generation") | {"dtick": max(1, len(leaders) // 8), "showgrid": False}
+    x["range"] = [-0.3, max([1, *leaders]) + 0.3]
     y = _title("accuracy") | {"range": [-0.06, 1.08], "tickformat": ".0%", "dtick": 0.25}
-    return _figure([others, *curves], height, x, y)
+    return _figure([others, *curves], x, y)
 
 
-def against_the_truth(quality: Quality, height: int) -> Figure:
+def against_the_truth(quality: Quality) -> Figure:
     """Infinity gets a place of its own, one step beyond the largest number."""
     known = [(p.truth, p.h) for p in quality.points if p.truth is not None]
     truths, hs = (
@@ -93,4 +94,4 @@ def against_the_truth(quality: Quality, height: int) -> Figure:
     }
     infinite = any(h == math.inf for _, h in known)
     y = _title("h (the top row is ∞)" if infinite else "h")
-    return _figure(traces, height, _title("true cost to go") | labels, y)
+    return _figure(traces, _title("true cost to go") | labels, y)

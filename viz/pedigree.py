@@ -40,10 +40,12 @@ def pedigree(lineage: Lineage, selected: str) -> str:
         for x, g in enumerate(order)
     )
     buttons = "".join(
-        _button(lineage.members[id], id == selected, f"left:{x / len(order):.2%};top:{y}px")
+        _button(
+            lineage.members[id], id == selected, f"left:{x / len(order):.2%};top:{y / height:.2%}"
+        )
         for id, (x, y) in places.items()
     )
-    size = f"height:{height}px;min-width:{NARROWEST_COLUMN * len(order)}px"
+    size = f"--rows:{height}px;min-width:{NARROWEST_COLUMN * len(order)}px"
     return (
         f'<div class="pedigree-frame"><div class="pedigree" role="group" aria-label="Family tree" '
         f'style="{size};--button:{2 * REACH / len(order):.2%}">'

@@ -8,14 +8,32 @@ from engine.heuristics.trials import TEST, VALIDATION, Report
 from engine.record import Fault, Heuristic, Step
 from engine.replay import fold
 
+OVERFIT = 0.2
+FATES = {
+    "prune": "cut with the worse half",
+    "select": "in the better half, but not drawn as a parent",
+}
+
 
 def contender_titles(task: str) -> dict[str, str]:
     return {
         "best": "Best of all generations",
         "last_generation": "Best of the last",
         "first_generation": "Best of the first",
-        "example": "The paper's example" + " (brute force)" * (task == "game24"),
+        "example": "The paper's example" + " (a solver)" * (task == "game24"),
     }
+
+
+def caveat(validation: float | None, test: float | None) -> str:
+    """What a reader should know about the best heuristic's accuracies."""
+    if validation == 0:
+        return "No heuristic solved any instance, so nothing told them apart. Raise the budget."
+    if validation and test is not None and validation - test >= OVERFIT:
+        return (
+            "It does much worse on unseen instances: among many heuristics, one can suit a few "
+            "validation instances by luck. Raise validation."
+        )
+    return ""
 
 
 @dataclass
@@ -28,6 +46,8 @@ class Member:
     # Its node's, in an evolution. The value is the validation accuracy, unless a user set it.
     status: str = ""
     value: float | None = None
+    # Why it was dropped, if it was.
+    fate: str = ""
 
     def accuracy(self, on: str) -> float | None:
         return self.reports[on].accuracy if on in self.reports else None
@@ -47,10 +67,14 @@ class Lineage:
                     fault = None if complete else member.fault or Fault("It failed")
                     member.reports[score.on] = Report(score.trials, fault)
                     member.steps[score.on] = number
-        tree = fold(step.change for step in steps) if instances else {}
+        changes = [step.change for step in steps] if instances else []
+        tree = fold(changes)
+        dropped = {p.id: c.phase for c in changes for p in c.patches if p.status == "pruned"}
         for member in self.members.values():
             if node := tree.get(member.heuristic.node or -1):
                 member.status, member.value = node["status"], node["value"]
+                if member.status == "pruned":
+                    member.fate = FATES.get(dropped[node["id"]], "pruned by you")
 
     def bred(self) -> list[Member]:
         return [member for member in self.members.values() if member.status]

@@ -89,6 +89,11 @@ def model_of(models: Mapping[str, str], role: str) -> str:
     return models.get(role, models["default"])
 
 
+def model_caption(label: str, simulated: bool) -> str:
+    """A run is partly simulated if such a model only wrote its heuristic, or was replaced."""
+    return label + (" (simulated)" if "sim:" in label else " (partly simulated)") * simulated
+
+
 def models_label(models: Mapping[str, str]) -> str:
     named = [f"{role}={models[role]}" for role in ROLES if role in models]
     return ", ".join([models["default"], *named])

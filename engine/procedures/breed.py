@@ -87,7 +87,7 @@ def _request(search: Search, node: Node, prompt: str, parents: list[Node]) -> Re
         "state": clipped(repr(task.as_data(task.initial)), 1000),
         "goal": clipped(repr(task.goal_as_data()), 1000),
         "parents": "\n\n".join(
-            as_reply(f"{each.description} (It solved {parent.value:.0%}.)".lstrip(), each.code)
+            as_reply(f"{each.description} (It solved {parent.accuracy:.0%}.)".lstrip(), each.code)
             for parent, each in zip(parents, shown, strict=True)
         ),
     }

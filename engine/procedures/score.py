@@ -31,7 +31,7 @@ def validate(search: Search, brood: Sequence[Node]) -> Steps[None]:
     heuristics = [heuristic_of(node) for node in nodes]
     reports = dict(zip(nodes, _reports(search, heuristics, VALIDATION), strict=True))
     for node, report in reports.items():
-        node.effort = report.expanded
+        node.accuracy, node.effort = report.accuracy or 0.0, report.expanded
         search.update(node, value=report.accuracy)
         if report.fault:
             search.note_fault(heuristic_of(node), report.fault)

@@ -8,7 +8,7 @@ from engine.procedures.breed import heuristic_of
 from engine.procedures.ends import Outcome
 from engine.record import Step
 from engine.search import Search, Steps
-from engine.text import count
+from engine.text import count, number
 
 COLUMNS = ("accuracy", "expanded")
 
@@ -51,9 +51,12 @@ def sample(search: Search, survivors: Sequence[Node], how_many: int) -> Steps[li
     order = ranked(search, _working(survivors))
     forced = [node for node in order if node in search.forced]
     others = order[len(forced) :]
-    drawn = search.random("pool").sample(others, max(min(how_many - len(forced), len(others)), 0))
-    pool = ranked(search, [*forced, *drawn])
-    sentence = f"Drew {len(pool)} of the {len(order)} at random, to be the next parents."
+    rng, pool = search.random("pool"), forced
+    while others and len(pool) < how_many:
+        weights = [1 / (1 + order.index(node)) for node in others]
+        pool.append(others.pop(rng.choices(range(len(others)), weights)[0]))
+    pool = ranked(search, pool)
+    sentence = f"Drew {len(pool)} of the {len(order)} as parents, the better with better odds."
     yield _cut(search, order, pool, "select", sentence)
     return pool
 
@@ -99,7 +102,9 @@ def finish(search: Search, best: Node | None) -> tuple[Outcome, Step]:
         sentence = f"Of {written}, none is left that works. Each shows why it failed."
         return Outcome("failed", sentence), search.step("finish", [], sentence)
     sentence = (
-        f"The best heuristic is {heuristic_of(best).id}. It solves {best.value:.0%} of the "
+        f"The best heuristic is {heuristic_of(best).id}. It solves {best.accuracy:.0%} of the "
         f"validation instances{', and ' * bool(search.ending)}{search.ending}."
     )
+    if best.pinned:
+        sentence += f" You set its score to {number(best.value)}."
     return Outcome("finished", sentence), search.step("finish", [best], sentence)

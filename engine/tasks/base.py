@@ -163,6 +163,9 @@ class Task(ABC, Generic[State]):
         """The state for a heuristic's code: only dicts, lists, tuples, text and numbers."""
         return self.describe(state)
 
+    def goal_in_words(self) -> str:
+        return self.caption
+
     def goal_as_data(self) -> Any:
         return self.statement()
 

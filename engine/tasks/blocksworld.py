@@ -153,6 +153,11 @@ class Blocksworld(Task[Supports]):
     def as_data(self, state: Supports) -> dict[str, str]:
         return self._named(enumerate(state))
 
+    def goal_in_words(self) -> str:
+        wanted = [f"{block} on {under}" for block, under in self.goal_as_data().items()]
+        wanted += [f"{self.blocks[block]} clear" for block in self.wanted_clear]
+        return ", ".join(wanted).replace("on hand", "in hand")
+
     def goal_as_data(self) -> dict[str, str]:
         return self._named(self.wanted)
 

@@ -106,6 +106,9 @@ class Cube(Task[str]):
     def as_data(self, state: str) -> dict[str, str]:
         return {face: state[4 * i : 4 * i + 4] for i, face in enumerate(FACES)}
 
+    def goal_in_words(self) -> str:
+        return "every face one colour"
+
     def goal_as_data(self) -> dict[str, str]:
         return self.as_data(SOLVED)
 

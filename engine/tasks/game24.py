@@ -92,6 +92,9 @@ class Game24(Task[Numbers]):
     def as_data(self, state: Numbers) -> list[float]:
         return [n.numerator if n.denominator == 1 else float(n) for n in state]
 
+    def goal_in_words(self) -> str:
+        return "24"
+
     def goal_as_data(self) -> int:
         return int(TARGET)
 

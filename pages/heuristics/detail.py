@@ -9,7 +9,7 @@ from engine.heuristics.lineage import Member
 from engine.heuristics.source import EXAMPLE, IN_THE_PAPER, short_name
 from engine.tasks import find_task
 from pages.heuristics.editor import show_editor
-from pages.heuristics.searches import show_searches
+from pages.heuristics.searches import open_in_explorer, show_searches
 from pages.heuristics.truth import show_truth
 from pages.markup import chip
 from pages.shared import banner, database
@@ -17,6 +17,7 @@ from searchlens.bench import Bench
 from storage.history import read_calls
 from viz.code import difference, highlighted
 
+SEARCH_BUDGET = 200
 ORIGINS = {
     "propose": "proposed afresh",
     "differ": "exploration: unlike {}",
@@ -60,12 +61,13 @@ def _show_heading(bench: Bench, member: Member) -> None:
         parents = " and ".join(map(short_name, heuristic.parents))
         how = ORIGINS.get(heuristic.prompt, "").format(parents) if author else "edited by you"
         origin = f"generation {heuristic.generation} · {how}"
+    fate = f' <span class="hint">It was {member.fate}.</span>' * bool(member.fate)
     simulated = author.startswith("sim:")
     by = "simulated" if simulated else author.removeprefix("openai:")
     st.html(
         f'<div class="headline"><h3>{escape(name)}</h3><span>{escape(origin)}</span>'
         f"{chip(by, 'warn' * simulated) * bool(author)}</div>"
-        f'<p class="description">{escape(heuristic.description)}</p>'
+        f'<p class="description">{escape(heuristic.description)}{fate}</p>'
     )
     if member.fault:
         banner(f"{member.fault}.")
@@ -78,10 +80,15 @@ def _show_code(bench: Bench, member: Member) -> None:
         return
     st.html(
         highlighted(heuristic.code, member.fault.line if member.fault else None)
-        + f'<p class="hint">{escape(task.data_format)}</p><p class="hint">Search with it: '
+        + f'<p class="hint">{escape(task.data_format)}</p><p class="hint">From a terminal: '
         f"<code>--set heuristic={escape(heuristic.id)}</code></p>"
     )
-    st.download_button(
+    buttons = st.container(horizontal=True)
+    if buttons.button("Search with it", icon=":material/account_tree:", type="tertiary"):
+        search = bench.free_searches(member)[0]
+        search.settings |= {"budget": max(search.settings["budget"], SEARCH_BUDGET)}
+        open_in_explorer(bench, search, short_name(heuristic.id))
+    buttons.download_button(
         "Download",
         f"{heuristic.code}\n",
         f"{heuristic.id}.py",

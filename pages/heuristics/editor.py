@@ -1,6 +1,7 @@
 """The editor: change a heuristic's code, and see its score and its search change."""
 
 from html import escape
+from pathlib import Path
 
 import msgspec
 import streamlit as st
@@ -21,27 +22,8 @@ from viz.code import highlighted
 from viz.pedigree import percent
 from viz.sketch import sketch
 
-WAITING = "Change the code and press Score and search. The new search appears here."
-# Tab indents and Enter keeps the indent. After Escape, Tab moves the focus as usual.
-KEYS = """
-export default function () {
-  if (window.codeKeys) return;
-  let escaped = false;
-  window.codeKeys = (event) => {
-    const box = event.target;
-    if (box.ariaLabel !== "Code") return;
-    box.spellcheck = false;
-    const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || escaped);
-    escaped = event.key === "Escape";
-    const line = box.value.slice(0, box.selectionStart).split("\\n").at(-1);
-    const indent = line.match(/^ */)[0] + (line.trimEnd().endsWith(":") ? "    " : "");
-    const text = { Tab: "    ", Enter: `\\n${indent}` }[event.key];
-    if (!plain || !text || (event.key === "Tab" && box.selectionEnd > box.selectionStart)) return;
-    event.preventDefault();
-    document.execCommand("insertText", false, text);
-  };
-  document.addEventListener("keydown", window.codeKeys);
-}"""
+WAITING = "Change the code, and press Score and search (Ctrl+Enter). The new search appears here."
+KEYS = Path(__file__).with_name("editor.js").read_text("utf-8")
 
 
 def _key(bench: Bench, member: Member) -> str:
@@ -73,26 +55,40 @@ def _show_code_box(bench: Bench, member: Member) -> None:
         state[box] = code
         state.pop(f"tried/{key}", None)
 
-    with st.container(key="editor"):
-        height = 195 if bench.evolution else 380
-        text = state[draft] = st.text_area(
-            "Code", key=box, height=height, label_visibility="collapsed"
-        )
+    with st.container(key="editor"), st.container(key=None if bench.evolution else "tall"):
+        text = state[draft] = st.text_area("Code", key=box, label_visibility="collapsed")
         st.components.v2.component("code_keys", js=KEYS)(key="code_keys")
     with st.container(horizontal=True, gap="xsmall"):
-        scoring = st.button("Score and search", type="primary", icon=":material/play_arrow:")
+        scoring = st.button(
+            "Score and search", key="score", type="primary", icon=":material/play_arrow:"
+        )
         branching = bool(bench.evolution and member.status) and st.button(
             "Branch",
             icon=":material/call_split:",
             help="Evolve on from this generation, with your code in this heuristic's place",
         )
-        st.button("Revert", type="tertiary", on_click=start_from, args=(member.heuristic.code,))
+        st.button(
+            "Revert",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=start_from,
+            args=(member.heuristic.code,),
+        )
         if member.heuristic.id != EXAMPLE and task.name in IN_THE_PAPER:
             example = (example_for(task.name).code,)
-            st.button("Paper's example", type="tertiary", on_click=start_from, args=example)
+            st.button(
+                "Example",
+                type="tertiary",
+                icon=":material/article:",
+                help="Start from the paper's example",
+                on_click=start_from,
+                args=example,
+            )
     if not bench.evolution:
         st.html(f'<p class="hint">{escape(task.data_format)} Lower is better.</p>')
-    if scoring:
+    if scoring and not text.strip():
+        banner("The box is empty. Write heuristic(state, goal), or press Revert.")
+    elif scoring:
         state[f"tried/{key}"] = from_person(text).code
     if branching:
         _branch(bench, member, text)
@@ -154,8 +150,8 @@ def _choose_instance(searches: list[Spec], reports: list[Report], key: str) -> i
 def _show_version(
     bench: Bench, name: str, heuristic: Heuristic, report: Report, search: Spec, index: int
 ) -> None:
-    score = "no score" if report.fault else f"{percent(report.accuracy)} of {len(report.trials)}"
-    effort = "" if report.fault else f"{report.expanded:,} nodes in all"
+    score = "no score" if report.fault else f"solves {percent(report.accuracy)}"
+    effort = "" if report.fault else f"· {report.expanded:,} nodes"
     verdict, expanded, cost = outcome(report, index)
     tree = ""
     if index < len(report.trials):

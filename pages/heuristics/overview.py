@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from engine.heuristics.lineage import contender_titles
+from engine.heuristics.lineage import caveat, contender_titles
 from engine.heuristics.source import short_name
 from engine.heuristics.trials import TEST, VALIDATION
 from pages.heuristics.place import select
-from pages.markup import row, show_markup, table
+from pages.markup import row, show_chart, show_markup, table
 from searchlens.bench import Bench
 from viz.heuristic_charts import accuracy_by_generation
 from viz.pedigree import pedigree, percent
 
 LEGEND = (
-    '<p class="hint">Bar: validation accuracy. Faded: not kept as a parent. ✗ failed. ★ chosen.</p>'
+    '<p class="hint">Bar: validation accuracy. Faded: cut, or not drawn. ✗ failed. ★ chosen.</p>'
 )
 
 
@@ -34,7 +34,10 @@ def show_overview(bench: Bench, selected: str) -> None:
     ]
     head = ["", "", f"{len(instances[VALIDATION])} validation", f"{len(instances[TEST])} unseen"]
     results = table(head, rows) if rows else ""
+    if (best := lineage.best()) and (
+        note := caveat(best.accuracy(VALIDATION), best.accuracy(TEST))
+    ):
+        results += f'<p class="hint">{note}</p>'
     show_markup(results + pedigree(lineage, selected) + LEGEND, "overview", select)
     if lineage.leaders():
-        figure = accuracy_by_generation(lineage, height=195)
-        st.plotly_chart(figure, key="accuracy", config={"displayModeBar": False})
+        show_chart(accuracy_by_generation(lineage), "accuracy")

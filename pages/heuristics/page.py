@@ -4,18 +4,18 @@ from html import escape
 
 import streamlit as st
 
-from engine.errors import BadInput
+from engine.errors import BadInput, unknown
 from engine.heuristics.lineage import Member
 from engine.heuristics.source import IN_THE_PAPER, short_name
 from engine.tasks import find_task
 from engine.text import clipped
 from pages.heuristics.detail import show_heuristic
 from pages.heuristics.overview import show_overview
-from pages.heuristics.place import go, linked
+from pages.heuristics.place import go, leave_for, linked, select
 from pages.heuristics.setup import show_evolution_form
 from pages.markup import chip
 from pages.recovery import STUCK, show_recovery
-from pages.shared import api_key, as_text, banner, database, explore, live
+from pages.shared import api_key, as_text, banner, database, live
 from searchlens.bench import Bench, bench_of, example_bench
 from searchlens.heuristics import evolutions
 from storage.runs import ENDED, RunInfo, find_run
@@ -48,7 +48,8 @@ def _show_page() -> None:
     if not listed and not bench.run:
         with banners:
             banner(INVITATION, "note")
-    member = _current_member(bench)
+    with banners:
+        member = _current_member(bench)
     if run := bench.evolution:
         with banners:
             _follow(run)
@@ -65,7 +66,9 @@ def _show_page() -> None:
 def _current_bench(listed: list[RunInfo]) -> Bench:
     link = linked()
     try:
-        if link.get("example") in IN_THE_PAPER:
+        if "example" in link:
+            if link["example"] not in IN_THE_PAPER:
+                raise unknown("example", link["example"], IN_THE_PAPER)
             return example_bench(link["example"])
         if "run" in link:
             return bench_of(database(), find_run(database(), link["run"]))
@@ -78,7 +81,15 @@ def _current_bench(listed: list[RunInfo]) -> Bench:
 def _current_member(bench: Bench) -> Member | None:
     members, wanted = bench.lineage.members, linked().get("heuristic")
     named = (member for id, member in members.items() if wanted in (id, short_name(id)))
-    return next(named, None) or bench.lineage.best() or next(reversed(members.values()), None)
+    if member := next(named, None):
+        return member
+    if wanted and not (bench.run and bench.run.status not in ENDED):
+        banner(f"There is no heuristic '{wanted[:40]}' here. Choose one below.")
+    member = bench.lineage.best() or next(reversed(members.values()), None)
+    if member and not wanted and linked().get("view") == "edit":
+        # A better heuristic must not take the editor away from under someone's hands.
+        select(member.heuristic.id)
+    return member
 
 
 def _show_choices(bench: Bench, listed: list[RunInfo]) -> None:
@@ -101,20 +112,23 @@ def _show_choices(bench: Bench, listed: list[RunInfo]) -> None:
         if listed:
             st.caption("Evolutions")
         for run in listed[:MAX_LISTED]:
-            label = f"{clipped(run.display.task_title, 14)} · {clipped(run.name or run.id, 13)}"
+            label = (
+                f"{clipped(run.display.task_title, 14)} · {clipped(f'{run.id[:4]} {run.name}', 15)}"
+            )
             icon = "call_split" if run.parent else "genetics"
             choice(label, icon, bool(bench.run and bench.run.id == run.id), run=run.id)
 
 
 def _show_header(bench: Bench) -> None:
     run, settings = bench.run, bench.spec.settings_at(float("inf"))
-    how = (
-        f"{'A*' if settings['search'] == 'astar' else 'greedy'} search, {settings['budget']} nodes"
-    )
+    search = "A*" if settings["search"] == "astar" else "greedy"
+    how = f"{search} search, at most {settings['budget']} nodes"
     chips = ""
     working = bool(run and _is_working(run))
     if run:
-        model = f"SIMULATED · {run.model}" if run.simulated else run.model.removeprefix("openai:")
+        model = run.model.removeprefix("openai:")
+        if run.simulated:
+            model = f"{'PARTLY ' * (not run.model.startswith('sim:'))}SIMULATED · {run.model}"
         chips = chip(model, "warn" * run.simulated) + chip("● running" if working else run.status)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         title = escape(find_task(bench.spec.task).title)
@@ -126,7 +140,7 @@ def _show_header(bench: Bench) -> None:
             else:
                 st.button("Resume", icon=":material/play_arrow:", on_click=_resume, args=(run.id,))
         if run and st.button("Replay", icon=":material/account_tree:", help="In the Explorer"):
-            explore(run.id, step=0, play=True)
+            leave_for(run.id, step=0, play=True)
 
 
 def _is_working(run: RunInfo) -> bool:
@@ -144,7 +158,10 @@ def _follow(run: RunInfo) -> None:
 
     @st.fragment(run_every=POLL_SECONDS)
     def poll() -> None:
-        now = find_run(database(), run.id)
+        try:
+            now = find_run(database(), run.id)
+        except BadInput:
+            st.rerun()
         if (now.steps, now.status, _is_working(now)) != (run.steps, run.status, working):
             st.rerun()
 

@@ -13,20 +13,21 @@ from engine.record import Trial
 from engine.spec import Spec
 from engine.tasks import make_task
 from engine.text import number
+from pages.heuristics.place import leave_for
 from pages.markup import row, show_markup, table
-from pages.shared import api_key, database, explore
+from pages.shared import api_key, database
 from searchlens.bench import Bench, baseline_of, report_on
 from searchlens.evolving import open_search
 
 MAX_ROWS = 100
+NAMES = {VALIDATION: "Validation", TEST: "Unseen"}
 
 
 def show_searches(bench: Bench, member: Member) -> None:
     on = VALIDATION
     if TEST in member.reports:
-        names = {VALIDATION: "Validation", TEST: "Unseen"}
         on = st.radio(
-            "Instances", names, 0, names.__getitem__, horizontal=True, label_visibility="collapsed"
+            "Instances", NAMES, 0, NAMES.__getitem__, horizontal=True, label_visibility="collapsed"
         )
     searches = bench.searches(member, on)[:MAX_ROWS]
     if not (report := member.reports.get(on)) and bench.evolution:
@@ -41,17 +42,17 @@ def show_searches(bench: Bench, member: Member) -> None:
         row(str(index), caption_of(search), *outcome(report, index), *_figures(baseline))
         for index, (search, baseline) in enumerate(zip(searches, baselines, strict=True))
     ]
-    head = ["Open its tree", "", "Expanded", "Plan", "Exact A*", "Shortest"]
+    head = ["Open its tree", "", "Nodes", "Cost", "A* nodes", "A* cost"]
     if summary := _comparison(report.trials, baselines):
         st.html(f'<p class="description">{summary}</p>')
     show_markup(table(head, rows), "searches", lambda pick: st.session_state.update(opening=pick))
     if (pick := st.session_state.pop("opening", "")).isdigit() and int(pick) < len(searches):
-        name = f"{short_name(member.heuristic.id)} on {on} instance {int(pick) + 1}"
+        name = f"{short_name(member.heuristic.id)} on {NAMES[on].lower()} instance {int(pick) + 1}"
         open_in_explorer(bench, searches[int(pick)], name)
 
 
 def open_in_explorer(bench: Bench, search: Spec, name: str) -> NoReturn:
-    explore(open_search(database(), search, name, bench.evolution, api_key()).id)
+    leave_for(open_search(database(), search, name, bench.evolution, api_key()).id)
 
 
 def caption_of(search: Spec) -> str:
@@ -85,5 +86,5 @@ def _comparison(trials: list[Trial], baselines: list[Trial | None]) -> str:
     return (
         f"On the {len(both)} that it solves, it expands <b>{own_nodes:.1f}</b> nodes on average, "
         f"for plans of cost <b>{own_cost:.1f}</b>. Exact A*, with the task's admissible heuristic, "
-        f"expands <b>{exact_nodes:.1f}</b>, for <b>{exact_cost:.1f}</b>."
+        f"expands <b>{exact_nodes:.1f}</b>, for plans of cost <b>{exact_cost:.1f}</b>."
     )

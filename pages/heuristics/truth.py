@@ -10,7 +10,7 @@ from engine.heuristics.lineage import Member
 from engine.tasks.base import Task
 from engine.text import count, number
 from pages.heuristics.editor import tried_edit
-from pages.markup import show_markup
+from pages.markup import show_chart, show_markup
 from pages.shared import banner
 from searchlens.bench import Bench, quality_on
 from viz.drawing import to_svg
@@ -36,7 +36,7 @@ def show_truth(bench: Bench, member: Member) -> None:
     if not quality.points:
         return
     if quality.solvable():
-        st.plotly_chart(against_the_truth(quality, 225), config={"displayModeBar": False})
+        show_chart(against_the_truth(quality), "truth")
     cards = f'<div class="pair">{_overestimate(quality)}{_inconsistency(quality)}</div>'
     show_markup(f'{cards}<p class="hint">{METHOD}</p>', "flaws")
 
@@ -55,6 +55,10 @@ def _figure(task: Task[Any], state: Any, caption: str) -> str:
     )
 
 
+def _goal(task: Task[Any]) -> str:
+    return f'<p class="hint">Goal: {escape(task.goal_in_words())}</p>'
+
+
 def _overestimate(quality: Quality) -> str:
     found, states = quality.overestimates(), quality.solvable()
     if not states:
@@ -63,7 +67,7 @@ def _overestimate(quality: Quality) -> str:
     if found:
         task, state, h, truth = found[0]
         figure = _figure(task, state, f"h = {number(h)}, true cost {number(truth)}")
-        body = f'<div class="figures">{figure}</div><p class="hint">{escape(task.caption)}</p>'
+        body = f'<div class="figures">{figure}</div>{_goal(task)}'
     total = count(len(states), "solvable state")
     return _card("Overestimates", len(found), total, len(found) / len(states), body)
 
@@ -77,5 +81,5 @@ def _inconsistency(quality: Quality) -> str:
         figures += _figure(task, move.state, f"h = {number(after)}")
         said = f"{move.action} costs {number(move.cost)}, and h falls by {number(h - after)}."
         body = f'<div class="figures">{figures}</div><p class="hint">{escape(said)}</p>'
-        body += f'<p class="hint">{escape(task.caption)}</p>'
+        body += _goal(task)
     return _card("Inconsistent", len(found), count(moves, "move"), len(found) / (moves or 1), body)

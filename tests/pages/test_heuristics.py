@@ -20,7 +20,9 @@ def test_an_edit_gives_a_different_score_and_a_different_search(app):
     page.goto(f"{app.url}/heuristics")
     original, edited = (page.get_by_role("region", name=name) for name in ("Original", "Edited"))
     expect(original).to_contain_text("solved")
-    edit(app, "def heuristic(state, goal):\n    x = 1\n    return 'far'")
+    page.get_by_role("textbox", name="Code").fill("def heuristic(state, goal):")
+    page.keyboard.type("\nx = 1\nreturn 'far'")
+    page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert").last).to_contain_text("the text 'far'")
     expect(page.locator(".code-failed")).to_contain_text("return 'far'")
     edit(app, returning("-sum(state[b] != u for b, u in goal.items())"))
@@ -71,14 +73,20 @@ def test_an_evolution_is_read_as_text_and_branched_from_an_edit(app, server):
     app.press("Searches")
     page.get_by_role("button", name="5 blocks").first.click()
     expect(page.locator(".sl-method")).to_contain_text("h3 on validation instance 1")
+    page.go_back()
+    expect(family.get_by_role("button", name="h3")).to_have_attribute("aria-pressed", "true")
 
 
 def test_an_evolution_starts_pauses_resumes_and_replays_in_the_app(app):
     page = app.page
     page.goto(f"{app.url}/heuristics?run={evolve(pause_at=2).id}")
     expect(page.locator(".headline").first).to_contain_text("SIMULATED")
+    app.press("Edit")
+    expect(box := page.get_by_role("textbox", name="Code")).to_be_visible()
     app.press("Resume")
+    box.fill("# still typing")
     expect(page.get_by_role("row", name="The paper's example")).to_be_visible()
+    expect(box).to_have_value("# still typing")
     app.press("Settings")
     page.get_by_role("textbox", name="Generations").fill("50")
     page.keyboard.press("Enter")

@@ -12,6 +12,7 @@ from engine.heuristics.trials import TEST, VALIDATION
 from engine.record import Trial
 from engine.tasks import all_tasks
 from searchlens.bench import bench_of
+from searchlens.cli import main
 from searchlens.evolving import evolution_spec, open_search
 from searchlens.location import open_database
 from storage.runs import find_run
@@ -172,8 +173,8 @@ def test_a_branch_evolves_on_from_an_edited_heuristic(cli, tmp_path):
 
 def test_any_change_at_any_step_is_survived():
     run = evolve(settings={"validation": 1, "test": 1})
-    changes = [{"prune": 0}, {"prune": 1}, {"force": 2}, {"force": 0}, {"values": {1: "nan"}}]
-    changes += [{"settings": {"generations": 0}}, {"values": {0: 5, 2: "inf"}}]
+    changes = [{"prune": 0}, {"prune": 1}, {"force": 2}, {"force": 0}, {"values": {1: 0}}]
+    changes += [{"settings": {"generations": 0}}, {"values": {0: 1, 2: 1}}]
     for at in range(1, run.summary()["steps"] + 1):
         for change in changes:
             shown = searchlens.show(searchlens.branch(run, at, **change))
@@ -185,8 +186,28 @@ def test_any_change_at_any_step_is_survived():
 
 def test_pruning_forcing_and_valuing_steer_the_choice(server):
     run = on_corridors(server, [NEAR, FAR], generations=0)
-    for change in [{"prune": 1}, {"force": 2}, {"values": {2: 3}}]:
+    for change in [{"prune": 1}, {"force": 2}, {"values": {1: 0.1}}]:
         assert searchlens.branch(run, 2, **change).summary()["results"]["best"]["id"][:2] == "h2"
+
+
+def test_a_score_that_you_set_is_not_reported_as_measured(server):
+    run = on_corridors(server, [FAR, "0"], generations=0)
+    message = searchlens.branch(run, 2, values={1: 0.9}).summary()["message"]
+    assert "solves 25% of the validation" in message and "You set its score to 0.9" in message
+    with pytest.raises(searchlens.BadInput, match="from 0 to 1"):
+        searchlens.branch(run, 2, values={1: 90})
+    with pytest.raises(searchlens.BadInput, match="would not compare"):
+        searchlens.branch(run, 2, settings={"budget": 50})
+    assert heuristics_of(searchlens.branch(run, 1, settings={"budget": 50}))[0]["score"] == 1
+
+
+@pytest.mark.parametrize("models", [[], ["--model=policy=sim:0.9"]])
+def test_the_command_that_it_suggests_searches_as_the_heuristic_was_scored(models, capsys, cli):
+    main(["evolve", "cube", *models, *(f"--set={k}={v}" for k, v in SMALL.items())])
+    search = cli(*capsys.readouterr().out.split("Search with it: searchlens")[1].split())[1]
+    assert {call["role"] for call in searchlens.show(search["id"])["call_log"]} == (
+        {"policy"} if models else set()
+    )
 
 
 @pytest.mark.parametrize("model", ["sim", {"policy": "sim:0.8", "transition": "sim:0.7"}])

@@ -2,7 +2,7 @@
 
 
 def brevity(state: str, goal: str) -> float:
-    """how short the text is"""
+    """the text's shortness"""
     return 10 / (1 + len(state.split()))
 
 
@@ -12,7 +12,7 @@ def digits(state: str, goal: str) -> float:
 
 
 def length(state: str, goal: str) -> float:
-    """how long the text is"""
+    """the text's length"""
     return len(state.split()) / 10
 
 

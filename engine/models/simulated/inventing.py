@@ -76,7 +76,7 @@ def heuristic(mind: Mind, question: Question) -> str:
         for name, weight in weights.items()
     )
     code = GAP.join([main, *dict.fromkeys(functions)])
-    return as_reply(f"Counts {', plus '.join(parts)}.", code)
+    return as_reply(f"Adds up {', and '.join(parts)}.", code)
 
 
 def _bred(
