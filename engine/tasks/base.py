@@ -37,6 +37,7 @@ class Offer(Enum):
     THOUGHTS = "free-form reasoning steps that end in an answer"
     GRAPH = "a knowledge graph"
     TESTS = "a program to write, and tests to run it on"
+    HIDING = "places in which to look for a hidden thing"
     PARTNER = "a conversation partner"
 
 

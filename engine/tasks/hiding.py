@@ -1,0 +1,77 @@
+"""Tasks in which an agent must look for things: what Align While Search needs of a world."""
+
+from abc import abstractmethod
+from random import Random
+from typing import NamedTuple
+
+from engine.errors import BadInput
+from engine.tasks.base import State, Task
+
+
+class Area(NamedTuple):
+    """A named rectangle of a floor plan, in units of about one pixel."""
+
+    name: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class FloorPlan(NamedTuple):
+    width: float
+    height: float
+    rooms: list[Area]
+    places: list[Area]
+
+
+class HidingTask(Task[State]):
+    """It offers `Offer.HIDING`. A state holds only what the agent has observed."""
+
+    # What an agent may use.
+
+    @abstractmethod
+    def location_types(self) -> dict[str, list[str]]:
+        """Each type of place, such as "cabinet", and its instances. Names are in lower case."""
+
+    @abstractmethod
+    def sought(self, state: State) -> str | None:
+        """The thing that the goal needs next, if it has yet to be found."""
+
+    @abstractmethod
+    def sight(self, state: State, place: str) -> tuple[str, ...] | None:
+        """The kinds of thing seen in a place; None until the agent has looked there."""
+
+    @abstractmethod
+    def towards(self, state: State, place: str) -> str | None:
+        """The next action of a check of the place: going there, or opening it. None when done."""
+
+    @abstractmethod
+    def floor_plan(self) -> FloorPlan: ...
+
+    @abstractmethod
+    def position_of(self, state: State) -> tuple[float, float]:
+        """Where the agent stands on the floor plan."""
+
+    def unseen(self, state: State) -> list[str]:
+        places = (place for places in self.location_types().values() for place in places)
+        return [place for place in places if self.sight(state, place) is None]
+
+    # Ground truth: for the analysis and the simulated model, never for an algorithm.
+
+    def posterior(self, state: State, thing: str) -> dict[str, float] | None:
+        """The exact probability of each place, if the world's own distribution is known."""
+        return None
+
+    def habits(self, state: State) -> dict[str, float]:
+        """The exact probability of each kind of household, named by a sentence about it."""
+        return {}
+
+    def draw_sight(self, state: State, thing: str, place: str, rng: Random) -> tuple[str, ...]:
+        """What a place may hold, drawn without a look at what it does hold."""
+        odds = self.posterior(state, thing) or dict.fromkeys(self.unseen(state), 1.0)
+        return (thing,) * (rng.random() * sum(odds.values()) < odds.get(place, 0))
+
+    def relocate(self, thing: str, place: str) -> None:
+        """Change the world, as if the thing had lain in this place from the start."""
+        raise BadInput(f"Things cannot be moved in {self.name}. Change the belief instead.")
