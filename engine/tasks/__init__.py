@@ -8,14 +8,22 @@ from engine.registry import declared, plugin_fault
 from engine.settings import read_settings
 from engine.tasks.base import Task
 
+# Tasks that are listed only when the extra of the same name has installed their package.
+OPTIONAL = {"babyai": "minigrid", "alfworld": "alfworld"}
+
 
 def all_tasks() -> dict[str, type[Task[Any]]]:
     return declared(__name__, "TASKS")
 
 
 def find_task(name: str) -> type[Task[Any]]:
-    if task := all_tasks().get(name.strip().lower()):
+    if task := all_tasks().get(key := name.strip().lower()):
         return task
+    if key in OPTIONAL:
+        raise BadInput(
+            f"The task {key} needs the package {OPTIONAL[key]}. In the SearchLens folder, run: "
+            f"pip install '.[{key}]'"
+        )
     raise BadInput(f"{unknown('task', name, all_tasks())} One of your own needs --plugin FILE.")
 
 
