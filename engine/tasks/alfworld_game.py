@@ -1,7 +1,9 @@
 """One game on the `alfworld` package and its TextWorld engine: the only file that touches them."""
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
@@ -78,6 +80,16 @@ def _environment() -> Any:
     return AlfredDemangler(PddlEnv(EnvInfos(won=True, admissible_commands=True)))
 
 
+@contextmanager
+def _keeping_argv() -> Iterator[None]:
+    """Fast Downward's translator overwrites it."""
+    argv = sys.argv
+    try:
+        yield
+    finally:
+        sys.argv = argv
+
+
 class _Player:
     """Plays on from where the environment stands if it can, and otherwise from the start."""
 
@@ -89,7 +101,7 @@ class _Player:
 
     def play(self, problem: Problem, history: tuple[str, ...], afresh: bool = False) -> list[Turn]:
         """The opening, and the turn after each move."""
-        with self._lock:
+        with self._lock, _keeping_argv():
             env, loaded = _environment(), self._problem
             self._problem = None  # in case this is interrupted
             if problem != loaded:

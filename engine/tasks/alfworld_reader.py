@@ -13,7 +13,7 @@ from engine.errors import BadInput
 from engine.text import clipped, tidy
 
 MAX_CHARACTERS, MAX_DEPTH = 1_000_000, 30
-LIMITS = {"receptacle": 100, "object": 300, "location": 400, "agent": 1, "rtype": 99, "otype": 299}
+LIMITS = {"receptacle": 80, "object": 200, "location": 400, "agent": 1, "rtype": 99, "otype": 299}
 FIX = "Use a game.tw-pddl file of ALFWorld, or its PDDL problem."
 
 # The facts that a game may start with, and the sorts of their arguments.
@@ -162,10 +162,11 @@ def _check_entities(sorts: dict[str, str], facts: list[Fact]) -> None:
         "object": ["objecttype"],
     }
     for name, sort in sorts.items():
-        # The package makes "mug 1" out of what stands before _bar_.
+        # The package makes "mug 1" out of what stands before _bar_. The lengths keep an action
+        # with six names within the planner's buffer of 1,024 bytes.
         numbered = sort in ("object", "receptacle")
         if not re.fullmatch(
-            r"[a-z][a-z0-9]{1,29}(_bar_[a-z0-9_]{1,200})" + "?" * (not numbered), name
+            r"[a-z][a-z0-9]{1,29}(_bar_[a-z0-9_]{1,120})" + "?" * (not numbered), name
         ):
             like = "Mug_bar_1" if numbered else "agent1, loc_bar_1 or MugType"
             raise BadInput(f"'{name[:60]}' is not named in ALFWorld's way. Name it like {like}.")

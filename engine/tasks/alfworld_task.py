@@ -186,6 +186,12 @@ class ALFWorld(HidingTask[Knowledge]):
     def foresee(self, state: Knowledge, action: str) -> Move | None:
         return next((move for move in self.moves(state) if move.action == action), None)
 
+    def slip(self, state: Knowledge, move: Move, rng: Random) -> Move:
+        """Also a command given too early, which would otherwise be found by trial on the engine."""
+        legal = {each.action for each in self.moves(state)}
+        early = [each.action for each in self.moves(move.state) if each.action not in legal]
+        return super().slip(state, move, rng)._replace(action=rng.choice(early or [move.action]))
+
     def whereabouts(self, thing: str) -> str | None:
         contents = self._house.contents(self.initial)
         return next((p for p in self.places if thing in map(self._kind, contents[p])), None)

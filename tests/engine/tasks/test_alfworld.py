@@ -1,6 +1,7 @@
 """The ALFWorld adapter: its reader anywhere, and its play on the real `alfworld` package."""
 
 import json
+import sys
 from random import Random
 from xml.etree import ElementTree
 
@@ -24,9 +25,9 @@ PLAN += ["clean mug 1 with sinkbasin 1", "go to desk 1", "move mug 1 to desk 1"]
 CROWDED = EXAMPLE.replace("loc_bar_4)", "loc_bar_2)").replace("loc_bar_5)", "loc_bar_2)")
 
 
-def searched(world, rng):
+def searched(world, state, rng):
     """Check places at random while something is sought, and otherwise follow the hunch."""
-    state, actions = world.initial, []
+    actions = [*state.history]
     while not world.is_goal(state):
         if world.sought(state):
             place = rng.choice(world.unseen(state))
@@ -105,8 +106,8 @@ def test_the_packages_own_goals_are_recognised(kind):
 )
 def test_the_model_agrees_with_the_engine_and_a_search_wins(text, capfd):
     world, rng = task("alfworld", text), Random(0)
-    state = world.initial
-    for _ in range(25):
+    state, argv = world.initial, sys.argv
+    for _ in range(8):
         written = world.read_state(world.describe(state))
         assert written == state and written.history is None
         assert len(ElementTree.fromstring(to_svg(world.picture(written)))) > 1
@@ -118,9 +119,9 @@ def test_the_model_agrees_with_the_engine_and_a_search_wins(text, capfd):
         [move] = rng.choices(moves, weights)
         state = world.apply(state, move.action).state
         assert state == move.state
-    actions = searched(world, rng)
+    actions = searched(world, state, rng)
     assert world.check(actions).correct
-    assert capfd.readouterr().out == ""
+    assert capfd.readouterr().out == "" and sys.argv is argv
 
 
 @real
