@@ -18,14 +18,19 @@ from engine.record import Fault, Step, Trial
 from engine.registry import plugin_fault
 from engine.search import Halt, Search
 from engine.settings import read_settings
-from engine.spec import CallEdit, Display, Spec, TimedEdit
+from engine.spec import CallEdit, Display, MoveThing, Spec, TimedEdit
 from engine.tasks import make_task
-from engine.tasks.base import Task
+from engine.tasks.base import Offer, Task
+from engine.tasks.hiding import HidingTask
 from engine.text import count
 
 
 def load_task(spec: Spec) -> Task[Any]:
-    return make_task(spec.task, spec.input, spec.task_settings, spec.seed)
+    task = make_task(spec.task, spec.input, spec.task_settings, spec.seed)
+    for edit in spec.interventions:
+        if isinstance(edit, MoveThing) and isinstance(task, HidingTask):
+            task.relocate(edit.thing, edit.place)
+    return task
 
 
 def check_parts(spec: Spec) -> None:
@@ -52,6 +57,7 @@ def display_of(spec: Spec) -> Display:
         pseudocode=method.pseudocode(spec.settings.get("loop")),
         answers=not (evolution or task.knows_success) or spec.settings.get("solutions", 1) > 1,
         evolution=evolution,
+        beliefs=Offer.HIDING in method.needs,
     )
 
 

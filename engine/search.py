@@ -8,10 +8,11 @@ from contextlib import ExitStack
 from random import Random
 from typing import Annotated, Any, Literal, NamedTuple, Protocol, TypeVar
 
+from engine.beliefs.outlook import Outlook
 from engine.models.base import model_of
 from engine.models.caller import Caller
 from engine.node import Node
-from engine.record import Change, Fault, Heuristic, Patch, Reply, Row, Step, Trial, Why
+from engine.record import Belief, Change, Fault, Heuristic, Patch, Reply, Row, Step, Trial, Why
 from engine.settings import Settings, about
 from engine.spec import Spec
 from engine.tasks.base import Move, Task
@@ -117,6 +118,8 @@ class Search:
         self.program: Any = None
         # In an evolution, a real model's replies to the searches that score heuristics.
         self.relayed: dict[tuple[str, str], Reply] = {}
+        # What an agent that is looking for something has in mind.
+        self.outlook = Outlook()
         # What must be closed when the execution ends or is dropped.
         self.resources = ExitStack()
         self.nodes: list[Node] = []
@@ -150,6 +153,7 @@ class Search:
         self._feedback = False
         self._heuristics: list[Heuristic] = []
         self._broken: dict[str, Fault] = {}
+        self._belief: Belief | None = None
 
     def add(self, parent: Node | None, move: Move, status: str = "open") -> Node:
         node = Node(len(self.nodes), parent, status=status)
@@ -229,11 +233,19 @@ class Search:
         if reading is None:
             self._unparsed.append(call)
         if fault:
-            self._faults[fault] += 1
-            self.faults[fault] += 1
+            self.note_flaw(fault)
+
+    def note_flaw(self, flaw: str) -> None:
+        """Something wrong with a reply. It completes the sentence "Two replies …"."""
+        self._faults[flaw] += 1
+        self.faults[flaw] += 1
 
     def note_heuristic(self, heuristic: Heuristic) -> None:
         self._heuristics.append(heuristic)
+
+    def note_belief(self, found: bool = False) -> None:
+        mind = self.outlook
+        self._belief = Belief(mind.target, mind.belief, self.root.id, mind.hypotheses, found)
 
     def note_fault(self, heuristic: Heuristic, fault: Fault) -> None:
         self._broken[heuristic.id] = fault
@@ -259,7 +271,8 @@ class Search:
         patches = list(self._patches.values())
         change = Change(phase, [n.id for n in focus], patches, self._calls, self._unparsed)
         why = Why(sentence, list(columns), list(rows), tie, self._feedback, self._readings)
-        change.heuristics, why.round, why.faults = self._heuristics, self.round, self._broken
+        change.heuristics, change.belief = self._heuristics, self._belief
+        why.round, why.faults = self.round, self._broken
         self._begin_step()
         return Step(change, why)
 

@@ -38,6 +38,30 @@ class ChangeModels(Intervention, tag="models"):
     models: dict[str, str]
 
 
+class SetBelief(Intervention, tag="belief"):
+    after: int
+    distribution: dict[str, float]
+
+
+class SetHypotheses(Intervention, tag="hypotheses"):
+    after: int
+    hypotheses: list[str]
+
+
+class ForceCheck(Intervention, tag="check"):
+    after: int
+    # A place, or a type of place.
+    place: str
+
+
+class MoveThing(Intervention, tag="move"):
+    """Between two places not yet seen, so it is as if the thing had always been there."""
+
+    after: int
+    thing: str
+    place: str
+
+
 class CallEdit(Intervention):
     """Takes effect whenever the request `slot` comes up. `call` was its id when it was edited."""
 
@@ -54,7 +78,8 @@ class EditReply(CallEdit, tag="reply"):
     pass
 
 
-TimedEdit = SetValue | Prune | Force | ChangeSettings | ChangeModels
+BeliefEdit = SetBelief | SetHypotheses | ForceCheck | MoveThing
+TimedEdit = SetValue | Prune | Force | ChangeSettings | ChangeModels | BeliefEdit
 AnyIntervention = TimedEdit | EditPrompt | EditReply
 
 
@@ -125,3 +150,5 @@ class Display(Struct):
     answers: bool = False
     # Whether the nodes are heuristics, and not states.
     evolution: bool = False
+    # Whether its steps carry beliefs.
+    beliefs: bool = False

@@ -7,6 +7,7 @@ from engine.methods import find_method
 from engine.replay import in_rollout, node_label
 from engine.spec import CallEdit
 from engine.text import number
+from pages.beliefs.edits import belief_form
 from pages.forms import model_picker, role_fields, settings_fields
 from pages.shared import api_key, banner, database, live, visit
 from searchlens.branching import Edits, last_step_in_play, start_branch
@@ -23,8 +24,8 @@ def _close() -> None:
 
 @st.dialog("Branch", width="medium", on_dismiss=_close)
 def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | None) -> None:
-    kinds = ["Node", "Prompt or reply", "Settings", "Model"]
-    default = kinds[0] if call is None else kinds[1]
+    kinds = ["Belief"] * run.display.beliefs + ["Node", "Prompt or reply", "Settings", "Model"]
+    default = kinds[0] if call is None else "Prompt or reply"
     kind = st.segmented_control(
         "What to change",
         kinds,
@@ -37,6 +38,8 @@ def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | No
         at: int | None = None
         if kind == "Prompt or reply":
             edits = _call_edits(run, step, node, call)
+        elif kind == "Belief":
+            at, edits = belief_form(run, step)
         else:
             at = _fork_step(run, kind, step, node)
             forms = {"Node": _node_edits, "Settings": _setting_edits, "Model": _model_edits}

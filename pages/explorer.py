@@ -1,5 +1,6 @@
 """The main page: set up a search, watch it, and branch it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -27,10 +28,19 @@ export default function (component) {{
 
 
 def show_explorer() -> None:
+    show_run(_first_run)
+
+
+def show_run(
+    first_run: Callable[[], RunInfo],
+    suits: Callable[[RunInfo], bool] = lambda run: True,
+    choose_overlays: Callable[[RunInfo], list[str]] | None = None,
+) -> None:
+    """The player, with its side bar. With `choose_overlays`, it shows beliefs and not the tree."""
     page = st.container(key="explorer")
     banners = page.container(key="banners")
     with banners:
-        run, start = _current_run()
+        run, start = _current_run(first_run, suits)
     live().give_key(run.id, api_key())
     with st.sidebar:
         if not run.display.evolution:
@@ -41,6 +51,12 @@ def show_explorer() -> None:
         has_code = run.spec.method in (EVOLUTION, *SEARCHES)
         if has_code and st.button("Open in Heuristics", icon=":material/code:", width="stretch"):
             go_to("Heuristics", run=run.id, view="code")
+        if choose_overlays:
+            start = start | {"overlays": choose_overlays(run)}
+        elif run.display.beliefs and st.button(
+            "Open in Beliefs", icon=":material/psychology:", width="stretch"
+        ):
+            go_to("Beliefs", run=run.id)
         show_family(run)
     status = "" if live().is_working(run.id) or run.status in ("paused", "running") else run.status
     if status in STUCK:
@@ -52,7 +68,9 @@ def show_explorer() -> None:
         show_branch_dialog(run, **request)
 
 
-def _current_run() -> tuple[RunInfo, dict[str, Any]]:
+def _current_run(
+    first_run: Callable[[], RunInfo], suits: Callable[[RunInfo], bool]
+) -> tuple[RunInfo, dict[str, Any]]:
     """The run that a button or the page link names; else the last one seen, or the newest."""
     if destination := st.session_state.pop("destination", None):
         st.session_state["start"] = destination
@@ -60,14 +78,18 @@ def _current_run() -> tuple[RunInfo, dict[str, Any]]:
         "run"
     ):
         visit(linked, _linked_number("step"), _linked_number("node"))
-        return _current_run()
+        return _current_run(first_run, suits)
     start = st.session_state.get("start", {"step": None, "node": None, "play": False})
     try:
-        run = find_run(database(), start["run"]) if "run" in start else _first_run()
+        run = find_run(database(), start["run"]) if "run" in start else first_run()
     except BadInput as error:
-        run, start = _first_run(), {"step": None, "node": None, "play": False}
+        run, start = first_run(), {"step": None, "node": None, "play": False}
         if st.query_params.get("run"):
             banner(f"{error} This is the newest run instead.")
+    if not suits(run):
+        if destination or st.query_params.get("run") == run.id:
+            banner(f"Run {run.id} holds no beliefs: see it in the Explorer. This one does.", "note")
+        run, start = first_run(), {"step": None, "node": None, "play": False}
     st.session_state["start"] = start = start | {"run": run.id}
     if destination or st.query_params.get("run") != run.id:
         place = {key: str(start[key]) for key in ("run", "step", "node") if start[key] is not None}

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from engine.errors import SearchLensError
+from pages.beliefs.page import show_beliefs
 from pages.catalogue import show_catalogue
 from pages.explorer import show_explorer
 from pages.heuristics.page import show_heuristics
@@ -18,6 +19,7 @@ HERE = Path(__file__).parent
 PAGES = [
     ("Explorer", show_explorer, "account_tree"),
     ("Heuristics", show_heuristics, "code"),
+    ("Beliefs", show_beliefs, "psychology"),
     ("Catalogue", show_catalogue, "menu_book"),
     ("Workbench", show_workbench, "build"),
     ("Runs", show_runs, "list"),

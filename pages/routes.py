@@ -14,12 +14,15 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from engine.analysis.belief_quality import frames_of, route_of
 from engine.errors import BadInput, SearchLensError
 from engine.execution import load_task
 from engine.strict_json import dumps
 from engine.tasks.base import Task
+from engine.tasks.hiding import HidingTask
 from pages.shared import database, live
-from searchlens.reading import call_row, summary
+from searchlens.reading import call_row, changes_through, summary
+from searchlens.study import agent_name
 from storage.history import read_calls, read_steps
 from storage.runs import RunInfo, ancestry, find_run
 from viz.assets import LIBRARIES, PLAYER
@@ -79,6 +82,21 @@ def drawing(run: RunInfo, query: Query) -> str | None:
     task = None if run.display.evolution else _task(run.id)
     state = task.read_state(query.state) if task else None
     return to_svg(task.picture(state)) if task and state is not None else None
+
+
+def beliefs(run: RunInfo, query: Query) -> Any:
+    """What the steps do not hold: the floor plan, the route over it, and the truth."""
+    changes, task = changes_through(database(), run, run.steps)[0], _task(run.id)
+    label = " · ".join(filter(None, [agent_name(run), run.name, run.id[:4]]))
+    if not isinstance(task, HidingTask):
+        return {"label": label, "frames": [], "route": [], "plan": None, "types": {}}
+    return {
+        "label": label,
+        "frames": frames_of(task, changes),
+        "route": route_of(task, changes),
+        "plan": task.floor_plan(),
+        "types": task.location_types(),
+    }
 
 
 def command(run: RunInfo, query: Query) -> None:
@@ -148,6 +166,7 @@ ROUTES = [
     _route("/steps", steps),
     _route("/calls", calls),
     _route("/drawing", drawing),
+    _route("/beliefs", beliefs),
     _route("/command", command, "POST"),
     Route(PREFIX + "/{name:path}", _file),
 ]

@@ -15,6 +15,7 @@ __all__ = [
     "Run",
     "SearchLensError",
     "branch",
+    "compare_agents",
     "evolve",
     "export",
     "fit",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from searchlens.api import (
         Run,
         branch,
+        compare_agents,
         evolve,
         export,
         fit,

@@ -18,6 +18,8 @@ from engine.tasks.base import Offer
 from engine.tasks.base import judge as judge_answer
 from engine.text import read_file, storable
 from searchlens import reading
+from searchlens import study as studies
+from searchlens.belief_edits import BeliefChanges
 from searchlens.branching import Edits, start_branch
 from searchlens.connection import PerRole, with_base_urls, with_limits
 from searchlens.evolving import evolution_spec, read_instances
@@ -185,6 +187,10 @@ def branch(
     replies: Mapping[Any, str] | None = None,
     prompts: Mapping[Any, str] | None = None,
     heuristics: Mapping[str, str] | None = None,
+    belief: Mapping[str, float | str] | None = None,
+    hypotheses: Sequence[str] | None = None,
+    check: str = "",
+    move: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     model: PerRole = None,
     fresh: bool = False,
@@ -205,6 +211,7 @@ def branch(
         values or {}, prune, force, replies or {}, prompts or {}, settings or {}, model, fresh
     )
     edits.heuristics = heuristics or {}
+    edits.beliefs = BeliefChanges(belief or {}, hypotheses, check, move or {})
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
     return _work(run._database, info.id, api_key, stop_at=pause_at)
 
@@ -284,6 +291,23 @@ def fit(
     for index, text in enumerate(generate(task, practice, seed)):
         run(task, text, method="tot-bfs", seed=seed + index, name="practice", **shared)
     return fit_report(open_database(db), kind.name)
+
+
+def compare_agents(
+    task: str = "household",
+    episodes: int = 200,
+    *,
+    model: PerRole = "sim",
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    recorded: bool = False,
+    db: DatabasePath = None,
+) -> list[dict[str, Any]]:
+    """The statistics of Align While Search and its rivals, on new episodes or those recorded."""
+    if recorded:
+        return studies.recorded(open_database(db), find_task(task).name)
+    with _progress("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
+        return studies.study(task, episodes, model, seed, settings or {}, bar.update)
 
 
 def export(run: Run | str, path: FilePath, *, db: DatabasePath = None) -> Path:

@@ -23,13 +23,18 @@ from engine.spec import (
     EditPrompt,
     EditReply,
     Force,
+    ForceCheck,
+    MoveThing,
     Prune,
+    SetBelief,
+    SetHypotheses,
     SetValue,
     Spec,
     TimedEdit,
 )
 from engine.tasks import find_task
 from engine.text import MAX_INPUT_BYTES, number, storable
+from searchlens.belief_edits import BeliefChanges, belief_edits
 from searchlens.connection import PerRole, check_reachable, with_base_urls, with_limits
 from searchlens.fitting import with_fitted
 from searchlens.heuristics import lineage_of, with_heuristic
@@ -54,6 +59,7 @@ class Edits:
     fresh: bool = False
     # For an evolution: new code for heuristics, by id.
     heuristics: Mapping[str, str] = field(default_factory=dict)
+    beliefs: BeliefChanges = field(default_factory=BeliefChanges)
 
 
 def start_branch(
@@ -75,6 +81,10 @@ def start_branch(
     changes, tally = changes_through(database, parent, fork)
     tree = fold(changes)
     new: list[AnyIntervention] = [*_timed_edits(parent, fork, edits, tree), *call_edits]
+    if edits.beliefs and not parent.display.beliefs:
+        raise BadInput("This run holds no beliefs. Use the method align-while-search.")
+    if edits.beliefs:
+        new += belief_edits(parent.spec, changes, edits.beliefs)
     inherited = parent.spec.interventions
     if new or edits.fresh:
         # Two edits of one step add up; the parent's other changes after the fork do not carry over.
@@ -267,3 +277,12 @@ def _caption(edit: AnyIntervention, tree: Tree, label: str) -> str:
             return ", ".join(f"{name} = {value}" for name, value in edit.settings.items())
         case ChangeModels():
             return models_label(edit.models)
+        case SetBelief():
+            kind = max(edit.distribution, key=edit.distribution.__getitem__)
+            return f"belief: {kind} {edit.distribution[kind]:.0%}"
+        case SetHypotheses():
+            return "hypotheses edited"
+        case ForceCheck():
+            return f"{edit.place} checked"
+        case MoveThing():
+            return f"{edit.thing} moved to {edit.place}"

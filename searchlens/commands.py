@@ -46,6 +46,10 @@ def _branch(args: Namespace) -> Any:
         replies=dict(args.reply),
         prompts=dict(args.prompt),
         heuristics={name: read_file(path) for name, path in args.heuristic},
+        belief=dict(args.belief),
+        hypotheses=args.hypothesis or None,
+        check=args.check,
+        move=dict(args.move),
         fresh=args.fresh,
         **_choices(args),
         **_working(args),
@@ -68,6 +72,13 @@ def _fit(args: Namespace) -> Any:
     return api.fit(args.task, args.practice, seed=args.seed, db=args.db, **models)
 
 
+def _agents(args: Namespace) -> Any:
+    chosen = {"model": _per_role(args.model), "settings": dict(args.set), "seed": args.seed}
+    return api.compare_agents(
+        args.task, args.episodes, **chosen, recorded=args.recorded, db=args.db
+    )
+
+
 COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "list": (lambda args: getattr(catalogue, f"list_{args.what}")(), terminal.catalogue),
     "run": (_run, terminal.summary),
@@ -83,6 +94,7 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
         terminal.instances,
     ),
     "fit": (_fit, terminal.fit_report),
+    "agents": (_agents, terminal.agents),
     "export": (
         lambda args: {"path": str(api.export(args.run, args.output, db=args.db))},
         lambda result: f"Wrote {result['path']}",

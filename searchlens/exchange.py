@@ -8,12 +8,12 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct
 
+from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
 from engine.execution import load_task
 from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
 from engine.models.base import canonical_model
 from engine.record import Call, Change, Step, Tally, pack
-from engine.replay import fold
 from engine.spec import Display, Spec
 from engine.strict_json import dumps
 from engine.tasks import all_tasks
@@ -94,7 +94,7 @@ def import_json(database: Database, text: str, source: str) -> RunInfo:
         insert_run(connection, run)
         history.append_steps(connection, run.id, packed)
         history.append_calls(connection, run.id, file.calls)
-        history.replace_nodes(connection, run.id, fold(step.change for step in file.steps))
+        history.derive_tables(connection, run.id, [step.change for step in file.steps])
     return run
 
 
@@ -136,6 +136,10 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
     ):
         raise ValueError("it is only in part an evolution")
     _check_tree(step.change for step in file.steps)
+    for number, _, belief in beliefs_in(step.change for step in file.steps):
+        odds = belief.distribution.values()
+        if not (all(p >= 0 for p in odds) and abs(sum(odds) - 1) < 1e-6):
+            raise ValueError(f"the belief of step {number} is no distribution")
     tally = Tally()
     for step, (_, change, _) in zip(file.steps, packed, strict=True):
         tally.add(step.change, change)

@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from engine.beliefs.distribution import entropy
+from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
 from engine.record import Call, Change, Tally
 from engine.replay import Tree, fold
@@ -84,6 +86,20 @@ def call_row(call: Call, unparsed: bool | None = None) -> dict[str, Any]:
     return {name: (known | {"unparsed": unparsed})[name] for name in CALL_FIELDS}
 
 
+def belief_rows(changes: list[Change]) -> list[dict[str, Any]]:
+    return [
+        {
+            "step": step,
+            "target": belief.target,
+            "distribution": belief.distribution,
+            "entropy": entropy(belief.distribution),
+            "hypotheses": belief.hypotheses,
+            "found": belief.found,
+        }
+        for step, _, belief in beliefs_in(changes)
+    ]
+
+
 def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, Any]:
     """The summary, tree and calls after step `at`: what a run paused there would show."""
     changes, tally = changes_through(database, run, run.steps if at is None else at)
@@ -93,10 +109,12 @@ def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, A
         run = msgspec.structs.replace(
             run, status="paused", message="", solution=None, cost=None, **progress_of(tally)
         )
+    beliefs = {"beliefs": belief_rows(changes)} if run.display.beliefs else {}
     unparsed = {call for change in changes for call in change.unparsed}
     return (
         summary(run)
         | shown_fields(database, run, tally.steps)
+        | beliefs
         | {
             "tree": node_rows(fold(changes)),
             "call_log": [call_row(call, call.id in unparsed) for call in calls],

@@ -9,6 +9,8 @@ from engine.models.base import model_caption
 from engine.tasks import find_task
 from engine.tasks.base import Offer
 from engine.text import clipped, count, number
+from searchlens.study import NOT_COMPARABLE
+from searchlens.study_words import ALIGNMENTS, TABLES, figure, interval
 
 Record = dict[str, Any]
 
@@ -152,6 +154,8 @@ def shown(run: Record) -> str:
     parts = [summary(run)] + [_table(nodes)] * ("results" not in run)
     if run.get("heuristics"):
         parts.append(_heuristics(run["heuristics"]))
+    if run.get("beliefs"):
+        parts.append(_beliefs(run["beliefs"]))
     if calls:
         parts.append(_table([["call", "step", "node", "role", "reply"], *calls]))
     if max(len(run["tree"]), len(run["call_log"])) > MAX_LINES:
@@ -181,6 +185,45 @@ def fit_report(report: Record) -> str:
         test = f"On runs held out it ranks a good node over another {auc:.0%} of the time"
         test += "; chance is 50%."
     return f"The fitted evaluator has {data} of {report['task']} to learn from. {test}"
+
+
+def agents(rows: list[Record]) -> str:
+    if not rows:
+        return "No episodes are recorded. Try: searchlens run household --method align-while-search"
+
+    def cell(row: Record, name: str) -> str:
+        estimate = row["statistics"][name]
+        text = (
+            f"{figure(name, estimate['value'])} ({interval(name, estimate)})" if estimate else "-"
+        )
+        paper = f" [{figure(name, row['paper'][name])}]" if name in row["paper"] else ""
+        return text.replace(" ()", "") + paper
+
+    who = [["agent", "model", "episodes"], *([r["agent"], _model(r), r["episodes"]] for r in rows)]
+    parts = [_table(who), f"(95% confidence interval) [the paper's figure]\n{NOT_COMPARABLE}"]
+    for title, names in TABLES.items():
+        lines = [[row["agent"], *(cell(row, name) for name in names)] for row in rows]
+        parts.append(f"{title}\n{_table([['', *names.values()], *lines])}")
+    for key, title in ALIGNMENTS.items():
+        lines = [
+            [
+                row["agent"],
+                *(f"{e['value']:.2f} ({interval('', e)})" if e else "-" for e in row[key]),
+            ]
+            for row in rows
+            if any(row[key])
+        ]
+        parts += [f"{title}\n{_table(lines)}"] * bool(lines)
+    return "\n\n".join(parts)
+
+
+def _beliefs(beliefs: list[Record]) -> str:
+    def likeliest(belief: Record) -> str:
+        ranked = sorted(belief["distribution"].items(), key=lambda pair: -pair[1])
+        return ", ".join(f"{kind} {p:.0%}" for kind, p in ranked[:4] if p)
+
+    rows = [[b["step"], b["target"], f"{b['entropy']:.2f}", likeliest(b)] for b in beliefs]
+    return _table([["step", "target", "entropy", "belief"], *rows[:MAX_LINES]])
 
 
 def instances(texts: list[str]) -> str:

@@ -10,7 +10,6 @@ from engine.errors import BadInput, ModelFailure, SearchLensError
 from engine.models.base import Model
 from engine.models.caller import Journal, Stopped, over_budget
 from engine.record import Call, pack
-from engine.replay import fold
 from searchlens.connection import connect
 from searchlens.reexecution import CaughtUp, catch_up
 from storage import history, runs
@@ -126,13 +125,12 @@ class Worker:
     def _flush(self, ending: dict[str, Any] | None = None) -> None:
         calls, steps, self._calls, self._steps = self._calls, self._steps, [], []
         progress = runs.progress_of(self._caught.tally)
-        tree = fold(self._caught.changes) if ending else None
         with self.database.writing() as connection:
             history.append_calls(connection, self.run_id, calls)
             history.append_steps(connection, self.run_id, steps)
             runs.set_fields(connection, self.run_id, progress | (ending or {}))
-            if tree:
-                history.replace_nodes(connection, self.run_id, tree)
+            if ending:
+                history.derive_tables(connection, self.run_id, self._caught.changes)
         self._flushed_at = time.monotonic()
 
     # What the engine's caller needs of its host.

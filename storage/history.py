@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, delete, insert, select, update
 
+from engine.beliefs.distribution import entropy
+from engine.beliefs.history import beliefs_in
 from engine.record import Call, Change, Reply, Step, Why
 from engine.replay import Tree, fold
 from storage.database import Database
@@ -50,8 +52,16 @@ def append_calls(connection: Connection, run_id: str, calls: Sequence[Call]) -> 
     connection.execute(update(runs).where(runs.c.id == run_id).values(totals))
 
 
-def replace_nodes(connection: Connection, run_id: str, tree: Tree) -> None:
-    columns = nodes.columns.keys()[1:]
+def derive_tables(connection: Connection, run_id: str, changes: Sequence[Change]) -> None:
+    """Writes the run's `nodes` and `beliefs` afresh."""
+    rows = [
+        (run_id, step, kind, belief.target, p, entropy(belief.distribution))
+        for step, _, belief in beliefs_in(changes)
+        for kind, p in belief.distribution.items()
+    ]
+    if rows:
+        connection.exec_driver_sql("INSERT OR REPLACE INTO beliefs VALUES (?, ?, ?, ?, ?, ?)", rows)
+    tree, columns = fold(changes), nodes.columns.keys()[1:]
     connection.execute(delete(nodes).where(nodes.c.run_id == run_id))
     connection.exec_driver_sql(
         f"INSERT INTO nodes (run_id, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",

@@ -14,7 +14,7 @@ from engine.spec import Display, Limits, Spec
 from engine.strict_json import dumps, loads
 from storage.database import Database
 from storage.leases import lease, retire_lease
-from storage.schema import journal, lineage, nodes, prompts, runs
+from storage.schema import beliefs, journal, lineage, nodes, prompts, runs
 
 ENDED = ("solved", "failed", "finished")
 JSON_FIELDS = {"spec": Spec, "display": Display, "limits": Limits, "base_urls": dict}
@@ -164,7 +164,8 @@ def delete_run(database: Database, run_id: str) -> None:
             raise BadInput(f"Run {run_id} is running. Pause it, then delete it.")
         with database.writing() as connection:
             set_fields(connection, run_id, {"deleted": True, "name": "", "notes": ""})
-            connection.execute(delete(nodes).where(nodes.c.run_id == run_id))
+            for derived in (nodes, beliefs):
+                connection.execute(delete(derived).where(derived.c.run_id == run_id))
             child = runs.alias()
             unneeded = delete(runs).where(
                 runs.c.deleted, ~exists().where(child.c.parent == runs.c.id)

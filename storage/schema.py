@@ -100,3 +100,15 @@ nodes = Table(
     Column("unparsed", Boolean, nullable=False),
     Column("imagined", Boolean, nullable=False),
 )
+
+# Derived likewise.
+beliefs = Table(
+    "beliefs",
+    metadata,
+    _run_id(),
+    Column("step", Integer, primary_key=True),
+    Column("location", Text, primary_key=True),
+    Column("target", Text, nullable=False),
+    Column("p", Float, nullable=False),
+    Column("entropy", Float, nullable=False),
+)

@@ -127,7 +127,9 @@ class OpenAIModel:
                 params[substitute] = value
             notes.append(f"The server refused {name}; sent {substitute or 'none'} instead.")
         if "logprobs" in params:
-            params["top_logprobs"] = 5
+            params.setdefault("top_logprobs", 5)
+        else:
+            params.pop("top_logprobs", None)
         return params, notes
 
     def _fall_back(self, error: Any, params: dict[str, Any]) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from engine.errors import BadInput
 from engine.models.base import models_label
 from engine.node import Node
+from engine.procedures.believe import edit_belief
 from engine.record import Step
 from engine.search import Search
 from engine.settings import read_values
-from engine.spec import ChangeModels, ChangeSettings, Force, Prune, SetValue, TimedEdit
+from engine.spec import BeliefEdit, ChangeModels, ChangeSettings, Force, Prune, SetValue, TimedEdit
 from engine.text import count, number
 
 
@@ -22,6 +23,8 @@ def intervene(search: Search, edits: Sequence[TimedEdit]) -> Step:
         elif isinstance(edit, ChangeModels):
             search.models = edit.models
             deeds.append(f"changed the model to {models_label(edit.models)}")
+        elif isinstance(edit, BeliefEdit):
+            deeds.append(edit_belief(search, edit))
         elif 0 <= edit.node < len(search.nodes):
             focus.append(search.nodes[edit.node])
             deeds.append(_edit_node(search, focus[-1], edit))

@@ -1,6 +1,7 @@
 """Tasks in which an agent must look for things: what Align While Search needs of a world."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -57,20 +58,39 @@ class HidingTask(Task[State]):
         places = (place for places in self.location_types().values() for place in places)
         return [place for place in places if self.sight(state, place) is None]
 
+    def obvious_move(self, state: State) -> str | None:
+        """What an agent with no model does, once it has found what it needs."""
+        moves = self.moves(state)
+        return min(moves, key=lambda move: self.heuristic(move.state)).action if moves else None
+
+    def by_type(self, odds: Mapping[str, float]) -> dict[str, float]:
+        """From a figure for each place, the sum for each type."""
+        types = self.location_types()
+        return {kind: sum(odds.get(place, 0.0) for place in types[kind]) for kind in types}
+
+    def type_of(self, place: str | None) -> str | None:
+        return next((kind for kind, all in self.location_types().items() if place in all), None)
+
     # Ground truth: for the analysis and the simulated model, never for an algorithm.
 
-    def posterior(self, state: State, thing: str) -> dict[str, float] | None:
-        """The exact probability of each place, if the world's own distribution is known."""
+    def posterior(
+        self, state: State, thing: str, also: Mapping[str, tuple[str, ...]] | None = None
+    ) -> dict[str, float] | None:
+        """The exact probability of each place, if the world's own distribution is known.
+
+        `also` are further sights, supposed and not real.
+        """
         return None
 
-    def habits(self, state: State) -> dict[str, float]:
+    def habits(
+        self, state: State, also: Mapping[str, tuple[str, ...]] | None = None
+    ) -> dict[str, float]:
         """The exact probability of each kind of household, named by a sentence about it."""
         return {}
 
-    def draw_sight(self, state: State, thing: str, place: str, rng: Random) -> tuple[str, ...]:
+    def draw_sight(self, state: State, place: str, rng: Random) -> tuple[str, ...]:
         """What a place may hold, drawn without a look at what it does hold."""
-        odds = self.posterior(state, thing) or dict.fromkeys(self.unseen(state), 1.0)
-        return (thing,) * (rng.random() * sum(odds.values()) < odds.get(place, 0))
+        return ()
 
     def relocate(self, thing: str, place: str) -> None:
         """Change the world, as if the thing had lain in this place from the start."""

@@ -7,18 +7,27 @@ from typing import Annotated, Any, Literal
 
 from engine.picture import Picture
 from engine.settings import Settings, about
-from engine.tasks.base import PUZZLE, Check, Move, Offer, Task
-from engine.tasks.household_picture import floor_plan
+from engine.tasks.base import PUZZLE, Check, Move, Offer
+from engine.tasks.hiding import FloorPlan, HidingTask
+from engine.tasks.household_habits import (
+    APPLIANCES,
+    HABITS,
+    LIKELY,
+    PLACES,
+    Sights,
+    habit_posterior,
+    place_posterior,
+    sights_of,
+)
+from engine.tasks.household_picture import picture_of, plan_of, position_on
 from engine.tasks.household_reader import read_input
 from engine.tasks.household_truth import cost, replay
 from engine.tasks.household_words import read_actions, read_state, write_state
 from engine.tasks.household_world import (
-    APPLIANCES,
     LAMP,
-    LIKELY,
-    PLACES,
     START,
     Knowledge,
+    Things,
     kind_of,
     preposition,
     unmarked,
@@ -33,14 +42,18 @@ DISHES, FOOD, ODDMENTS = (
 
 class HouseholdSettings(Settings):
     world: Annotated[int | None, about("Which built-in house. Empty: the run's seed.")] = None
+    layout: Annotated[
+        Literal["flat", "rooms"], about("Eight places in one room, or seventeen in four.")
+    ] = "flat"
     undo: Annotated[Literal["yes", "no"], about("Whether moves can be taken back.")] = "yes"
 
 
-class Household(Task[Knowledge]):
+class Household(HidingTask[Knowledge]):
     name = "household"
     title = "Household"
     position = 5
     family = "Embodied"
+    offers = PUZZLE | {Offer.HIDING}
     input_help = (
         "A goal: put a thing somewhere (as it is, clean, hot or cold), put two somewhere, or "
         "examine one under the lamp. For a house of your own, add lines such as "
@@ -51,9 +64,10 @@ class Household(Task[Knowledge]):
     state_format = "one line with At, Holding and Seen, in the same form as above"
 
     def __init__(self, text: str, settings: HouseholdSettings) -> None:
-        self.goal, self._house = read_input(text, settings.world or 0)
+        self.goal, self._house = read_input(text, settings.world or 0, settings.layout)
         self.places = tuple(self._house.contents)
-        self.offers = PUZZLE if settings.undo == "yes" else PUZZLE - {Offer.UNDO}
+        self.rooms = self._house.room_names()
+        self.offers = self.offers - ({Offer.UNDO} if settings.undo == "no" else set())
         self.initial = Knowledge(START, "", tuple((bare, ()) for bare in sorted(self._house.bare)))
         self.caption = self.goal.text
         thing, treatment = self.goal.thing, self.goal.treatment
@@ -62,8 +76,9 @@ class Household(Task[Knowledge]):
         forms += [] if self.goal.targets else [f"examine {thing} with {LAMP}"]
         self.move_format = f"Write a move as one of: {'; '.join(forms)}."
         # The longest plan that knows the way, and a look in every wrong place.
-        wrong = len(self._unseen(self.initial)) - 1
+        wrong = len(self.unseen(self.initial)) - 1
         self.horizon = 4 * self.goal.copies + 2 * bool(treatment) + wrong
+        self.horizon += 2 * len(self.rooms)
 
     @classmethod
     def generate(cls, rng: Random, settings: Settings) -> str:
@@ -89,11 +104,12 @@ class Household(Task[Knowledge]):
 
     def moves(self, state: Knowledge) -> list[Move]:
         seen = dict(state.seen)
-        walks = []
+        room, walks = self._house.room_of(state.at), []
         for place in self.places:
-            if place != state.at:
+            if self._house.moves_between(state.at, place) == 1:
                 known = state if place in seen else state.seeing(place, self._house.contents[place])
                 walks.append(Move(f"go to {place}", known._replace(at=place)))
+        walks += [Move(f"go to {to}", state._replace(at=to)) for to in self.rooms if to != room]
         return [*self._handling(state), *walks]
 
     def _handling(self, state: Knowledge) -> list[Move]:
@@ -128,17 +144,58 @@ class Household(Task[Knowledge]):
     def heuristic(self, state: Knowledge) -> float:
         """The cost if every place not yet seen held all that the goal needs."""
         plenty = (LAMP, *[self.goal.thing] * self.goal.copies)
-        return cost(state, self.goal, dict.fromkeys(self.places, plenty))
+        return cost(state, self.goal, self._house, dict.fromkeys(self.places, plenty))
 
-    def _unseen(self, state: Knowledge) -> list[str]:
+    def location_types(self) -> dict[str, list[str]]:
+        types: dict[str, list[str]] = {}
+        for place in self.places:
+            if place not in self._house.bare:
+                types.setdefault(kind_of(place), []).append(place)
+        return types
+
+    def unseen(self, state: Knowledge) -> list[str]:
         seen = dict(state.seen)
         return [place for place in self.places if place not in seen]
+
+    def sought(self, state: Knowledge) -> str | None:
+        """First the thing, one copy at a time; and with it in hand, the lamp."""
+        goal, unknown = self.goal, self.unknowns(state)
+        if goal.concerns(state.held):
+            return LAMP if LAMP in unknown else None
+        waiting = any(
+            goal.concerns(item) and not (place in goal.targets and goal.accepts(item))
+            for place, things in state.seen
+            for item in things
+        )
+        return goal.thing if goal.thing in unknown and not waiting else None
+
+    def sight(self, state: Knowledge, place: str) -> Things | None:
+        things = dict(state.seen).get(place)
+        return things and tuple(dict.fromkeys(map(unmarked, things)))
+
+    def towards(self, state: Knowledge, place: str) -> str | None:
+        steps = [None, f"go to {place}", f"go to {self._house.room_of(place)}"]
+        return steps[self._house.moves_between(state.at, place)]
+
+    def obvious_move(self, state: Knowledge) -> str:
+        """It plans with what it has seen, and a guess at the rest."""
+        known = self.supposing({thing: places[0] for thing, places in self.unknowns(state).items()})
+        contents = known._house.contents
+        return min(
+            known.moves(state), key=lambda m: cost(m.state, self.goal, self._house, contents)
+        ).action
+
+    def floor_plan(self) -> FloorPlan:
+        return plan_of(self.places, self._house.rooms)
+
+    def position_of(self, state: Knowledge) -> tuple[float, float]:
+        return position_on(self.floor_plan(), state.at)
 
     def unknowns(self, state: Knowledge) -> dict[str, list[str]]:
         found = [unmarked(item) for _, things in state.seen for item in things]
         found.append(unmarked(state.held))
         needed = {self.goal.thing: self.goal.copies} | ({} if self.goal.targets else {LAMP: 1})
-        unseen = self._unseen(state)
+        unseen = self.unseen(state)
         return {
             thing: [*unseen] for thing, n in needed.items() if unseen and found.count(thing) < n
         }
@@ -160,8 +217,18 @@ class Household(Task[Knowledge]):
             rule = f"To {treatment.verb} it, hold it at the {treatment.tool}. "
         elif not goal.targets:
             rule = "To examine it, hold it at the place where the lamp stands. "
+        house = f"these places: {', '.join(self.places)}. Going to any place"
+        if self.rooms:
+            rooms = (
+                f"{room} ({', '.join(p for p in self.places if self._house.rooms[p] == room)})"
+                for room in self.rooms
+            )
+            house = (
+                f"these rooms and places: {'; '.join(rooms)}. Going to another room takes one "
+                "move. Going to a place in your room"
+            )
         return (
-            f"You are in a house with these places: {', '.join(self.places)}. Going to any place "
+            f"You are in a house with {house} "
             "takes one move, and shows you what is there. You can carry one thing at a time, and "
             f"the only kind of thing you may take is: {goal.thing}. {rule}"
             f"Reach this goal in as few moves as possible: {goal.text}."
@@ -175,24 +242,57 @@ class Household(Task[Knowledge]):
         return f"{super().situation(state, actions)}\nAvailable moves: {available}"
 
     def read_state(self, text: str) -> Knowledge | None:
-        return read_state(text, self.places)
+        return read_state(text, self.places, self.rooms)
 
     def read_moves(self, line: str, state: Knowledge) -> list[Move]:
-        return [
-            Move(action, None) for action in read_actions(line, state.at, self.goal, self.places)
-        ]
+        actions = read_actions(line, state.at, self.goal, [*self.places, *self.rooms])
+        return [Move(action, None) for action in actions]
 
     def picture(self, state: Knowledge) -> Picture:
-        return floor_plan(state, self.goal, self.places)
+        return picture_of(state, self.goal, self.floor_plan())
 
     def check(self, answer: list[Any]) -> Check:
-        return replay(answer, self.goal, self._house.contents, self._house.bare)
+        return replay(answer, self.goal, self._house)
 
     def cost_to_go(self, state: Knowledge) -> float:
-        return cost(state, self.goal, self._house.contents)
+        return cost(state, self.goal, self._house, self._house.contents)
 
     def whereabouts(self, thing: str) -> str | None:
         return next((place for place in self.places if thing in self._house.contents[place]), None)
+
+    def _sights(self, state: Knowledge, also: Mapping[str, Things] | None) -> Sights:
+        """Each place as it was first seen, before the agent took or put anything."""
+        seen = {place: self._house.contents[place] for place, _ in state.seen}
+        return sights_of(seen | dict(also or {}))
+
+    def posterior(
+        self, state: Knowledge, thing: str, also: Mapping[str, Things] | None = None
+    ) -> dict[str, float] | None:
+        layout = self._house.layout
+        return (layout and place_posterior(layout, self._sights(state, also), thing)) or None
+
+    def habits(
+        self, state: Knowledge, also: Mapping[str, Things] | None = None
+    ) -> dict[str, float]:
+        if not (layout := self._house.layout):
+            return {}
+        types = self.location_types()
+        return {
+            f"{habit}: {', '.join(kind for kind in HABITS[habit] if kind in types)}.": p
+            for habit, p in habit_posterior(layout, self._sights(state, also)).items()
+        }
+
+    def draw_sight(self, state: Knowledge, place: str, rng: Random) -> Things:
+        odds = {thing: self.posterior(state, thing) or {} for thing in LIKELY}
+        return tuple(thing for thing in odds if rng.random() < odds[thing].get(place, 0))
+
+    def relocate(self, thing: str, place: str) -> None:
+        contents = dict(self._house.contents)
+        if source := self.whereabouts(thing):
+            copies = (thing,) * contents[source].count(thing)
+            contents[source] = tuple(item for item in contents[source] if item != thing)
+            contents[place] = tuple(sorted(contents[place] + copies))
+        self._house = self._house._replace(contents=contents)
 
 
 TASKS = [Household]

@@ -3,6 +3,7 @@
 import re
 
 from engine.errors import BadInput, unknown
+from engine.tasks.household_habits import PLACES, draw_house
 from engine.tasks.household_words import (
     INTO,
     VERBS,
@@ -13,14 +14,12 @@ from engine.tasks.household_words import (
 )
 from engine.tasks.household_world import (
     LAMP,
-    PLACES,
     START,
     TREATMENTS,
     Goal,
     House,
     Things,
     Treatment,
-    draw_house,
     kind_of,
     preposition,
     unmarked,
@@ -45,7 +44,7 @@ GOALS = (
 )
 
 
-def read_input(text: str, world: int) -> tuple[Goal, House]:
+def read_input(text: str, world: int, layout: str = "flat") -> tuple[Goal, House]:
     if len(text) > MAX_CHARACTERS:
         raise BadInput(f"The input is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
     first, *rest = [line.strip() for line in tidy(text).splitlines() if line.strip()] or [""]
@@ -55,7 +54,9 @@ def read_input(text: str, world: int) -> tuple[Goal, House]:
         raise BadInput(
             f"A goal can ask for two things or a {treatment.mark} one, not both. {GOALS}"
         )
-    house = draw_house(world)
+    house = draw_house(world, layout)
+    if rest and layout != "flat":
+        raise BadInput("A house of your own has no rooms. Remove its lines, or set layout=flat.")
     if rest:
         house = _read_house(rest, [treatment.tool if treatment else "", said.get("place", "")])
     return _goal(said, treatment, house), house

@@ -6,75 +6,83 @@ from collections.abc import Mapping
 from typing import Any
 
 from engine.tasks.base import Check
-from engine.tasks.household_world import LAMP, START, Goal, Knowledge, Things, kind_of
+from engine.tasks.household_world import LAMP, START, Goal, House, Knowledge, Things, kind_of
 
 Contents = Mapping[str, Things]
 
 
-def cost(state: Knowledge, goal: Goal, unseen: Contents) -> float:
-    """Every place is one move from every other, so the best plan can be counted, not sought."""
-    contents = {**unseen, **dict(state.seen)}
+def cost(state: Knowledge, goal: Goal, house: House, unseen: Contents) -> float:
+    """No detour is ever shorter, so the best plan can be counted, and need not be sought."""
+    house = house._replace(contents={**unseen, **dict(state.seen)})
     if goal.targets:
-        return min(_cost_to_put(state, goal, contents, target) for target in goal.targets)
+        return min(_cost_to_put(state, goal, house, target) for target in goal.targets)
     if state.examined:
         return 0
     # Only an imagined state holds the lamp, and it can put it down anywhere.
-    lamps = [place for place in contents if LAMP in contents[place] or state.held == LAMP]
+    lamps = [place for place, things in house.contents.items() if LAMP in (*things, state.held)]
     return min(
         (
-            fetch + (place != lamp) + 1
-            for fetch, place, _ in _ways_to_hold(state, goal, contents, None)
+            fetch + house.moves_between(place, lamp) + 1
+            for fetch, place, _ in _ways_to_hold(state, goal, house, None)
             for lamp in lamps
         ),
         default=math.inf,
     )
 
 
-def _cost_to_put(state: Knowledge, goal: Goal, contents: Contents, target: str) -> float:
-    missing = goal.copies - sum(map(goal.accepts, contents[target]))
+def _cost_to_put(state: Knowledge, goal: Goal, house: House, target: str) -> float:
+    walk = house.moves_between
+    missing = goal.copies - sum(map(goal.accepts, house.contents[target]))
     if missing <= 0:
-        return 0 if target in dict(state.seen) else 1
-    ways = _ways_to_hold(state, goal, contents, target)
+        return 0 if target in dict(state.seen) else walk(state.at, target)
+    ways = _ways_to_hold(state, goal, house, target)
     if len(ways) < missing:
         return math.inf
-    tools = [
-        place for place in contents if goal.treatment and kind_of(place) == goal.treatment.tool
-    ]
+    tools = [p for p in house.contents if goal.treatment and kind_of(p) == goal.treatment.tool]
 
     def deliver(place: str, item: str) -> float:
         if goal.accepts(item):
-            return (place != target) + 1
-        return min(((place != tool) + (tool != target) + 2 for tool in tools), default=math.inf)
+            return walk(place, target) + 1
+        return min((walk(place, tool) + walk(tool, target) + 2 for tool in tools), default=math.inf)
 
-    # A second copy takes a round trip: go, take, go, put.
-    return min(fetch + deliver(place, item) for fetch, place, item in ways) + 4 * (missing - 1)
+    firsts = [fetch + deliver(place, item) for fetch, place, item in ways]
+    if missing == 1:
+        return min(firsts)
+    # A second copy takes a round trip: go, take, go, put. One in the hand is always the first.
+    trips = {i: 2 * walk(target, place) + 2 for i, (fetch, place, _) in enumerate(ways) if fetch}
+    return min(first + trips[j] for i, first in enumerate(firsts) for j in trips if j != i)
 
 
 def _ways_to_hold(
-    state: Knowledge, goal: Goal, contents: Contents, target: str | None
+    state: Knowledge, goal: Goal, house: House, target: str | None
 ) -> list[tuple[int, str, str]]:
     """For each copy not yet delivered: the moves until it is in hand, where, and the copy."""
     ways = [
-        (bool(state.held) + (place != state.at) + 1, place, item)
-        for place, things in contents.items()
+        (bool(state.held) + house.moves_between(state.at, place) + 1, place, item)
+        for place, things in house.contents.items()
         for item in things
         if goal.concerns(item) and not (place == target and goal.accepts(item))
     ]
     return ways + [(0, state.at, state.held)] * goal.concerns(state.held)
 
 
-def replay(answer: list[Any], goal: Goal, contents: Contents, bare: tuple[str, ...]) -> Check:
+def replay(answer: list[Any], goal: Goal, house: House) -> Check:
+    contents, rooms = house.contents, house.rooms
     # Each copy of the goal's thing, as whether it has been treated.
     copies = {place: [False] * things.count(goal.thing) for place, things in contents.items()}
     hand: list[bool] = []
-    at, visited, examined = START, set(bare), False
+    at, visited, examined = START, set(house.bare), False
     verb, _, tool = goal.treatment or ("", "", "")
     for position, step in enumerate(answer, 1):
         said = " ".join(str(step).lower().split())
         fault = ""
         if said.startswith("go to "):
-            if said[6:] == at or said[6:] not in contents:
+            if said[6:] == at or said[6:] not in (*contents, *rooms.values()):
                 fault = "does not name another place in the house"
+            elif said[6:] in rooms and rooms[said[6:]] != rooms.get(at, at):
+                fault = f"can only be made in the {rooms[said[6:]]}"
+            elif said[6:] == rooms.get(at):
+                fault = "names the room that the agent is in"
             visited.add(at := said[6:])
         elif not (found := re.fullmatch(rf"(\w+) {goal.thing} (\w+) (.+)", said)):
             fault = f"neither goes to a place nor handles the {goal.thing}"
@@ -82,7 +90,7 @@ def replay(answer: list[Any], goal: Goal, contents: Contents, bare: tuple[str, .
             if examined or not hand or LAMP not in contents.get(at, ()):
                 fault = f"needs the {goal.thing} in hand, not yet examined, beside the lamp"
             examined = True
-        elif found[3] != at or at == START:
+        elif found[3] != at or at not in contents:
             fault = f"cannot be made from the {at}"
         elif found.group(1, 2) == ("take", "from"):
             if hand or not copies[at]:

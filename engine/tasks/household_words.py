@@ -94,15 +94,19 @@ def write_state(state: Knowledge, places: Collection[str]) -> str:
     )
 
 
-def read_state(text: str, places: Collection[str]) -> Knowledge | None:
+def read_state(text: str, places: Collection[str], rooms: Collection[str]) -> Knowledge | None:
     text = re.sub(r"[*`]", "", text.lower())
     at = re.search(r"\b(?:at|location)\b:?([^.,;|\n]*?)(?:[.,;|\n]|\bholding\b|$)", text)
     held = re.search(r"\bholding\b:?([^.,;|\n]*?)(?:[.,;|\n]|\bseen\b|$)", text)
-    if not at or not held or len(here := places_called(plain(at[1]), [*places, START])) != 1:
+    if (
+        not at
+        or not held
+        or len(here := places_called(plain(at[1]), [*places, *rooms, START])) != 1
+    ):
         return None
     examined = bool(re.search(r"\bexamined: *(?:yes|true)", text))
     state = Knowledge(here[0], next(iter(read_things(held[1])), ""), (), examined)
-    if state.at != START:
+    if state.at in places:
         state = state.seeing(state.at, ())
     listed = re.split(r"\b(?:not seen|unseen)\b", text[held.end(1) :])[0]
     entries = r"\b([\w -]{1,40})(?:\(([^()]*)\)|:([^:;.()]*)(?=[;.]|$))"

@@ -1,7 +1,6 @@
-"""The household's vocabulary: goals, houses, what the agent knows, and the built-in house."""
+"""The household's vocabulary: goals, houses, and what the agent knows."""
 
 from collections.abc import Mapping
-from random import Random
 from typing import NamedTuple
 
 Things = tuple[str, ...]  # sorted, with one entry for each copy
@@ -24,27 +23,23 @@ TREATMENTS = {
 MARKS = tuple(treatment.mark for treatment in TREATMENTS.values())
 CONTAINERS = {"bin", "box", "cabinet", "cupboard", "drawer", "fridge", "microwave", "safe", "sink"}
 
-PLACES = ("cabinet 1", "cabinet 2", "countertop", "fridge", "sink", "microwave", "desk", "shelf")
-# Known to start empty. Each place that must be looked in doubles the number of states.
-APPLIANCES = ("sink", "microwave")
-# For each thing, the probability of each kind of place.
-LIKELY = {
-    "mug": {"cabinet": 0.6, "countertop": 0.2, "shelf": 0.15, "fridge": 0.05},
-    "plate": {"cabinet": 0.7, "countertop": 0.2, "shelf": 0.1},
-    "bowl": {"cabinet": 0.5, "countertop": 0.2, "fridge": 0.2, "shelf": 0.1},
-    "apple": {"fridge": 0.45, "countertop": 0.4, "desk": 0.15},
-    "egg": {"fridge": 0.8, "countertop": 0.2},
-    "carrot": {"fridge": 0.6, "countertop": 0.25, "cabinet": 0.15},
-    "book": {"shelf": 0.6, "desk": 0.35, "countertop": 0.05},
-    "pen": {"desk": 0.65, "shelf": 0.25, "countertop": 0.1},
-    "key": {"shelf": 0.35, "desk": 0.3, "countertop": 0.2, "cabinet": 0.15},
-    LAMP: {"desk": 0.7, "shelf": 0.3},
-}
-
 
 class House(NamedTuple):
     contents: Mapping[str, Things]
     bare: tuple[str, ...]  # the places that the agent knows to be empty from the start
+    # The room of each place. With none, every place is one move from every other.
+    rooms: Mapping[str, str] = {}
+    # The built-in layout that it was drawn for, if it was.
+    layout: str = ""
+
+    def room_of(self, spot: str) -> str:
+        return self.rooms.get(spot, spot) if self.rooms else ""
+
+    def moves_between(self, start: str, place: str) -> int:
+        return (start != place) + (self.room_of(start) != self.room_of(place))
+
+    def room_names(self) -> list[str]:
+        return list(dict.fromkeys(self.rooms.values()))
 
 
 class Goal(NamedTuple):
@@ -74,17 +69,6 @@ class Knowledge(NamedTuple):
     def seeing(self, place: str, things: Things) -> "Knowledge":
         seen = dict(self.seen) | {place: tuple(sorted(things))}
         return self._replace(seen=tuple(sorted(seen.items())))
-
-
-def draw_house(world: int) -> House:
-    """A pair of each thing, kept together, so that any goal can be met; and one lamp."""
-    rng = Random(f"house {world}")
-    contents: dict[str, list[str]] = {place: [] for place in PLACES}
-    for thing, chances in LIKELY.items():
-        [kind] = rng.choices(list(chances), list(chances.values()))
-        place = rng.choice([place for place in PLACES if kind_of(place) == kind])
-        contents[place] += [thing] * (1 if thing == LAMP else 2)
-    return House({place: tuple(sorted(things)) for place, things in contents.items()}, APPLIANCES)
 
 
 def kind_of(place: str) -> str:

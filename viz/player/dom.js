@@ -23,13 +23,27 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flatMap((child) => child || []));
 }
 
+/**
+ * As `el`, for SVG. A function among the attributes is a listener.
+ * @param {string} selector
+ * @param {Record<string, any>} [attributes]
+ * @param {...(Node | string | null | undefined | false)} children
+ */
+export function shape(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  element.setAttribute("class", classes.map((name) => `sl-${name}`).join(" "));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  fill(element, ...children);
+  return element;
+}
+
 /** @param {string} path SVG path data on a 24 by 24 grid */
 export function icon(path) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(namespace, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.appendChild(document.createElementNS(namespace, "path")).setAttribute("d", path);
-  return svg;
+  return shape("svg", { viewBox: "0 0 24 24" }, shape("path", { d: path }));
 }
 
 /** Returns a function that says whether its arguments differ from last time's. */

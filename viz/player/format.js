@@ -17,6 +17,11 @@ export function number(value) {
   return String(Number(Math.abs(value) >= 1 ? value.toFixed(2) : value.toPrecision(2)));
 }
 
+/** @param {number} share */
+export function percent(share) {
+  return share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+}
+
 /**
  * @param {number} n
  * @param {string} noun

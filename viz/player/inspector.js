@@ -1,12 +1,13 @@
 // The tabs beside the tree.
 
+import { BeliefTab } from "./belief_tab.js";
 import { CallsTab } from "./calls_tab.js";
 import { CodeTab } from "./code_tab.js";
 import { el } from "./dom.js";
 import { FrontierTab } from "./frontier_tab.js";
 import { NodeTab } from "./node_tab.js";
 
-const CODE = 3;
+const [PROMPTS, CODE, BELIEF] = [1, 3, 4];
 
 export class Inspector {
   element;
@@ -25,6 +26,10 @@ export class Inspector {
       Prompts: new CallsTab(onBranch),
       Frontier: new FrontierTab(onSelect),
       Code: new CodeTab(),
+      Belief: new BeliefTab((node) => {
+        onSelect(node);
+        this.show(PROMPTS);
+      }),
     };
     this.#tabs = Object.entries(views).map(([name, view], index) => ({
       view,
@@ -66,8 +71,10 @@ export class Inspector {
     this.#scene = scene;
     const hasCode = scene.display.evolution || scene.timeline.heuristics.length > 0;
     this.#tabs[CODE].button.hidden = !hasCode;
+    this.#tabs[BELIEF].button.hidden = !scene.display.beliefs;
     if (opened && scene.display.evolution) return this.show(CODE);
-    if (this.#current === CODE && !hasCode) return this.show(0);
+    if (opened && scene.display.beliefs) return this.show(BELIEF);
+    if (this.#tabs[this.#current].button.hidden) return this.show(0);
     this.#tabs[this.#current].view.update(scene);
   }
 }

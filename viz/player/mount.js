@@ -27,6 +27,10 @@ export async function mount(latest) {
   if (player.element.parentElement !== parentElement) parentElement.append(player.element);
   fitToWindow(player);
   reportedStatus = data.status;
+  player.showsBeliefs = Boolean(data.overlays);
+  if (data.overlays)
+    player.board.overlay(data.overlays.map((/** @type {string} */ id) => new Source(id)));
+  player.redraw();
   if (openedAs !== `${data.run} ${data.visit}`) {
     openedAs = `${data.run} ${data.visit}`;
     await player.open(new Source(data.run), data);
@@ -38,11 +42,13 @@ export async function mount(latest) {
 }
 
 async function start() {
-  const href = new URL("player.css", import.meta.url).href;
-  const styled = new Promise((onload) =>
-    document.head.append(el("link", { rel: "stylesheet", href, onload })),
-  );
-  await Promise.all([styled, loadLibrary("vis-network.js")]);
+  const styles = ["player.css", "beliefs.css"].map((name) => {
+    const href = new URL(name, import.meta.url).href;
+    return new Promise((onload) =>
+      document.head.append(el("link", { rel: "stylesheet", href, onload })),
+    );
+  });
+  await Promise.all([...styles, loadLibrary("vis-network.js")]);
   const player = new Player({ branch: (at) => component.setTriggerValue("branch", at), changed });
   // For the browser tests, which must find nodes on a canvas.
   player.element.player = player;

@@ -1,5 +1,6 @@
 // The player: it owns the cursor and the selection, and keeps its views in step with them.
 
+import { BeliefBoard } from "./belief_board.js";
 import { changeDetector, el } from "./dom.js";
 import { Header } from "./header.js";
 import { Inspector } from "./inspector.js";
@@ -30,6 +31,9 @@ export class Player {
   };
   tree = new TreeView(this.#select);
   #map = new MapView(this.#select);
+  board = new BeliefBoard((step) => this.opened?.playback.seek(step));
+  /** Whether the stage shows the beliefs, and not the tree. */
+  showsBeliefs = false;
   #legend = el(".legend");
   #header = new Header();
   #problem = el("p.problem", { role: "alert", hidden: true });
@@ -49,6 +53,7 @@ export class Player {
       el("button.quiet.fit", { onclick: () => this.tree.fit(), title: "Fit the tree (F)" }, "Fit"),
       this.#legend,
     ),
+    this.board.element,
     this.#inspector.element,
     this.#narration.story,
     this.#narration.code,
@@ -126,14 +131,19 @@ export class Player {
     this.#header.update(run, display, playback.activity);
     this.#transport.update();
     this.#listener.changed(playback, this.selected);
-    if (!this.#sceneChanged(timeline, timeline.cursor, this.selected, theme)) return;
+    const beliefs = this.showsBeliefs && Boolean(display.beliefs);
+    this.element.classList.toggle("sl-believing", beliefs);
+    this.board.element.hidden = !beliefs;
+    const grown = beliefs && timeline.head;
+    if (!this.#sceneChanged(timeline, timeline.cursor, this.selected, theme, grown)) return;
     const selected = timeline.nodes[this.selected ?? -1] ?? null;
     const rank = ranking(timeline.nodes, display.lower_is_better);
     const scene = { timeline, source, display, board, run, selected, rank, theme };
     const hasVisits = display.round_phase === "backup";
     const acts = timeline.made.size > 0;
     if (this.#legendChanged(display, acts)) fillLegend(this.#legend, display, hasVisits, acts);
-    for (const view of [this.#map, this.tree, this.#inspector, this.#narration]) view.update(scene);
+    const stage = beliefs ? [this.board] : [this.#map, this.tree];
+    for (const view of [...stage, this.#inspector, this.#narration]) view.update(scene);
   }
 
   /** @param {Call} [call] */
@@ -173,7 +183,7 @@ export class Player {
       1: () => this.#inspector.show(0),
       2: () => this.#inspector.show(1),
       3: () => this.#inspector.show(2),
-      4: () => this.#inspector.show(3),
+      4: () => this.#inspector.show(this.opened?.display.beliefs ? 4 : 3),
       b: () => this.#branch(),
       f: () => this.tree.fit(),
       escape: () => this.#select(null),

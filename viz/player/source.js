@@ -55,6 +55,11 @@ export class Source {
     return this.#fetch("/calls", filter);
   }
 
+  /** @returns {Promise<Survey>} */
+  beliefs() {
+    return this.#fetch("/beliefs");
+  }
+
   /**
    * @param {string} state
    * @returns {Promise<string | null>} SVG made by viz/drawing.py

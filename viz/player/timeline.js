@@ -70,6 +70,17 @@ export class Timeline {
   }
 
   /**
+   * The steps up to the cursor that carry this, the latest first.
+   * @param {"belief" | "candidates" | "look"} field
+   */
+  carrying(field) {
+    return this.steps
+      .slice(0, this.cursor + 1)
+      .flatMap(({ change }, step) => (change[field] ? { step, change } : []))
+      .reverse();
+  }
+
+  /**
    * Why a heuristic has failed, if it has by the cursor.
    * @param {string} id
    */

@@ -20,7 +20,7 @@ const SHORTCUTS = [
   ["Shift ← →", "one level or iteration"],
   ["Home End", "first or latest step"],
   ["− +", "speed"],
-  ["1 2 3 4", "Node, Prompts, Frontier, Code"],
+  ["1 2 3 4", "Node, Prompts, Frontier, Code or Belief"],
   ["B", "branch here"],
   ["F", "fit the tree"],
   ["Esc", "clear the selection"],

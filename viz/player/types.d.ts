@@ -34,8 +34,57 @@ interface Fault {
   line?: number;
 }
 
+type Distribution = Record<string, number>;
+
+interface Belief {
+  target: string;
+  distribution: Distribution;
+  node: number;
+  hypotheses?: string[];
+  found?: boolean;
+}
+
+interface Candidate {
+  node: number;
+  type: string;
+  belief: number;
+  gain?: number;
+  foresights?: { node: number; things: string[]; share: number; entropy: number }[];
+}
+
+interface Look {
+  type: string;
+  place: string;
+  things: string[];
+  hit: boolean;
+  alignment?: number;
+}
+
+interface Frame {
+  step: number;
+  checks: number;
+  entropy: number;
+  place: string | null;
+  on_truth: number;
+  posterior: Distribution | null;
+  posterior_entropy: number | null;
+  divergence: number | null;
+  confident_error: boolean;
+}
+
+type Area = [name: string, x: number, y: number, width: number, height: number];
+
+/** What engine/analysis/belief_quality.py says of a run. */
+interface Survey {
+  label: string;
+  frames: Frame[];
+  route: { step: number; position: [number, number]; seen: Record<string, string[]> }[];
+  plan: [width: number, height: number, rooms: Area[], places: Area[]] | null;
+  types: Record<string, string[]>;
+}
+
 interface Step {
-  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[] };
+  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[]; belief?: Belief; candidates?: Candidate[]; look?: Look };
   why: {
     sentence: string;
     columns?: string[];
@@ -62,6 +111,7 @@ interface Display {
   pseudocode: string[];
   answers?: boolean;
   evolution?: boolean;
+  beliefs?: boolean;
 }
 
 interface Summary {
@@ -147,3 +197,12 @@ interface Point {
 
 declare const vis: any;
 declare const Plotly: any;
+
+/** What each panel of the belief board draws. */
+interface BeliefView {
+  survey: Survey;
+  held: { frame: Frame; belief: Belief }[];
+  now?: { frame: Frame; belief: Belief };
+  cursor: number;
+  reveal: boolean;
+}

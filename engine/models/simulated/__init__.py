@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from engine.models.base import Request
-from engine.models.simulated import acting, inventing, judging, specialities
+from engine.models.simulated import acting, believing, inventing, judging, specialities
 from engine.models.simulated.mind import Mind
 from engine.record import Reply
 from engine.tasks.base import Task
@@ -22,7 +22,7 @@ LIKELIHOODS = {False: (0.6, 0.95), True: (0.45, 0.9)}
 
 ANSWERS = {
     answer.__name__: answer
-    for skill in (acting, inventing, judging, specialities)
+    for skill in (acting, believing, inventing, judging, specialities)
     for answer in skill.ANSWERS
 }
 

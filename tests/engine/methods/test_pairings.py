@@ -22,7 +22,7 @@ NEED_LUCK |= {
     (m, t) for m, t in PAIRS if m.startswith("autohd") and t not in (*IN_THE_PAPER, "grid")
 }
 TRUTH = ["cost_to_go", "ideas", "hunch", "foresee", "whereabouts", "slip", "answer_shown"]
-TRUTH += ["tokens_left", "sub_question"]
+TRUTH += ["tokens_left", "sub_question", "posterior", "habits", "draw_sight"]
 # Something for each parser to take hold of.
 MEDLEY = (
     "4 + 9 = 13\n(pick-up b)\nnorth\nR\ngo to desk\nsearch[boots]\ninquiry\nset_day(Monday)\n"

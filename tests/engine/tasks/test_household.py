@@ -8,7 +8,8 @@ from engine.errors import BadInput
 from engine.tasks import make_task
 from engine.tasks.base import Offer
 from engine.tasks.household import Household
-from engine.tasks.household_world import LAMP, LIKELY, PLACES
+from engine.tasks.household_habits import LIKELY, PLACES
+from engine.tasks.household_world import LAMP
 
 GOALS = [
     "put a mug on the desk",

@@ -1,0 +1,1 @@
+"""Beliefs about where a thing is: their arithmetic, and how words become numbers."""
