@@ -1,4 +1,4 @@
-"""Starts a child's interpreter: on Linux by forking a waiting one, which is ten times quicker."""
+"""Starts a child's interpreter: on Linux by forking a waiting one, which is much quicker."""
 
 import ctypes
 import os
