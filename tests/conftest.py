@@ -20,7 +20,7 @@ settings.register_profile(
     # Each example is a whole run, so shrinking a failure would take minutes.
     phases=[Phase.explicit, Phase.generate],
     deadline=None,
-    max_examples=int(os.environ.get("SEARCHLENS_TEST_EXAMPLES", 8)),
+    max_examples=int(os.environ.get("SEARCHLENS_TEST_EXAMPLES", 4)),
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")

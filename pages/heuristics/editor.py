@@ -111,10 +111,12 @@ def _show_comparison(bench: Bench, member: Member) -> None:
     versions = {"Original": member.heuristic} | ({"Edited": from_person(edit)} if edit else {})
     with st.spinner("Searching…"):
         reports = {name: report_on(each.code, searches) for name, each in versions.items()}
-    if edit and (fault := reports["Edited"].fault):
-        banner(f"{fault}.")
-        if fault.line:
-            st.html(highlighted(edit, fault.line, only_near=True))
+    # Always there, so that what follows keeps its place and is not drawn twice.
+    with st.container():
+        if edit and (fault := reports["Edited"].fault):
+            banner(f"{fault}.")
+            if fault.line:
+                st.html(highlighted(edit, fault.line, only_near=True))
     index = _choose_instance(searches, list(reports.values()), f"{_key(bench, member)}/{edit}")
     columns = st.columns(2)
     if not edit:

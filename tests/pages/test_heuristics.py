@@ -18,7 +18,7 @@ def edit(app, code):
 def test_an_edit_gives_a_different_score_and_a_different_search(app):
     page = app.page
     page.goto(f"{app.url}/heuristics")
-    original, edited = (page.get_by_role("region", name=name) for name in ("Original", "Edited"))
+    original, edited = (page.get_by_role("region", name=x).first for x in ("Original", "Edited"))
     expect(original).to_contain_text("solved")
     page.get_by_role("textbox", name="Code").fill("def heuristic(state, goal):")
     page.keyboard.type("\nx = 1\nreturn 'far'")
