@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from engine.beliefs.distribution import Distribution
-from engine.record import Candidate
+from engine.record import Candidate, Look
 
 
 @dataclass
@@ -16,5 +16,6 @@ class Outlook:
     candidates: list[Candidate] = field(default_factory=list)
     # The alignment of each check of this search that had been simulated.
     alignments: list[float] = field(default_factory=list)
+    last_find: Look | None = None
     # A place or a type that the user wants checked next.
     forced: str = ""

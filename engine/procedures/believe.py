@@ -26,6 +26,10 @@ def form_belief(search: Search, target: str) -> Steps[None]:
     mind.target, mind.alignments = target, []
     unseen, stated = unseen_by_type(search), None
     if settings_of(search).variant != "random":
+        if mind.hypotheses and (find := mind.last_find):
+            # They were about another thing, and have yet to take in what was seen beside it.
+            seen = Supposal(search.root, find.place, find.things, mind.belief)
+            [mind.hypotheses] = revised_hypotheses(search, [seen])
         mind.hypotheses = mind.hypotheses or first_hypotheses(search)
         stated = prior(search)
     mind.belief = stated or normalised(unseen)
@@ -61,9 +65,9 @@ def ruled_out(search: Search, look: Look) -> dict[str, float]:
     return belief if look.revisit else after_a_miss(belief, look.type, unseen)
 
 
-def end_search(search: Search, kind: str) -> None:
+def end_search(search: Search, find: Look) -> None:
     mind = search.outlook
-    mind.belief = certain(world(search).location_types(), kind)
+    mind.belief, mind.last_find = certain(world(search).location_types(), find.type), find
     search.note_belief(found=True)
     mind.target = ""
 

@@ -28,7 +28,9 @@ def sought(search: Search) -> str | None:
 def base_agent(search: Search) -> Steps[None]:
     """One move of the agent that has the task."""
     search.outlook.target = ""
-    if (search.model("policy") == EXACT and (move := world(search).obvious_move(search.root.state))) or (move := (yield from next_move(search))):
+    has_model = search.model("policy") != EXACT
+    move = None if has_model else world(search).obvious_move(search.root.state)
+    if move := move or (yield from next_move(search)):
         yield from act(search, move)
 
 
@@ -100,7 +102,7 @@ def check(search: Search, place: str | None) -> Steps[Look | None]:
     sentence = f"Checked: {in_words(place, things)}.{_align(search, look)}"
     if look.hit:
         sentence += f" The {mind.target} is found, and the base agent takes over."
-        end_search(search, kind)
+        end_search(search, look)
     search.note_feedback()
     step = search.step("align", [search.root], sentence)
     step.change.look = look

@@ -108,7 +108,8 @@ def _parsed(pddl: str) -> list[Any]:
     stack: list[list[Any]] = [[]]
     for token in re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", pddl).lower()):
         if token == "(":
-            stack[-1].append(inner := [])
+            inner: list[Any] = []
+            stack[-1].append(inner)
             stack.append(inner)
         elif token == ")":
             stack.pop()
@@ -129,7 +130,7 @@ def _lists(items: list[Any]) -> list[list[Any]]:
 
 
 def _declared(tokens: list[Any]) -> dict[str, str]:
-    declared, waiting = {}, list[str]()
+    declared, waiting = dict[str, str](), list[str]()
     words = (token for token in tokens if isinstance(token, str))
     for word in words:
         if word == "-":
@@ -186,7 +187,7 @@ def _goal(items: list[Any]) -> Goal:
     words = {formula[0] for formula in formulas}
     kind = next((kind for kind, wanted in KINDS.items() if words == wanted), "")
     lamps = [formula[1:2] for formula in formulas if formula[0] == "istoggled"]
-    things, targets = set(), set()
+    things, targets = set[str](), set[str]()
     for formula in formulas:
         if formula[0] in ("objecttype", "receptacletype"):
             is_thing = formula[0] == "objecttype" and formula[1:2] not in lamps

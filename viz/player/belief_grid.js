@@ -4,8 +4,8 @@ import { shape } from "./dom.js";
 import { shade } from "./floor_plan.js";
 import { percent } from "./format.js";
 
-const [NAMES, HEAD, GAP, FIGURE] = [92, 17, 22, 34];
-const [WIDEST_CELL, TALLEST_ROW] = [64, 40];
+const [NAMES, HEAD, GAP, FIGURE] = [92, 17, 22, 72];
+const [WIDEST_CELL, TALLEST_ROW] = [110, 40];
 
 /**
  * @param {BeliefView} view
@@ -17,7 +17,7 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
   const [width, height] = [room.clientWidth, room.clientHeight];
   const types = Object.keys(held[0].belief.distribution);
   const row = Math.min(TALLEST_ROW, (height - HEAD - 4) / types.length);
-  const bars = Math.max(0.27 * width, 130);
+  const bars = Math.max(0.33 * width, 160);
   const cell = Math.min(WIDEST_CELL, (width - NAMES - GAP - bars) / held.length);
   const barsAt = width - bars;
   const size = { "font-size": Math.min(12, row - 1) };
@@ -51,7 +51,7 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
   });
 
   const { posterior, place } = now?.frame ?? {};
-  const length = (/** @type {number} */ p) => p * (bars - FIGURE - 12);
+  const length = (/** @type {number} */ p) => p * (bars - FIGURE);
   const comparison = types.flatMap((type, i) => {
     if (!now) return [];
     const [p, exact] = [now.belief.distribution[type] ?? 0, posterior?.[type]];
@@ -66,7 +66,6 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
       exact !== undefined &&
         shape("rect.bar.exact", { x: barsAt, y: y + thick, width: length(exact), height: thick }),
       Math.max(p, exact ?? 0) > 0 &&
-        length(Math.max(p, exact ?? 0)) < bars - 72 &&
         shape(
           "text.axis.start",
           { x: end, y: middle(i) },
@@ -87,7 +86,7 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
         "text.axis.start",
         { x: barsAt, y: HEAD - 5 },
         shape("tspan.own", {}, "■ belief"),
-        posterior && " ■ exact posterior",
+        posterior && "\u2003■ exact posterior",
       ),
     ...comparison,
   );

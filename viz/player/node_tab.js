@@ -5,6 +5,8 @@ import { changeDetector, el, fill } from "./dom.js";
 import { label, number, statusText, valueText } from "./format.js";
 
 const MAX_PATH = 12;
+// A drawing taller than this would be illegible at the usual height.
+const TALL = 240;
 
 export class NodeTab {
   #title = el(".node-title");
@@ -108,6 +110,7 @@ export class NodeTab {
       this.#drawing.innerHTML = svg ?? "";
       const picture = this.#drawing.firstElementChild;
       this.element.classList.toggle("sl-worded", picture?.hasAttribute("data-worded") ?? false);
+      picture?.classList.toggle("sl-tall", Number(picture.getAttribute("height")) > TALL);
       if (picture) picture.style.width = `${picture.getAttribute("width") / 13}em`;
     }
     this.#wanted = null;
