@@ -9,7 +9,7 @@ from engine.tasks.household_words import plain, singulars
 from engine.text import clipped
 
 MAX_HYPOTHESES, MAX_HYPOTHESIS, MAX_THINGS, MAX_NAME = 8, 240, 20, 40
-BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+BULLET = re.compile(r"^\s*(?:(?:[-*•]|\d{1,2}[.)])\s+)+(?:Hypothesis ?\d*: )?")
 # A name and its figure, as a line, a table row, JSON or a list in a sentence has them.
 FIGURE = re.compile(
     r"([^\W\d_][\w -]{0,39}?)[\"'*]*\s*(?:[:=|(]|\s[-–]\s)[\s*\"~]*"
@@ -51,7 +51,8 @@ def read_things(text: str, target: str) -> list[str] | None:
 def _thing(words: str, target: str) -> str:
     if type_named(words, [target]):
         return target
-    name = re.sub(r"\b(?:\d+|x\d*|one|two|three|several|few)\b", "", plain(words))
+    filler = r"\b(?:\d+|x\d*|one|two|three|several|few)\b| (?:on|in|at) .*"
+    name = re.sub(filler, "", plain(words))
     return singulars(clipped(name, MAX_NAME))[0]
 
 

@@ -45,6 +45,7 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
       `g.column${frame.step > cursor ? ".later" : ""}`,
       { click: () => onSeek(frame.step) },
       opens && shape("text.axis.start", { x: x + 2, y: HEAD - 5 }, belief.target),
+      shape("rect", { ...outline, fill: "transparent" }),
       ...cells,
       frame === now?.frame && shape("rect.current", outline),
     );

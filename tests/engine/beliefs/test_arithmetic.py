@@ -90,7 +90,7 @@ def test_no_distribution_is_none_and_not_zero(reply):
 @pytest.mark.parametrize(
     ("reply", "things"),
     [
-        ("You see: two Mugs, a plate 1 and keys.", ["key", "mug", "plate"]),
+        ("You see: two Mugs, a plate 1 and keys on the desk.", ["key", "mug", "plate"]),
         ("You see: a plate, but no mug.", ["plate"]),
         ("You see: nothing", []),
         ("The drawer is empty.", []),
@@ -106,7 +106,7 @@ def test_a_simulated_observation_is_a_list_of_things(reply, things):
 def test_boosts_and_hypotheses():
     said = read_boosts("**Boost:** the desk and garage\nSuppress: cabinets, none", TYPES)
     assert said == ({"desk": 1, "cabinet": -1}, ["garage"])
-    assert read_hypotheses("Here are two:\n1. They cook.\n2. They read.") == [
+    assert read_hypotheses("Here are two:\n1. Hypothesis: They cook.\n  - - They read.") == [
         "They cook.",
         "They read.",
     ]
