@@ -121,6 +121,7 @@ def statistics_of(episodes: Sequence[Episode]) -> dict[str, Estimate | None]:
     def belief_at(hit: bool) -> Statistic:
         return mean_of(lambda e: [look.belief for look in e.all_looks() if look.hit == hit])
 
+    distinct = jackknife(distinct_share, episodes)
     return {
         "success": wilson([episode.solved for episode in episodes]),
         "steps": jackknife(mean_of(lambda e: [e.moves]), episodes),
@@ -132,7 +133,7 @@ def statistics_of(episodes: Sequence[Episode]) -> dict[str, Estimate | None]:
         "belief_at_hits": jackknife(belief_at(True), episodes),
         "belief_at_misses": jackknife(belief_at(False), episodes),
         "action_entropy": jackknife(action_entropy, episodes),
-        "distinct": jackknife(distinct_share, episodes),
+        "distinct": distinct and distinct._replace(high=min(distinct.high, 1)),
         "divergence": jackknife(mean_of(lambda e: e.divergences), episodes),
         "confident_error": wilson([episode.confident_error for episode in episodes]),
     }
