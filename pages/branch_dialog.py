@@ -53,6 +53,8 @@ def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | No
             name = st.text_input("Name", placeholder="optional")
             if not st.button("Create branch", type="primary", icon=":material/call_split:"):
                 return
+        if kind == "Belief" and not edits.beliefs:
+            raise BadInput("Nothing is changed yet. Type a new probability first.")
         base_url = st.session_state.get("branch_url") if kind == "Model" else None
         branch = start_branch(database(), run, at, edits, name, base_url or None, api_key())
     except BadInput as error:

@@ -44,7 +44,7 @@ def show_run(
     live().give_key(run.id, api_key())
     with st.sidebar:
         if not run.display.evolution:
-            show_setup(run, banners)
+            show_setup(run, banners, "beliefs" if choose_overlays else "setup")
         elif started := show_evolution_form(run.spec.task, run, banners):
             visit(started, play=True)
             st.rerun()
@@ -88,7 +88,7 @@ def _current_run(
             banner(f"{error} This is the newest run instead.")
     if not suits(run):
         if destination or st.query_params.get("run") == run.id:
-            banner(f"Run {run.id} holds no beliefs: see it in the Explorer. This one does.", "note")
+            banner(f"Run {run.id} holds no beliefs, so this is the newest run that does.", "note")
         run, start = first_run(), {"step": None, "node": None, "play": False}
     st.session_state["start"] = start = start | {"run": run.id}
     if destination or st.query_params.get("run") != run.id:

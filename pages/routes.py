@@ -14,7 +14,9 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from engine.analysis.belief_quality import frames_of, route_of
+from engine.analysis.belief_quality import Frame, frames_of, route_of
+from engine.beliefs.distribution import entropy
+from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput, SearchLensError
 from engine.execution import load_task
 from engine.strict_json import dumps
@@ -87,9 +89,13 @@ def drawing(run: RunInfo, query: Query) -> str | None:
 def beliefs(run: RunInfo, query: Query) -> Any:
     """What the steps do not hold: the floor plan, the route over it, and the truth."""
     changes, task = changes_through(database(), run, run.steps)[0], _task(run.id)
-    label = " · ".join(filter(None, [agent_name(run), run.name, run.id[:4]]))
+    label = f"{run.name or agent_name(run)} · {run.id[:4]}"
     if not isinstance(task, HidingTask):
-        return {"label": label, "frames": [], "route": [], "plan": None, "types": {}}
+        frames = [
+            Frame(step, checks, entropy(belief.distribution), None, 0)
+            for step, checks, belief in beliefs_in(changes)
+        ]
+        return {"label": label, "frames": frames, "route": [], "plan": None, "types": {}}
     return {
         "label": label,
         "frames": frames_of(task, changes),

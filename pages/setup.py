@@ -18,9 +18,10 @@ from searchlens.starting import make_spec, start_run
 from storage.runs import RunInfo, ancestry
 
 
-def show_setup(shown: RunInfo, banners: DeltaGenerator) -> None:
+def show_setup(shown: RunInfo, banners: DeltaGenerator, page: str) -> None:
+    """Streamlit empties a text box that moves between pages, so each page has its own keys."""
     root = ancestry(database(), shown.id)[-1]
-    spec, key = root.spec, f"setup/{root.id}"
+    spec, key = root.spec, f"{page}/{root.id}"
     task = choose("Task", all_tasks(), spec.task, key)
     same_task = task.name == spec.task
     text = input_field(

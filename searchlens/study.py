@@ -122,8 +122,8 @@ def agent_name(run: RunInfo) -> str:
 
 
 def recorded(database: Database, task: str) -> list[dict[str, Any]]:
-    """The stored episodes that ended, by agent and model. Branches are left out."""
-    groups: dict[tuple[str, str, bool], list[Episode]] = defaultdict(list)
+    """The stored episodes that ended, by layout, agent and model. Branches are left out."""
+    groups: dict[tuple[str, str, str, bool], list[Episode]] = defaultdict(list)
     for run in all_runs(database):
         spec = run.spec
         ours = spec.method in (ALIGN, REACT) and spec.task == task
@@ -132,16 +132,18 @@ def recorded(database: Database, task: str) -> list[dict[str, Any]]:
                 world = load_task(spec)
                 assert isinstance(world, HidingTask)
                 changes, _ = changes_through(database, run, run.steps)
-                key = (
-                    agent_name(run),
-                    models_label(spec.models),
-                    run.simulated,
-                )
+                key = _layout(spec), agent_name(run), models_label(spec.models), run.simulated
                 groups[key].append(episode_of(world, changes, run.status == "solved"))
+    several = len({layout for layout, *_ in groups}) > 1
     return [
-        _row(agent, {"model": model, "simulated": simulated}, episodes)
-        for (agent, model, simulated), episodes in sorted(groups.items())
+        _row(agent + f" ({layout})" * several, {"model": model, "simulated": simulated}, episodes)
+        for (layout, agent, model, simulated), episodes in sorted(groups.items())
     ]
+
+
+def _layout(spec: Spec) -> str:
+    layout = str(spec.task_settings.get("layout", ""))
+    return "own house" if layout and "\n" in spec.input else layout
 
 
 def _row(agent: str, about: Mapping[str, Any], episodes: Sequence[Episode]) -> dict[str, Any]:

@@ -12,14 +12,14 @@ TABLES = {
         "calls": "model calls",
     },
     "Entropy, over the episodes that succeed": {
-        "drop_per_step": "drop per step",
+        "drop_per_step": "drop per check",
         "drop": "drop in all",
         "sharpen": "episodes that sharpen",
     },
     "Is the belief right?": {
         "belief_at_hits": "belief at hits",
         "belief_at_misses": "belief at misses",
-        "divergence": "from the posterior",
+        "divergence": "divergence from the posterior",
         "confident_error": "confident error",
     },
     "Variety": {"action_entropy": "action entropy", "distinct": "distinct trajectories"},

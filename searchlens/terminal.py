@@ -213,7 +213,9 @@ def agents(rows: list[Record]) -> str:
             for row in rows
             if any(row[key])
         ]
-        parts += [f"{title}\n{_table(lines)}"] * bool(lines)
+        if lines:
+            table = _table([["", *range(1, len(lines[0]))], *lines]).replace(" ()", "   ")
+            parts.append(f"{title}\n{table}")
     return "\n\n".join(parts)
 
 

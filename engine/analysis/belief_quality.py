@@ -12,7 +12,7 @@ from engine.replay import fold
 from engine.tasks.hiding import HidingTask
 
 # Changes smaller than these are rounding, and no error.
-SHARPER, FURTHER = 0.02, 0.01
+SHARPER, FURTHER = 0.05, 0.01
 
 
 class Frame(Struct):
@@ -89,4 +89,7 @@ def is_confident_error(before: Frame, now: Frame) -> bool:
         return False
     if now.divergence is None or before.divergence is None or now.posterior_entropy is None:
         return now.place is not None and now.on_truth < before.on_truth - FURTHER
-    return now.entropy < now.posterior_entropy and now.divergence > before.divergence + FURTHER
+    return (
+        now.entropy < now.posterior_entropy - SHARPER
+        and now.divergence > before.divergence + FURTHER
+    )

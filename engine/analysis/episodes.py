@@ -15,7 +15,8 @@ from engine.tasks.hiding import HidingTask
 
 Z = 1.96
 # The jackknife leaves out one group of episodes at a time.
-GROUPS = 50
+GROUPS, FEWEST = 50, 5
+POSITIVE, SHARE, ANY = (0, math.inf), (0, 1), (-math.inf, math.inf)
 ALIGNED_CHECKS, GAIN_BINS = 6, 5
 
 
@@ -81,20 +82,36 @@ def wilson(outcomes: Sequence[bool]) -> Estimate | None:
     return Estimate(share, max(centre - spread, 0), min(centre + spread, 1))
 
 
-def jackknife(statistic: Statistic, episodes: Sequence[Episode]) -> Estimate | None:
-    """By whole episodes, since the checks of one are not independent."""
+def students_t(degrees: int) -> float:
+    """Its 97.5% point, by the Cornish-Fisher series: within 0.01 from four degrees of freedom."""
+    terms = [
+        (Z**3 + Z) / 4,
+        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+    ]
+    return Z + sum(term / degrees**power for power, term in enumerate(terms, 1))
+
+
+def jackknife(
+    statistic: Statistic, episodes: Sequence[Episode], bounds: tuple[float, float] = POSITIVE
+) -> Estimate | None:
+    """By whole episodes, since the checks of one are not independent.
+
+    The interval is NaN where too few episodes bear on the figure to say anything of its spread.
+    """
     if not episodes or (value := statistic(episodes)) is None:
         return None
     groups = min(GROUPS, len(episodes))
     rests = ([e for i, e in enumerate(episodes) if i % groups != group] for group in range(groups))
     values = [statistic(rest) if rest else None for rest in rests]
     known = [each for each in values if each is not None]
-    if len(known) < groups:
-        # It rests on a single group, which says nothing of its spread.
+    bearing = sum(statistic(episodes[group::groups]) is not None for group in range(groups))
+    if bearing < FEWEST or max(known) - min(known) < 1e-12:
         return Estimate(value, math.nan, math.nan)
     mean = fmean(known)
-    spread = Z * math.sqrt((groups - 1) * fmean((each - mean) ** 2 for each in known))
-    return Estimate(value, value - spread, value + spread)
+    error = math.sqrt((groups - 1) * fmean((each - mean) ** 2 for each in known))
+    spread = students_t(bearing - 1) * error
+    return Estimate(value, max(value - spread, bounds[0]), min(value + spread, bounds[1]))
 
 
 def mean_of(values: Callable[[Episode], Sequence[float]]) -> Statistic:
@@ -121,19 +138,18 @@ def statistics_of(episodes: Sequence[Episode]) -> dict[str, Estimate | None]:
     def belief_at(hit: bool) -> Statistic:
         return mean_of(lambda e: [look.belief for look in e.all_looks() if look.hit == hit])
 
-    distinct = jackknife(distinct_share, episodes)
     return {
         "success": wilson([episode.solved for episode in episodes]),
         "steps": jackknife(mean_of(lambda e: [e.moves]), episodes),
         "checks": jackknife(mean_of(lambda e: [len(e.all_looks())]), episodes),
         "calls": jackknife(mean_of(lambda e: [e.calls]), episodes),
-        "drop_per_step": jackknife(mean_of(Episode.entropy_drops), solved),
-        "drop": jackknife(mean_of(lambda e: [math.fsum(e.entropy_drops())]), solved),
+        "drop_per_step": jackknife(mean_of(Episode.entropy_drops), solved, ANY),
+        "drop": jackknife(mean_of(lambda e: [math.fsum(e.entropy_drops())]), solved, ANY),
         "sharpen": wilson([math.fsum(e.entropy_drops()) > 1e-9 for e in solved]),
-        "belief_at_hits": jackknife(belief_at(True), episodes),
-        "belief_at_misses": jackknife(belief_at(False), episodes),
+        "belief_at_hits": jackknife(belief_at(True), episodes, SHARE),
+        "belief_at_misses": jackknife(belief_at(False), episodes, SHARE),
         "action_entropy": jackknife(action_entropy, episodes),
-        "distinct": distinct and distinct._replace(high=min(distinct.high, 1)),
+        "distinct": jackknife(distinct_share, episodes, SHARE),
         "divergence": jackknife(mean_of(lambda e: e.divergences), episodes),
         "confident_error": wilson([episode.confident_error for episode in episodes]),
     }
@@ -152,7 +168,7 @@ def alignment_by_check(episodes: Sequence[Episode]) -> list[Estimate | None]:
             ]
         )
 
-    return [jackknife(at(index), episodes) for index in range(ALIGNED_CHECKS)]
+    return [jackknife(at(index), episodes, SHARE) for index in range(ALIGNED_CHECKS)]
 
 
 def alignment_by_gain(episodes: Sequence[Episode]) -> list[Estimate | None]:
@@ -173,4 +189,4 @@ def alignment_by_gain(episodes: Sequence[Episode]) -> list[Estimate | None]:
     if len(gains) < GAIN_BINS:
         return []
     edges = [-math.inf, *quantiles(gains, n=GAIN_BINS), math.inf]
-    return [jackknife(within(*bounds), episodes) for bounds in pairwise(edges)]
+    return [jackknife(within(*bounds), episodes, (-1, 1)) for bounds in pairwise(edges)]

@@ -23,11 +23,11 @@ class Weights(NamedTuple):
     unknown: list[str]
 
 
-def read_hypotheses(text: str) -> list[str] | None:
-    """The items of its list; without one, its lines that are statements."""
+def read_hypotheses(text: str, types: Collection[str]) -> list[str] | None:
+    """The items of its list; without one, its sentences that name a type of place."""
     lines = [line for line in text.replace("**", "").splitlines() if line.strip()]
     items = [BULLET.sub("", line) for line in lines if BULLET.match(line)]
-    items = items or [line for line in lines if len(line.split()) > 4 and not line.endswith(":")]
+    items = items or [line for line in lines if type_named(line, types) and not line.endswith(":")]
     said = dict.fromkeys(clipped(item, MAX_HYPOTHESIS) for item in items if item.strip())
     return list(said)[:MAX_HYPOTHESES] or None
 

@@ -159,7 +159,7 @@ def arrival(search: Search, node: Node) -> str:
 def news(search: Search, node: Node) -> str:
     """The state in brief; of a history, only its last line."""
     return clipped(
-        search.task.describe(node.state).rpartition("\n")[2].removeprefix(ARROW).rstrip("."), 160
+        search.task.headline(node.state).rpartition("\n")[2].removeprefix(ARROW).rstrip("."), 160
     )
 
 

@@ -62,7 +62,7 @@ def choose_and_ground(search: Search, rank: int = 1) -> Steps[str | None]:
     drawn = f", and drew {place} from its {len(places)}" * (
         len(places) > 1 and place != mind.forced
     )
-    yield _settle(search, kind, f"Chose {kind}, {reason}{drawn}.")
+    yield _settle(search, kind, f"Chose “{kind}”, {reason}{drawn}.")
     return place
 
 
@@ -118,8 +118,10 @@ def _align(search: Search, look: Look) -> str:
     overlaps = (each.share * alignment(each.things, look.things) for each in foreseen.foresights)
     look.gain, look.alignment = foreseen.gain, round(math.fsum(overlaps), 9)
     mind.alignments.append(look.alignment)
-    converged = ": its predictions have converged" * (not look.hit and has_converged(search))
-    return f" That aligns {number(look.alignment)} with what it had simulated{converged}."
+    converged = ": it has converged" * (not look.hit and has_converged(search))
+    return (
+        f" Its overlap with the simulations, the alignment, is {number(look.alignment)}{converged}."
+    )
 
 
 def think_and_pick(search: Search, target: str) -> Steps[str | None]:
@@ -145,7 +147,7 @@ def think_and_pick(search: Search, target: str) -> Steps[str | None]:
     edited = any(search.nodes[each.node].pinned for each in mind.candidates) or own.banned
     if mind.forced or search.forced or edited:
         return (yield from choose_and_ground(search))
-    yield _settle(search, task.type_of(place), f"Chose to look in {place}.")
+    yield _settle(search, task.type_of(place), f"Chose to check “{place}”.")
     return place
 
 

@@ -101,7 +101,11 @@ def _ask_for_hypotheses(search: Search, requests: list[Request]) -> list[list[st
     if search.model("evaluator") == EXACT:
         return [search.outlook.hypotheses] * len(requests)
     said = consult(
-        search, "evaluator", requests, lambda text, *_: read_hypotheses(text), " | ".join
+        search,
+        "evaluator",
+        requests,
+        lambda text, *_: read_hypotheses(text, world(search).location_types()),
+        " | ".join,
     )
     return [lines or search.outlook.hypotheses for lines in said]
 

@@ -160,6 +160,10 @@ class Task(ABC, Generic[State]):
     @abstractmethod
     def describe(self, state: State) -> str: ...
 
+    def headline(self, state: State) -> str:
+        """What is new on arriving in the state."""
+        return self.describe(state)
+
     def as_data(self, state: State) -> Any:
         """The state for a heuristic's code: only dicts, lists, tuples, text and numbers."""
         return self.describe(state)

@@ -22,7 +22,7 @@ from engine.tasks.household_habits import (
 from engine.tasks.household_picture import picture_of, plan_of, position_on
 from engine.tasks.household_reader import read_input
 from engine.tasks.household_truth import cost, replay
-from engine.tasks.household_words import read_actions, read_state, write_state
+from engine.tasks.household_words import read_actions, read_state, write_state, write_things
 from engine.tasks.household_world import (
     LAMP,
     START,
@@ -236,6 +236,11 @@ class Household(HidingTask[Knowledge]):
 
     def describe(self, state: Knowledge) -> str:
         return write_state(state, self.places)
+
+    def headline(self, state: Knowledge) -> str:
+        here = dict(state.seen).get(state.at)
+        things = "" if here is None else f" ({write_things(here) or 'empty'})"
+        return f"At: {state.at}{things}. Holding: {state.held or 'nothing'}."
 
     def situation(self, state: Knowledge, actions: Sequence[str]) -> str:
         available = "; ".join(move.action for move in self.moves(state))

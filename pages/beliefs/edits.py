@@ -4,6 +4,7 @@ import streamlit as st
 
 from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
+from engine.text import count
 from pages.shared import database
 from searchlens.belief_edits import BeliefChanges, world_at
 from searchlens.branching import Edits
@@ -21,10 +22,10 @@ def belief_form(run: RunInfo, step: int) -> tuple[int, Edits]:
     steps = list(held)
 
     def caption(at: int) -> str:
-        return f"Step {at}: looking for the {held[at].belief.target}, checks made {held[at].checks}"
+        return f"Step {at}: looking for the {held[at].belief.target}, after {count(held[at].checks, 'check')}"
 
     latest = max(sum(at <= step for at in steps) - 1, 0)
-    at = st.selectbox("The same through", steps, latest, caption)
+    at = st.selectbox("Branch after", steps, latest, caption)
     belief, (task, state) = held[at].belief, world_at(run.spec, changes[: at + 1])
     choices = CHOICES if "variant" in run.spec.settings else CHOICES[2:]
     choice = st.radio("Change", choices, horizontal=True, label_visibility="collapsed")

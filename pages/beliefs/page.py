@@ -8,10 +8,10 @@ from pages.shared import database
 from searchlens.starting import make_spec, start_run
 from searchlens.study import ALIGN, agent_name
 from searchlens.worker import Worker
-from storage.runs import RunInfo, all_runs, family_lines, find_run
+from storage.runs import RunInfo, all_runs, find_run
 
 VIEWS = {"one": "One episode", "many": "Many"}
-MAX_OVERLAYS, MAX_OFFERED = 6, 200
+USUAL_OVERLAYS, MAX_OVERLAYS, MAX_OFFERED = 3, 6, 200
 # The example stops at its second decision, with most of the search still to come.
 EXAMPLE, EXAMPLE_STEPS = "examine a book under the lamp", 8
 
@@ -53,17 +53,16 @@ def _newest() -> RunInfo:
 
 
 def _choose_overlays(shown: RunInfo) -> list[str]:
-    """At first, the other runs of the same problem: its branches, and other agents."""
-    lines = family_lines(database())
+    """At first, the other runs of the same problem: its parent, other agents, and branches."""
 
     def same_problem(run: RunInfo) -> bool:
         one, other = run.spec, shown.spec
         return all(getattr(one, x) == getattr(other, x) for x in ("input", "task_settings", "seed"))
 
     others = [run for run in all_runs(database())[::-1] if _has_beliefs(run) and run.id != shown.id]
-    others.sort(key=lambda run: (lines[run.id][0] != lines[shown.id][0], not same_problem(run)))
+    others.sort(key=lambda run: (run.id != shown.parent, not same_problem(run), bool(run.parent)))
     labels = {
-        run.id: " · ".join([run.id[:4], agent_name(run), run.name or run.display.caption])
+        run.id: " · ".join([run.name or agent_name(run), run.id[:4], run.display.caption])
         for run in others[:MAX_OFFERED]
     }
     if not labels:
@@ -71,7 +70,7 @@ def _choose_overlays(shown: RunInfo) -> list[str]:
     return st.multiselect(
         "Overlay the curves of",
         list(labels),
-        [run.id for run in others if same_problem(run)][:MAX_OVERLAYS],
+        [run.id for run in others if same_problem(run)][:USUAL_OVERLAYS],
         labels.__getitem__,
         max_selections=MAX_OVERLAYS,
         key=f"overlays/{shown.id}/{len(others)}",

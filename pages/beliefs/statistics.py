@@ -1,6 +1,7 @@
 """The paper's statistics over many episodes: of a new study, or of the recorded runs."""
 
 import math
+from collections.abc import Container
 from html import escape
 from typing import Any
 
@@ -101,7 +102,7 @@ def _show(rows: list[Row]) -> None:
         st.download_button("JSON", dumps(rows), "agents.json", icon=":material/download:")
     for title, names in TABLES.items():
         body = [
-            f"<tr><td>{escape(_name(row, len(models) > 1))}</td><td>{row['episodes']:,}</td>"
+            f"<tr><td>{escape(_name(row, len(models) > 1))}</td><td>{_episodes(row, names):,}</td>"
             + "".join(_cell(row, name) for name in names)
             + "</tr>"
             for row in rows
@@ -114,6 +115,11 @@ def _show(rows: list[Row]) -> None:
             with column:
                 st.html(f'<h4 class="label">{title}</h4>')
                 show_chart(_chart(rows, key), key)
+
+
+def _episodes(row: Row, statistics: Container[str]) -> int:
+    share = row["statistics"]["success"]["value"] if "sharpen" in statistics else 1
+    return int(round(share * row["episodes"]))
 
 
 def _name(row: Row, with_model: bool) -> str:
@@ -129,18 +135,25 @@ def _cell(row: Row, name: str) -> str:
     return f'<td>{ours} <span class="paper">{paper}</span></td>'
 
 
+def _spreads(estimates: dict[int, Row], end: str) -> list[float]:
+    return [0 if math.isnan(e[end]) else abs(e[end] - e["value"]) for e in estimates.values()]
+
+
 def _chart(rows: list[Row], key: str) -> dict[str, Any]:
     traces = []
     for index, row in enumerate(row for row in rows if any(row[key])):
         known = {x: each for x, each in enumerate(row[key], 1) if each}
-        spreads = [each["high"] - each["value"] for each in known.values()]
         traces.append(
             {
                 "type": "scatter",
                 "name": escape(row["agent"]),
                 "x": [x + 0.05 * index for x in known],
                 "y": [each["value"] for each in known.values()],
-                "error_y": {"array": [0 if math.isnan(s) else s for s in spreads], "width": 0},
+                "error_y": {
+                    "array": _spreads(known, "high"),
+                    "arrayminus": _spreads(known, "low"),
+                    "width": 0,
+                },
                 "line": {"color": COLOURS[index % len(COLOURS)]},
             }
         )

@@ -1,6 +1,6 @@
 """Statistics over many episodes."""
 
-from math import log
+from math import isnan, log
 from statistics import stdev
 
 import pytest
@@ -40,7 +40,10 @@ def test_the_statistics_by_hand():
 
 def test_the_intervals_are_the_usual_ones():
     assert wilson([True] * 8 + [False] * 2) == approx((0.8, 0.4902, 0.9433), abs=1e-4)
-    assert statistics_of(EPISODES)["steps"].high == approx(7 + 1.96 * stdev([4, 6, 11]) / 3**0.5)
+    six = statistics_of(EPISODES * 2)
+    # Student's t for five degrees of freedom is 2.571.
+    assert six["steps"].high == approx(7 + 2.571 * stdev([4, 6, 11] * 2) / 6**0.5, abs=0.01)
+    assert six["distinct"].value == approx(1 / 3) and isnan(statistics_of(EPISODES)["steps"].high)
 
 
 def test_a_study_has_the_figures_of_the_same_episodes_recorded(cli):

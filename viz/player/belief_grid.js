@@ -27,24 +27,28 @@ export function beliefGrid({ survey, held, now, cursor, reveal }, room, onSeek) 
   const columns = held.map(({ frame, belief }, column) => {
     const x = NAMES + column * cell;
     const opens = held[column - 1]?.belief.target !== belief.target;
+    const later = frame.step > cursor;
+    const title = opens ? belief.target : `step ${frame.step}`;
     const cells = types.flatMap((type, i) => {
-      const p = belief.distribution[type] ?? 0;
+      // What is still to come would give the answer away.
+      const p = later ? 0 : (belief.distribution[type] ?? 0);
       const box = { x, y: top(i), width: cell - 1, height: row - 1, "fill-opacity": shade(p) };
       const shown = p > 0 && cell > 30 && row > 12;
       return [
         shape(
           "rect.shade.cell",
           box,
-          shape("title", {}, `Step ${frame.step}: ${type} ${percent(p)}`),
+          shape("title", {}, `Step ${frame.step}${later ? "" : `: ${type} ${percent(p)}`}`),
         ),
         shown && shape("text", { x: x + cell / 2, y: middle(i), ...size }, percent(p)),
       ];
     });
     const outline = { x, y: HEAD, width: cell - 1, height: row * types.length - 1, rx: 2 };
     return shape(
-      `g.column${frame.step > cursor ? ".later" : ""}`,
+      `g.column${later ? ".later" : ""}`,
       { click: () => onSeek(frame.step) },
-      opens && shape("text.axis.start", { x: x + 2, y: HEAD - 5 }, belief.target),
+      (opens || cell > 48) &&
+        shape(`text.axis.start${opens ? ".strong" : ""}`, { x: x + 2, y: HEAD - 5 }, title),
       shape("rect", { ...outline, fill: "transparent" }),
       ...cells,
       frame === now?.frame && shape("rect.current", outline),

@@ -44,8 +44,7 @@ export class BeliefTab {
             "tr.foresight",
             {},
             el("td", {}, link(node, things.join(", ") || "nothing")),
-            el("td", {}, percent(share)),
-            el("td", {}, `entropy ${number(entropy)}`),
+            el("td", { colSpan: 2 }, `${percent(share)} of samples, entropy ${number(entropy)}`),
           ),
         );
         const own = el(
@@ -58,13 +57,14 @@ export class BeliefTab {
         return [own, ...foresights];
       });
     const head = [
-      simulated ? "check, and what it might see" : "check",
-      "chance",
+      simulated ? "check, and its simulations" : "check",
+      "belief",
       simulated ? "information gain" : "score",
     ];
     const aligned = look?.alignment === undefined ? "" : ` Alignment ${number(look.alignment)}.`;
     return [
       el("h4", {}, `Decision at step ${decision.step}`),
+      !simulated && el("p.hint", {}, timeline.steps[decision.step].why.sentence),
       look &&
         el("p", {}, `Saw in ${look.place}: ${look.things.join(", ") || "nothing"}.${aligned}`),
       el("table.decision", {}, el("tr", {}, ...head.map((name) => el("th", {}, name))), ...rows),

@@ -3,7 +3,7 @@
 import { shape } from "./dom.js";
 import { number } from "./format.js";
 
-export const OVERLAY_COLOURS = ["#009e73", "#cc79a7", "#c9a100", "#56b4e9", "#9467bd", "#8c6d4f"];
+export const OVERLAY_COLOURS = ["#009e73", "#cc79a7", "#c9a100", "#9467bd", "#d1495b", "#8c6d4f"];
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 14, 8, 32];
 
 /**

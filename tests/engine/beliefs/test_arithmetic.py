@@ -106,11 +106,15 @@ def test_a_simulated_observation_is_a_list_of_things(reply, things):
 def test_boosts_and_hypotheses():
     said = read_boosts("**Boost:** the desk and garage\nSuppress: cabinets, none", TYPES)
     assert said == ({"desk": 1, "cabinet": -1}, ["garage"])
-    assert read_hypotheses("Here are two:\n1. Hypothesis: They cook.\n  - - They read.") == [
+    assert read_hypotheses("Here are two:\n1. Hypothesis: They cook.\n  - - They read.", TYPES) == [
         "They cook.",
         "They read.",
     ]
-    assert read_boosts("I agree.", TYPES) is read_hypotheses("I cannot tell.") is None
+    assert (
+        read_boosts("I agree.", TYPES)
+        is read_hypotheses("It depends on what follows.", TYPES)
+        is None
+    )
 
 
 @settings(max_examples=300)
@@ -123,4 +127,4 @@ def test_no_reply_breaks_a_reader(words):
     )
     boosts = read_boosts(text, TYPES)
     assert boosts is None or set(boosts.by_type.values()) <= {1}
-    assert "" not in (read_things(text, "mug") or []) + (read_hypotheses(text) or [])
+    assert "" not in (read_things(text, "mug") or []) + (read_hypotheses(text, TYPES) or [])
