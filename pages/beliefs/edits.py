@@ -22,7 +22,8 @@ def belief_form(run: RunInfo, step: int) -> tuple[int, Edits]:
     steps = list(held)
 
     def caption(at: int) -> str:
-        return f"Step {at}: looking for the {held[at].belief.target}, after {count(held[at].checks, 'check')}"
+        checks = count(held[at].checks, "check")
+        return f"Step {at}: looking for the {held[at].belief.target}, with {checks} made"
 
     latest = max(sum(at <= step for at in steps) - 1, 0)
     at = st.selectbox("Branch after", steps, latest, caption)

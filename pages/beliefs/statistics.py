@@ -118,8 +118,8 @@ def _show(rows: list[Row]) -> None:
 
 
 def _episodes(row: Row, statistics: Container[str]) -> int:
-    share = row["statistics"]["success"]["value"] if "sharpen" in statistics else 1
-    return int(round(share * row["episodes"]))
+    share: float = row["statistics"]["success"]["value"] if "sharpen" in statistics else 1
+    return round(share * int(row["episodes"]))
 
 
 def _name(row: Row, with_model: bool) -> str:
