@@ -8,12 +8,17 @@ import pytest
 import searchlens
 from engine.strict_json import dumps
 from engine.tasks import find_task, make_task
+from engine.tasks.base import Offer
 from searchlens.location import open_database
 from storage.history import read_steps
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "data"
 COMMAND = [sys.executable, "-m", "searchlens"]
+
+
+def takes_exact(task_name):
+    return {Offer.RULES, Offer.UNDO} <= find_task(task_name).offers
 
 
 def public_data(name):

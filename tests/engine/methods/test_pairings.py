@@ -9,8 +9,7 @@ from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.tasks import all_tasks
-from engine.tasks.base import Offer
-from tests.support import plain, tree_of
+from tests.support import plain, takes_exact, tree_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -61,7 +60,7 @@ def test_algorithms_and_real_models_never_see_the_truth(method, task, server, mo
     for name in TRUTH:
         monkeypatch.setattr(kind, name, forbidden, raising=False)
     server.answer = lambda prompt, body: MEDLEY
-    for model in ["openai:stand-in"] + ["exact"] * (Offer.RULES in kind.offers):
+    for model in ["openai:stand-in"] + ["exact"] * takes_exact(task):
         run = searchlens.run(task, method=method, model=model, base_url=server.url, max_steps=7)
         assert run.summary()["steps"] > 1
     # The examples' answers: a sum, a hidden test, a line of the reference program, a doubt.

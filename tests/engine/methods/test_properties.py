@@ -12,13 +12,11 @@ from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.roles.parts import EVALUATORS
 from engine.settings import fields_of
-from engine.tasks import all_tasks
-from engine.tasks.base import Offer
 from searchlens.location import open_database
 from searchlens.starting import make_spec
 from storage.history import reusable_calls
 from storage.runs import find_run
-from tests.support import plain, steps_of, tree_of
+from tests.support import plain, steps_of, takes_exact, tree_of
 
 pytestmark = [pytest.mark.parametrize("method", all_methods()), pytest.mark.usefixtures("in_bulk")]
 
@@ -29,7 +27,7 @@ MODELS = ["sim:0.6", "sim:0.9", "exact", {"evaluator": "exact", "transition": "s
 def any_recipe(data, method):
     """A task that the method lists, with models and sometimes parts other than its own."""
     task = data.draw(st.sampled_from(tasks_of(all_methods()[method])), label="task")
-    models = MODELS if Offer.RULES in all_tasks()[task].offers else MODELS[:2]
+    models = MODELS if takes_exact(task) else MODELS[:2]
     fields = {field.name: field for field in fields_of(all_methods()[method].all_settings)}
     choices = {name: st.sampled_from(f.choices) for name, f in fields.items() if f.choices}
     if "evaluator" in fields:
@@ -78,7 +76,7 @@ def any_branch(data, run):
         {"settings": {"breadth": 2, "ties": "last"}},
         {"model": "sim:0.3"},
     ]
-    edits += [{"model": "exact"}] * (Offer.RULES in all_tasks()[shown["task"]].offers)
+    edits += [{"model": "exact"}] * takes_exact(shown["task"])
     for call in shown["call_log"][-1:]:
         edits += [{"replies": {call["id"]: "≈ × 二十四"}}, {"prompts": {call["id"]: "Guess."}}]
     return searchlens.branch(run, at, **data.draw(st.sampled_from(edits), label="edit"))
