@@ -1,5 +1,6 @@
 """Every method on every task: it runs, replays and branches, or it says why it cannot."""
 
+import os
 from itertools import combinations
 
 import pytest
@@ -14,6 +15,9 @@ from tests.support import plain, takes_exact, tree_of
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
 PAIRS = [(name, task) for name, method in all_methods().items() for task in tasks_of(method)]
+# Every method's own task and a third of the other pairs, unless the tests are to be thorough.
+THOROUGH = "SEARCHLENS_TEST_EXAMPLES" in os.environ
+SAMPLE = [(m, t) for i, (m, t) in enumerate(PAIRS) if i % 3 == 0 or t == all_methods()[m].home]
 NEED_LUCK = {("dfs", "cube"), ("mcts", "cube"), ("mcts", "game24"), ("mcts", "household")}
 NEED_LUCK |= {("mcts", "shop")}
 # Until it is given a heuristic for these, its search is blind.
@@ -29,7 +33,7 @@ MEDLEY = (
 )
 
 
-@pytest.mark.parametrize(("method", "task"), PAIRS)
+@pytest.mark.parametrize(("method", "task"), PAIRS if THOROUGH else SAMPLE)
 def test_a_listed_pair_pauses_resumes_verifies_and_branches(method, task):
     options = {"method": method, "model": "sim:0.7", "seed": 1, "max_steps": 30}
     whole = searchlens.run(task, **options)
