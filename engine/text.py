@@ -71,6 +71,15 @@ def mentions(text: str, name: str) -> bool:
     return bool(wanted) and f" {wanted} " in f" {' '.join(words_of(text))} "
 
 
+def read_share(text: str) -> float | None:
+    """A number from 0 to 1, written as 0.8 or as 80%. None if it is anything else."""
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+    return share if 0 <= share <= 1 else None
+
+
 def number(value: float | None) -> str:
     if value is None:
         return "no value"

@@ -1,6 +1,5 @@
 """Checks a branch's changes to a belief, or to the world, against the run as it stood."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +15,7 @@ from engine.execution import load_task
 from engine.record import Belief, Change
 from engine.spec import BeliefEdit, ForceCheck, MoveThing, SetBelief, SetHypotheses, Spec
 from engine.tasks.hiding import HidingTask
-from engine.text import storable
+from engine.text import read_share, storable
 
 
 @dataclass
@@ -48,13 +47,12 @@ def belief_edits(spec: Spec, changes: Sequence[Change], wanted: BeliefChanges) -
         _held(spec, changes)
         edits.append(SetHypotheses(fork, _hypotheses(wanted.hypotheses)))
     if wanted.belief:
-        left = task.by_type(dict.fromkeys(task.unseen(state), 1))
+        left = task.unseen_by_type(state)
         edits.append(
             SetBelief(fork, _belief(_held(spec, changes).distribution, wanted.belief, left))
         )
-    types = task.location_types()
     if wanted.check:
-        known = dict.fromkeys([*types, *(place for places in types.values() for place in places)])
+        known = dict.fromkeys([*task.location_types(), *task.all_places()])
         edits.append(ForceCheck(fork, _named("place", wanted.check, list(known))))
     for thing, place in wanted.move.items():
         thing = thing.strip().lower()
@@ -121,10 +119,6 @@ def _belief(
 
 def _probability(given: float | str) -> float:
     text = str(given).strip()
-    try:
-        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
+    if (value := read_share(text)) is None:
         raise BadInput(f"A probability is from 0 to 1, such as 0.8 or 80%; not '{text[:20]}'.")
     return value

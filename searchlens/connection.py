@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from engine.errors import BadInput
-from engine.models.base import ROLES, SANDBOX, SCORING, Model, by_role, model_of
+from engine.models.base import ROLES, SANDBOX, SCORING, Model, by_role, is_real, model_of
 from engine.models.openai_compatible import OpenAIModel, check_base_url
 from engine.models.sandboxed import SandboxedTests
 from engine.models.simulated import SimulatedModel
@@ -70,7 +70,7 @@ def check_reachable(spec: Spec, base_urls: Mapping[str, str], api_key: str | Non
     """Refuse, before anything is stored, a new run that has nowhere to send its calls."""
     models = spec.models_at(math.inf)
     for role in ROLES:
-        if model_of(models, role).startswith("openai:"):
+        if is_real(model_of(models, role)):
             _check_role(base_urls, role, api_key)
 
 

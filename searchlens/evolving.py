@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import msgspec
 
 from engine.errors import BadInput
-from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION, is_real
+from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
 from engine.methods import find_method
-from engine.models.base import EXACT, by_role
+from engine.models.base import EXACT, by_role, is_real
 from engine.settings import Settings, about, read_settings
 from engine.spec import Spec
 from engine.tasks import find_task, make_task

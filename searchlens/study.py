@@ -18,9 +18,8 @@ from engine.analysis.episodes import (
 from engine.errors import BadInput
 from engine.execution import Execution, check_parts, load_task
 from engine.heuristics.relay import free_caller
-from engine.heuristics.trials import is_real
 from engine.methods import find_method
-from engine.models.base import models_label
+from engine.models.base import is_real, models_label
 from engine.settings import fields_of, read_settings
 from engine.spec import Spec
 from engine.tasks import find_task

@@ -51,12 +51,11 @@ def real_states(task: HidingTask[Any], changes: Sequence[Change]) -> dict[int, t
 
 
 def route_of(task: HidingTask[Any], changes: Sequence[Change]) -> list[Stop]:
-    places = [place for places in task.location_types().values() for place in places]
     return [
         Stop(
             step,
             task.position_of(state),
-            {p: list(things) for p in places if (things := task.sight(state, p)) is not None},
+            {place: list(things) for place, things in task.sights(state).items()},
         )
         for step, state in real_states(task, changes).values()
     ]

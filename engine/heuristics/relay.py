@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from engine.heuristics.trials import is_real
-from engine.models.base import SANDBOX, Model, Request
+from engine.models.base import SANDBOX, Model, Request, is_real
 from engine.models.caller import Caller
 from engine.models.sandboxed import SandboxedTests
 from engine.models.simulated import SimulatedModel

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from engine.models.base import EXACT, Question, Request, model_of
+from engine.models.base import EXACT, Question, Request, is_real, model_of
 from engine.record import Fault, Heuristic, Trial, pack
 from engine.spec import Spec
 from engine.tasks import find_task
@@ -78,10 +78,6 @@ def _models_needed(
 
 def _asks_policy(settings: Mapping[str, Any]) -> bool:
     return bool(settings["policy"] != "all-legal")
-
-
-def is_real(model: str) -> bool:
-    return model.startswith("openai:")
 
 
 def needs_real_model(search: Spec) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from engine.errors import BadInput, unknown
 from engine.record import Reply
-from engine.text import storable
+from engine.text import read_share, storable
 
 ROLES = ("policy", "transition", "evaluator")
 EXACT = "exact"
@@ -67,13 +67,13 @@ def canonical_model(name: str) -> str:
 
 
 def _accuracy(text: str) -> float:
-    try:
-        accuracy = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        accuracy = -1
-    if not 0 <= accuracy <= 1:
+    if (accuracy := read_share(text)) is None:
         raise BadInput(f"A simulated accuracy is from 0 to 1, such as sim:0.9; not '{text[:20]}'.")
     return accuracy
+
+
+def is_real(model: str) -> bool:
+    return model.startswith("openai:")
 
 
 def by_role(given: str | Mapping[str, str] | None) -> dict[str, str]:

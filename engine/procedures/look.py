@@ -154,9 +154,9 @@ def think_and_pick(search: Search, target: str) -> Steps[str | None]:
 def _options(search: Search) -> list[str]:
     """Every other place, even those seen. If they are too many, one unseen place of each type."""
     task, state = world(search), search.root.state
-    places = [p for all in task.location_types().values() for p in all if task.towards(state, p)]
+    places = [place for place in task.all_places() if task.towards(state, place)]
     if len(places) > MAX_OPTIONS:
-        places = list({task.type_of(p): p for p in reversed(task.unseen(state))}.values())[::-1]
+        places = list(task.first_unseen_by_type(state).values())[::-1]
     return places[:MAX_OPTIONS]
 
 

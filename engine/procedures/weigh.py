@@ -101,7 +101,7 @@ def _without_simulation(
 def _foresee(search: Search, nodes: list[Node]) -> None:
     """Eq. 3: revise and project after each simulated observation, and compare the entropies."""
     mind, task, unseen = search.outlook, world(search), unseen_by_type(search)
-    places = {task.type_of(place): place for place in reversed(task.unseen(search.root.state))}
+    places = task.first_unseen_by_type(search.root.state)
     misses: list[tuple[Foresight, Supposal]] = []
     for node, each, sights in zip(nodes, mind.candidates, _sights(search, nodes), strict=True):
         rest = after_a_miss(mind.belief, each.type, unseen | {each.type: unseen[each.type] - 1})
@@ -128,7 +128,7 @@ def _sights(search: Search, nodes: list[Node]) -> list[Sights]:
     if search.model("transition") == EXACT:
         both = ({(mind.target,): p, (): 1 - p} for p in chances)
         return [{things: p for things, p in sights.items() if p} for sights in both]
-    places = {task.type_of(place): place for place in reversed(task.unseen(search.root.state))}
+    places = task.first_unseen_by_type(search.root.state)
     samples = settings_of(search).samples
     checks = [
         (node, each.type, places[each.type], chance)

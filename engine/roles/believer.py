@@ -66,8 +66,7 @@ def settings_of(search: Search) -> BeliefSettings:
 
 
 def unseen_by_type(search: Search) -> dict[str, float]:
-    task = world(search)
-    return task.by_type(dict.fromkeys(task.unseen(search.root.state), 1.0))
+    return world(search).unseen_by_type(search.root.state)
 
 
 def in_words(place: str, things: Sequence[str]) -> str:
@@ -83,8 +82,7 @@ def _request(
     **words: str,
 ) -> Request:
     task, state, target = world(search), search.root.state, search.outlook.target
-    places = [place for places in task.location_types().values() for place in places]
-    sights = [in_words(p, things) for p in places if (things := task.sight(state, p)) is not None]
+    sights = [in_words(place, things) for place, things in task.sights(state).items()]
     words |= {
         "thing": target,
         "types": ", ".join(name for name, left in unseen_by_type(search).items() if left),

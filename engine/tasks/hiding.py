@@ -54,9 +54,23 @@ class HidingTask(Task[State]):
     def position_of(self, state: State) -> tuple[float, float]:
         """Where the agent stands on the floor plan."""
 
+    def all_places(self) -> list[str]:
+        return [place for places in self.location_types().values() for place in places]
+
     def unseen(self, state: State) -> list[str]:
-        places = (place for places in self.location_types().values() for place in places)
-        return [place for place in places if self.sight(state, place) is None]
+        return [place for place in self.all_places() if self.sight(state, place) is None]
+
+    def unseen_by_type(self, state: State) -> dict[str, float]:
+        """How many places of each type are left to look in."""
+        return self.by_type(dict.fromkeys(self.unseen(state), 1.0))
+
+    def first_unseen_by_type(self, state: State) -> dict[str | None, str]:
+        return {self.type_of(place): place for place in reversed(self.unseen(state))}
+
+    def sights(self, state: State) -> dict[str, tuple[str, ...]]:
+        """What was seen in each place that has been looked in."""
+        places = self.all_places()
+        return {p: things for p in places if (things := self.sight(state, p)) is not None}
 
     def obvious_move(self, state: State) -> str | None:
         """What an agent with no model does, once it has found what it needs."""

@@ -32,11 +32,8 @@ def belief_form(run: RunInfo, step: int) -> tuple[int, Edits]:
     choice = st.radio("Change", choices, horizontal=True, label_visibility="collapsed")
     unseen, wanted = task.unseen(state), BeliefChanges()
     if choice == "Edit the belief":
-        left = {
-            kind: p
-            for kind, p in belief.distribution.items()
-            if task.by_type(dict.fromkeys(unseen, 1))[kind]
-        }
+        to_search = task.unseen_by_type(state)
+        left = {kind: p for kind, p in belief.distribution.items() if to_search[kind]}
         columns, given = st.columns(4), dict[str, str]()
         for index, (kind, p) in enumerate(left.items()):
             shown = f"{100 * p:.0f}"
