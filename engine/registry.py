@@ -14,7 +14,7 @@ PLUGIN_FILES: set[str] = set()
 
 
 @cache
-def _built_in(package: str, attribute: str) -> list[Any]:
+def built_in(package: str, attribute: str) -> list[Any]:
     modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
     return [
         item
@@ -25,7 +25,7 @@ def _built_in(package: str, attribute: str) -> list[Any]:
 
 def declared(package: str, attribute: str) -> dict[str, Any]:
     """By name and in order, the items of the lists called `attribute`."""
-    items = [*_built_in(package, attribute), *PLUGGED_IN[attribute]]
+    items = [*built_in(package, attribute), *PLUGGED_IN[attribute]]
     return {item.name: item for item in sorted(items, key=lambda item: (item.position, item.name))}
 
 

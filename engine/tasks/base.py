@@ -93,6 +93,10 @@ class Task(ABC, Generic[State]):
     caption: str
     # The depth at which methods that need a limit stop, unless the user sets one.
     horizon: int
+    # What every answer costs before its first move.
+    opening_cost: float = 0
+    # The least cost according to the instance's publisher, which only the judge may repeat.
+    published_cost: float | None = None
 
     @abstractmethod
     def __init__(self, text: str, settings: Any) -> None:
@@ -200,6 +204,10 @@ class Task(ABC, Generic[State]):
                 state = state if move.state is None else move.state
         return plan
 
+    def read_answer(self, text: str) -> list[Any] | None:
+        """A whole answer from prose, where a task can read one."""
+        return None
+
     def write_plan(self, moves: Sequence[Move]) -> str:
         return "\n".join(map(self.write_move, moves))
 
@@ -260,10 +268,15 @@ def judge(task: Task[Any], answer: list[Any]) -> dict[str, Any]:
     if not task.has_judge:
         raise BadInput("This instance has no known answer to judge against. Add one to the input.")
     check = task.check(answer)
-    best = task.cost_to_go(task.initial)
+    to_go = task.cost_to_go(task.initial)
+    best = None if to_go is None else task.opening_cost + to_go
     optimal: bool | None = False
     if check.correct and check.cost is not None:
-        optimal = None if best is None else math.isclose(check.cost, best, abs_tol=1e-6)
+        if best is not None:
+            optimal = math.isclose(check.cost, best, abs_tol=1e-6)
+        elif task.published_cost is None or check.cost <= task.published_cost:
+            optimal = None
+    published = {} if task.published_cost is None else {"published_cost": task.published_cost}
     return {
         "feasible": check.feasible,
         "correct": check.correct,
@@ -271,7 +284,7 @@ def judge(task: Task[Any], answer: list[Any]) -> dict[str, Any]:
         "cost": check.cost,
         "best_cost": best,
         "reason": check.reason,
-    }
+    } | published
 
 
 def distances(

@@ -15,6 +15,8 @@ from tests.support import task
 from viz.drawing import to_svg
 
 PUZZLES = [name for name, kind in all_tasks().items() if Offer.RULES in kind.offers]
+# By SearchBench's rules, a grid that is only partly filled is infeasible.
+MUST_BE_FULL = ("magic_square", "consecutive_grid")
 pytestmark = pytest.mark.parametrize("name", PUZZLES)
 seeds = st.integers(0, 10**6)
 
@@ -47,9 +49,11 @@ def test_generated_instances_are_solved_by_following_the_truth(name, seed):
 def test_the_judge_and_the_rules_agree(name, seed):
     instance, state, moves = wander(name, seed)
     check = instance.check(instance.solution(moves))
-    assert check.feasible
     assert check.correct == instance.is_goal(state)
-    assert math.isclose(check.cost, sum(move.cost for move in moves))
+    if not check.feasible and name in MUST_BE_FULL:
+        assert instance.play(instance.solution(moves)).rule == "full"
+    else:
+        assert math.isclose(check.cost, instance.opening_cost + sum(move.cost for move in moves))
 
 
 @given(seed=seeds)

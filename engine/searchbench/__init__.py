@@ -1,0 +1,1 @@
+"""SearchBench's programs: those shown as examples, and the running of a model's."""
