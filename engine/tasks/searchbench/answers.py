@@ -25,7 +25,8 @@ class Form(NamedTuple):
     types: type | tuple[type, ...]
     # A move in words, with {} for each part.
     words: str
-    # Matches a move as people and models word it, with a group for each part.
+    # Matches a move as people and models word it, with a group for each part. Where wordings
+    # differ in the order of the parts, every group is named, and the names sort into that order.
     pattern: str
     # Matches a word that needs no quotes around it.
     bare_word: str = "(?!)"
@@ -52,10 +53,7 @@ class Form(NamedTuple):
         line = plain_line(line.translate(PLAIN_MARKS))
         types = self.types if isinstance(self.types, tuple) else (self.types,)
         worded = [
-            tuple(
-                kind(self.spell(part))
-                for kind, part in zip(types, filter(None, found.groups()), strict=True)
-            )
+            tuple(kind(self.spell(part)) for kind, part in zip(types, _parts(found), strict=True))
             for found in re.finditer(self.pattern, line)
         ]
         if worded:
@@ -89,6 +87,11 @@ def read_answer(text: str, form: Form) -> list[Any] | None:
         if [] in lists:
             return []
     return None
+
+
+def _parts(found: re.Match[str]) -> list[str]:
+    named = [found[name] for name in sorted(found.re.groupindex)]
+    return [part for part in named or found.groups() if part]
 
 
 def _lists_in(text: str, bare_word: str) -> Iterator[list[Any]]:
