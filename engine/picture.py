@@ -40,7 +40,15 @@ class Note(NamedTuple):
         return LINE_HEIGHT * len(self.lines) + 8
 
 
-Shape = Box | Caption | Note
+class Line(NamedTuple):
+    start: tuple[float, float]
+    end: tuple[float, float]
+    colour: str  # a colour name of viz.drawing.FILLS
+    thickness: float = 1
+    arrow: bool = False
+
+
+Shape = Box | Caption | Note | Line
 
 
 class Picture(NamedTuple):

@@ -1,9 +1,10 @@
 """Renders a task's picture of a state as SVG."""
 
+import cmath
 import re
 from html import escape
 
-from engine.picture import LINE_HEIGHT, Box, Caption, Note, Picture, Shape
+from engine.picture import LINE_HEIGHT, Box, Caption, Line, Note, Picture, Shape
 
 INK, PAPER = "#1a1d24", "#ffffff"
 # Each fill with the colour of the text on it. The hues stay apart without red-green vision.
@@ -38,7 +39,24 @@ def to_svg(picture: Picture) -> str:
 def _shape(shape: Shape) -> str:
     if isinstance(shape, Caption):
         return _text(shape, 11, "currentColor")
+    if isinstance(shape, Line):
+        return _line(shape)
     return _box(shape) if isinstance(shape, Box) else _note(shape)
+
+
+def _line(line: Line) -> str:
+    """The head is drawn in place: a marker needs an id, and a page holds many pictures."""
+    start, end = complex(*line.start), complex(*line.end)
+    points = [start, end]
+    if line.arrow:
+        back = cmath.phase(start - end)
+        left, right = (end + cmath.rect(5 + line.thickness, back + turn) for turn in (-0.4, 0.4))
+        points += [left, right, end]
+    colour, path = FILLS[line.colour][0], " ".join(f"{p.real:.1f},{p.imag:.1f}" for p in points)
+    return (
+        f'<polyline points="{path}" fill="{colour}" stroke="{colour}" '
+        f'stroke-width="{line.thickness:g}" stroke-linecap="round" stroke-linejoin="round"/>'
+    )
 
 
 def _note(note: Note) -> str:
