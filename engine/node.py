@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.record import Heuristic
+from engine.record import Attempt, Heuristic, Tested
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +50,9 @@ class Node:
     heuristic: Heuristic | None = None
     accuracy: float = 0.0
     effort: int = 0
+    # In SearchBench: the reply that it stands for, and what came of that.
+    attempt: Attempt | None = None
+    tested: Tested | None = None
     # The user set its value, or pruned it.
     pinned: bool = False
     banned: bool = False

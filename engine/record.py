@@ -121,6 +121,45 @@ class Look(Struct, omit_defaults=True):
     revisit: bool = False
 
 
+class Attempt(Struct, omit_defaults=True):
+    """One reply to a SearchBench prompt. Only `sb-msmt` has stages, 1 and 2."""
+
+    node: int
+    stage: int
+    number: int
+    call: int
+    # The whole program; empty for an answer in words.
+    code: str = ""
+    # The input that it is for, if that is not the run's own.
+    input: str = ""
+
+
+class Tested(Struct, omit_defaults=True):
+    """What an attempt gave: an answer, or a failure of one of the paper's classes."""
+
+    node: int
+    # How many of the three unit tests it passed before it failed one.
+    passed: int
+    failure: str | None = None
+    error: str = ""
+    line: int | None = None
+    answer: list[Any] | None = None
+    seconds: float | None = None
+
+
+class Verdict(Struct):
+    """The judge's finding on a SearchBench run. `optimal` is None where the optimum is unknown."""
+
+    feasible: bool
+    correct: bool
+    optimal: bool | None
+    cost: float | None
+    best_cost: float | None
+    reason: str
+    published_cost: float | None = None
+    failure: str | None = None
+
+
 class Change(Struct, omit_defaults=True):
     """What a step did. The digest covers this and nothing else."""
 
@@ -136,6 +175,7 @@ class Change(Struct, omit_defaults=True):
     belief: Belief | None = None
     candidates: list[Candidate] = []
     look: Look | None = None
+    attempt: Attempt | None = None
 
 
 class Row(Struct, array_like=True):
@@ -160,6 +200,9 @@ class Why(Struct, omit_defaults=True):
     round: int = 0
     # By heuristic. The line at which an endless loop is stopped differs from one time to the next.
     faults: dict[str, Fault] = {}
+    tested: Tested | None = None
+    # A better solver may one day know an optimum that this one does not.
+    verdict: Verdict | None = None
 
 
 class Step(Struct):

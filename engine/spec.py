@@ -103,6 +103,8 @@ class Spec(Struct):
     heuristics: dict[str, Heuristic] = {}
     # An evolution's "validation" and "test" inputs.
     instances: dict[str, list[str]] = {}
+    # The model-written program whose heap the run follows.
+    program: str = ""
 
     def settings_at(self, step: float) -> dict[str, Any]:
         settings = dict(self.settings)

@@ -12,9 +12,11 @@ from pages.family import show_family
 from pages.heuristics.setup import show_evolution_form
 from pages.recovery import STUCK, show_recovery
 from pages.routes import PREFIX
+from pages.searchbench.own_search import show_heap_summary
 from pages.setup import show_setup
 from pages.shared import api_key, banner, database, go_to, live, visit
 from searchlens.heuristics import SEARCHES
+from searchlens.searchbench.tries import NAMES
 from searchlens.starting import make_spec, start_run
 from searchlens.worker import Worker
 from storage.runs import RunInfo, all_runs, find_run
@@ -43,11 +45,20 @@ def show_run(
         run, start = _current_run(first_run, suits)
     live().give_key(run.id, api_key())
     with st.sidebar:
-        if not run.display.evolution:
-            show_setup(run, banners, "beliefs" if choose_overlays else "setup")
-        elif started := show_evolution_form(run.spec.task, run, banners):
+        if run.spec.program:
+            started = None
+            show_heap_summary(run)
+        elif run.display.evolution:
+            started = show_evolution_form(run.spec.task, run, banners)
+        else:
+            started = show_setup(run, banners, "beliefs" if choose_overlays else "setup")
+        if started:
             visit(started, play=True)
             st.rerun()
+        if run.spec.method in NAMES and st.button(
+            "Open in SearchBench", icon=":material/extension:", width="stretch"
+        ):
+            go_to("SearchBench", run=run.id, view="tries")
         has_code = run.spec.method in (EVOLUTION, *SEARCHES)
         if has_code and st.button("Open in Heuristics", icon=":material/code:", width="stretch"):
             go_to("Heuristics", run=run.id, view="code")
@@ -57,7 +68,8 @@ def show_run(
             "Open in Beliefs", icon=":material/psychology:", width="stretch"
         ):
             go_to("Beliefs", run=run.id)
-        show_family(run)
+        if not run.spec.program:
+            show_family(run)
     status = "" if live().is_working(run.id) or run.status in ("paused", "running") else run.status
     if status in STUCK:
         with banners:

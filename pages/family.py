@@ -1,5 +1,7 @@
 """The side bar's tree of a run's branches."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from pages.shared import as_text, database, visit
@@ -14,14 +16,16 @@ ICONS = {
 }
 
 
-def show_family(shown: RunInfo) -> None:
+def show_family(
+    shown: RunInfo, go: Callable[[str], None] = visit, how: str = "Press **Branch here**."
+) -> None:
     runs = all_runs(database())
     lines = family_lines(database())
     age = {run_id: index for index, run_id in enumerate(lines)}
     family = [run for run in runs if lines[run.id][0] == lines[shown.id][0]]
     family.sort(key=lambda run: [age[run_id] for run_id in lines[run.id]])
     with st.container(key="family"):
-        st.caption("Branches" if len(family) > 1 else "Branches: none yet. Press **Branch here**.")
+        st.caption("Branches" if len(family) > 1 else f"Branches: none yet. {how}")
         if lines[shown.id][0] not in {run.id for run in family}:
             st.caption("(the first run was deleted)")
         for run in family:
@@ -33,6 +37,6 @@ def show_family(shown: RunInfo) -> None:
                 icon=f":material/{ICONS.get(run.status, 'pending')}:",
                 type="secondary" if run.id == shown.id else "tertiary",
                 width="stretch",
-                on_click=visit,
+                on_click=go,
                 args=(run.id,),
             )

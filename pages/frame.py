@@ -11,6 +11,7 @@ from pages.catalogue import show_catalogue
 from pages.explorer import show_explorer
 from pages.heuristics.page import show_heuristics
 from pages.runs import show_runs
+from pages.searchbench.page import show_searchbench
 from pages.shared import banner
 from pages.workbench import show_workbench
 from searchlens.plugins import load_installed
@@ -20,6 +21,7 @@ PAGES = [
     ("Explorer", show_explorer, "account_tree"),
     ("Heuristics", show_heuristics, "code"),
     ("Beliefs", show_beliefs, "psychology"),
+    ("SearchBench", show_searchbench, "extension"),
     ("Catalogue", show_catalogue, "menu_book"),
     ("Workbench", show_workbench, "build"),
     ("Runs", show_runs, "list"),
@@ -28,8 +30,8 @@ PAGES = [
 
 def show_app() -> None:
     st.set_page_config("SearchLens", HERE / "icon.svg", "wide", initial_sidebar_state=290)
-    st.html(HERE / "style.css")
-    st.html(HERE / "heuristics" / "style.css")
+    for sheet in ("style.css", "widgets.css", "searchbench/style.css"):
+        st.html(HERE / sheet)
     st.logo(HERE / "logo.svg", icon_image=HERE / "icon.svg")
     pages = st.session_state["pages"] = {
         title: st.Page(

@@ -6,10 +6,17 @@ from typing import Any
 
 import streamlit as st
 
+from engine.record import Call
+
 SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
   const host = parentElement.querySelector(".markup");
-  if (host.shown !== data) host.innerHTML = host.shown = data;
+  if (host.shown !== data) {
+    host.innerHTML = host.shown = data;
+    const failed = host.querySelector(".code-failed");
+    const code = failed?.parentElement;
+    if (code) code.scrollTop = failed.offsetTop - code.offsetTop - code.clientHeight / 2;
+  }
   host.onclick = ({ target }) => {
     const picked = target.closest("[data-pick]");
     if (picked) setTriggerValue("pick", picked.dataset.pick);
@@ -37,6 +44,17 @@ def show_chart(figure: dict[str, Any], key: str) -> None:
 
 def chip(text: str, kind: str = "") -> str:
     return f'<span class="chip {kind}">{escape(text)}</span>'
+
+
+def exchange(call: Call) -> str:
+    """A call's prompt and reply."""
+    reply = "Reply, written by you" if call.source == "edited" else "Reply"
+    texts = {"Prompt": call.prompt, "Reasoning": call.reply.reasoning, reply: call.reply.text}
+    return "".join(
+        f'<h4 class="label">{title}</h4><pre class="words">{escape(text)}</pre>'
+        for title, text in texts.items()
+        if text is not None
+    )
 
 
 def table(head: list[str], rows: list[str]) -> str:

@@ -11,6 +11,8 @@ from engine.errors import BadInput
 from engine.settings import fields_of
 from engine.tasks.base import Offer, Task
 from engine.tasks.records import looks_like_json, read_records
+from engine.tasks.searchbench.problem import HARDEST
+from engine.tasks.searchbench.published import essentials, of_type
 from engine.text import decode
 from pages.shared import banner
 from searchlens.api import generate
@@ -29,9 +31,11 @@ def choose(label: str, options: dict[str, Any], current: str, key: str) -> Any:
 def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenerator) -> str:
     box, state = f"{key}/input", st.session_state
     state.setdefault(box, text)
+    graded = Offer.SEARCHBENCH in task.offers
 
     def deal() -> None:
-        state[box] = generate(task.name, 1, secrets.randbits(32))[0]
+        shape = {"difficulty": state[f"{key}/difficulty"]} if graded else {}
+        state[box] = generate(task.name, 1, secrets.randbits(32), settings=shape)[0]
         state.pop(f"{key}/records", None)
 
     def pick() -> None:
@@ -44,7 +48,10 @@ def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenera
             text = decode(upload.getvalue(), upload.name)
             state.pop(f"{key}/records", None)
             if looks_like_json(text) and any(f.name == "record" for f in fields_of(task.settings)):
-                state[f"{key}/records"], state[f"{key}/number"] = read_records(text), 1
+                records = read_records(text)
+                if graded:
+                    records = [essentials(each) for each in of_type(records, task.name).values()]
+                state[f"{key}/records"], state[f"{key}/number"] = records, 1
                 pick()
             else:
                 state[box] = text
@@ -54,6 +61,7 @@ def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenera
     if "\n" in task.example or len(task.example) > SHORT_EXAMPLE:
         height = 68 if len(task.example) < 70 and task.example.count("\n") < 2 else 132
         # A worked solution under the question must be in view, or it would outlive an edit.
+        height = 68 if graded else height
         height += 90 * ("####" in task.example)
         with st.container(key="unwrapped" if Offer.MAP in task.offers else None):
             typed = st.text_area("Input", key=box, help=task.input_help, height=height)
@@ -61,6 +69,9 @@ def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenera
         typed = st.text_input("Input", key=box, help=task.input_help)
     if (total := len(state.get(f"{key}/records", []))) > 1:
         st.number_input(f"Problem, of {total:,}", 1, total, key=f"{key}/number", on_change=pick)
+    if graded:
+        about = "Deals a new instance. 0 fits a classroom; 1 to 10 span the published sizes."
+        st.slider("Difficulty", 0, HARDEST, key=f"{key}/difficulty", on_change=deal, help=about)
     with st.container(horizontal=True):
         st.button("Random", icon=":material/casino:", type="tertiary", on_click=deal)
         with st.popover("From a file", icon=":material/upload_file:", type="tertiary"):

@@ -9,25 +9,31 @@ from engine.methods import all_methods
 from engine.methods.casting import obstacle
 from engine.models.base import EXACT, canonical_model
 from engine.tasks import all_tasks
-from pages.forms import connection_fields, model_picker, role_fields, settings_fields
+from engine.tasks.base import Offer
+from pages.forms import MODEL_KINDS, connection_fields, model_picker, role_fields, settings_fields
 from pages.problem_form import choose, input_field
-from pages.shared import api_key, as_text, banner, database, go_to, visit
+from pages.shared import api_key, as_text, banner, database, go_to
 from searchlens.connection import LimitSettings
 from searchlens.recipes import Recipe
 from searchlens.starting import make_spec, start_run
 from storage.runs import RunInfo, ancestry
 
 
-def show_setup(shown: RunInfo, banners: DeltaGenerator, page: str) -> None:
-    """Streamlit empties a text box that moves between pages, so each page has its own keys."""
+def show_setup(
+    shown: RunInfo, banners: DeltaGenerator, page: str, only: Offer | None = None
+) -> str | None:
+    """The id of the run that it has just stored, if it has. `only` narrows tasks and methods."""
+    # Streamlit empties a text box that moves between pages, so each page has its own keys.
     root = ancestry(database(), shown.id)[-1]
     spec, key = root.spec, f"{page}/{root.id}"
-    task = choose("Task", all_tasks(), spec.task, key)
+    tasks = {name: t for name, t in all_tasks().items() if not only or only in t.offers}
+    methods = {name: m for name, m in all_methods().items() if not only or only in m.needs}
+    task = choose("Task", tasks, spec.task, key)
     same_task = task.name == spec.task
     text = input_field(
         task, spec.input if same_task else task.example, f"{key}/{task.name}", banners
     )
-    method = choose("Method", all_methods(), spec.method, key)
+    method = choose("Method", methods, spec.method, key)
     same_method = method.name == spec.method
     if not (same_task and same_method) and (reason := obstacle(method, task)):
         st.caption(as_text(reason))
@@ -35,8 +41,9 @@ def show_setup(shown: RunInfo, banners: DeltaGenerator, page: str) -> None:
     was_textbook = spec.method in all_methods() and all_methods()[spec.method].textbook
     usual = EXACT if method.textbook else canonical_model("sim")
     model = spec.models["default"] if method.textbook == was_textbook else usual
+    kinds = [kind for kind in MODEL_KINDS if kind != EXACT or not method.writes]
     model, base_url = model_picker(
-        model, root.base_urls.get("default", ""), f"{key}/{method.textbook}"
+        model, root.base_urls.get("default", ""), f"{key}/{method.textbook}/{len(kinds)}", kinds
     )
 
     buttons = st.container(horizontal=True, gap="xsmall")
@@ -80,5 +87,5 @@ def show_setup(shown: RunInfo, banners: DeltaGenerator, page: str) -> None:
             with banners:
                 banner(error)
         else:
-            visit(run.id, play=True)
-            st.rerun()
+            return run.id
+    return None

@@ -27,9 +27,11 @@ __all__ = [
     "list_tasks",
     "load_plugin",
     "open_run",
+    "profile",
     "resume",
     "run",
     "runs",
+    "scoreboard",
     "show",
     "verify",
 ]
@@ -46,9 +48,11 @@ if TYPE_CHECKING:
         import_file,
         judge,
         open_run,
+        profile,
         resume,
         run,
         runs,
+        scoreboard,
         show,
         verify,
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from tqdm import tqdm
 
 from engine.errors import BadInput, Diverged, ModelFailure
@@ -16,6 +17,7 @@ from engine.spec import Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Offer
 from engine.tasks.base import judge as judge_answer
+from engine.tasks.searchbench.problem import Problem
 from engine.text import read_file, storable
 from searchlens import reading
 from searchlens import study as studies
@@ -25,9 +27,12 @@ from searchlens.connection import PerRole, with_base_urls, with_limits
 from searchlens.evolving import evolution_spec, read_instances
 from searchlens.exchange import MAX_IMPORT_BYTES, export_json, import_json
 from searchlens.fitting import fit_report
-from searchlens.heuristics import summary_fields
 from searchlens.location import DatabasePath, open_database
 from searchlens.reexecution import catch_up
+from searchlens.searchbench import dataset
+from searchlens.searchbench import scoreboard as scores
+from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
+from searchlens.searchbench.tries import find_try
 from searchlens.starting import input_text, make_spec, split_settings, start_run
 from searchlens.worker import Worker
 from storage.database import Database
@@ -53,8 +58,7 @@ class Run:
         return find_run(self._database, self.id)
 
     def summary(self) -> dict[str, Any]:
-        info = self._info()
-        return reading.summary(info, self._new_calls) | summary_fields(self._database, info)
+        return reading.full_summary(self._database, self._info(), self._new_calls)
 
     def nodes(self, at: int | None = None) -> "pandas.DataFrame":
         """One row per node, as it stood after step `at`."""
@@ -187,6 +191,7 @@ def branch(
     replies: Mapping[Any, str] | None = None,
     prompts: Mapping[Any, str] | None = None,
     heuristics: Mapping[str, str] | None = None,
+    programs: Mapping[Any, str] | None = None,
     belief: Mapping[str, float | str] | None = None,
     hypotheses: Sequence[str] | None = None,
     check: str = "",
@@ -210,7 +215,7 @@ def branch(
     edits = Edits(
         values or {}, prune, force, replies or {}, prompts or {}, settings or {}, model, fresh
     )
-    edits.heuristics = heuristics or {}
+    edits.heuristics, edits.programs = heuristics or {}, programs or {}
     edits.beliefs = BeliefChanges(belief or {}, hypotheses, check, move or {})
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
     return _work(run._database, info.id, api_key, stop_at=pause_at)
@@ -242,27 +247,43 @@ def judge(
     task: str,
     input: Any = None,
     *,
-    answer: Sequence[Any],
+    answer: Sequence[Any] | str,
     file: FilePath | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
 ) -> dict[str, Any]:
     """Whether an answer is feasible, correct and optimal, and why."""
     kind = find_task(task)
-    if not isinstance(answer, list | tuple):
-        raise BadInput("An answer is a list, in the form of a run's `solution`.")
     given = split_settings(settings or {}, task=kind.settings)["task"]
     text = input_text(_given(input, file), kind.example)
-    return judge_answer(make_task(kind.name, text, given, seed), list(answer))
+    instance = make_task(kind.name, text, given, seed)
+    if isinstance(answer, str) and isinstance(instance, Problem):
+        if (read := instance.read_answer(answer)) is None:
+            raise BadInput(
+                "The answer cannot be read: it has no whole list, and names no move. Give a "
+                f"list[{instance.form.in_python()}]: {instance.answer_words}"
+            )
+        answer = read
+    if not isinstance(answer, list | tuple):
+        raise BadInput(
+            "An answer is a JSON list, in the form of a run's `solution`, such as "
+            '["F2", "U"] with double quotes.'
+        )
+    return judge_answer(instance, list(answer))
 
 
 def generate(
-    task: str, count: int = 1, seed: int = 0, *, settings: Mapping[str, Any] | None = None
+    task: str, count: int | None = None, seed: int = 0, *, settings: Mapping[str, Any] | None = None
 ) -> list[str]:
-    """The input texts of solvable instances."""
-    kind = find_task(task)
-    if not 0 <= count <= MAX_GENERATED:
+    """The input texts of solvable instances: one, unless the task is `searchbench`, a whole set."""
+    if count is not None and not 0 <= count <= MAX_GENERATED:
         raise BadInput(f"The count must be from 0 to {MAX_GENERATED:,}, not {count}.")
+    if task.strip().lower() == dataset.SET:
+        difficulty = dataset.difficulty_in(settings or {})
+        wanted = dataset.orders(list(dataset.KINDS), count, int(seed), difficulty)
+        with _progress("Generating and solving", "instances", len(wanted)) as bar:
+            return list(dataset.fresh_set(wanted, bar.update))
+    kind, count = find_task(task), 1 if count is None else count
     given = split_settings(settings or {}, task=kind.generator_settings)["task"]
     chosen, rng = read_settings(kind.generator_settings, given), Random(int(seed))
     instances = []
@@ -308,6 +329,52 @@ def compare_agents(
         return studies.recorded(open_database(db), find_task(task).name)
     with _progress("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
         return studies.study(task, episodes, model, seed, settings or {}, bar.update)
+
+
+def scoreboard(
+    count: int | None = None,
+    *,
+    file: FilePath | None = None,
+    methods: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    model: PerRole = "sim",
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    base_url: PerRole = None,
+    api_key: str | None = None,
+    db: DatabasePath = None,
+    **limits: float | None,
+) -> list[dict[str, Any]]:
+    """SearchBench's rates over the stored runs. With `count` or `file`, runs are recorded first."""
+    database, text = open_database(db), _given(None, file)
+    methods, tasks = ([names] if isinstance(names, str) else names for names in (methods, tasks))
+    idle = count is None and text is None
+    specs = scores.plan(methods, tasks, 0 if idle else count, text, model, seed, settings or {})
+    waiting = scores.still_to_run(database, specs)
+    with _progress("SearchBench", "runs", len(waiting)) as bar:
+        for each in waiting:
+            if isinstance(each, Spec):
+                _record(each, "", None, base_url, api_key, db, limits)
+            else:
+                resume(each.id, base_url=base_url, api_key=api_key, db=db, pause_at=None, **limits)
+            bar.update()
+    return scores.rows(scores.scored_runs(database, methods, tasks))
+
+
+def profile(
+    run: Run | str,
+    node: int | str | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    db: DatabasePath = None,
+) -> dict[str, Any]:
+    """Record the heap of a SearchBench run's program as a run, and say why the program is slow."""
+    run = open_run(run, db=db)
+    database, info = run._database, run._info()
+    chosen = find_try(database, info, node)
+    heap = record_heap(database, info, chosen, heap_spec(info, chosen, settings or {}))
+    about = {"run": heap.id, "model": heap.model, "simulated": heap.simulated}
+    return about | dict(msgspec.to_builtins(slowness_of(database, heap)))
 
 
 def export(run: Run | str, path: FilePath, *, db: DatabasePath = None) -> Path:

@@ -52,8 +52,12 @@ def _choices(parser: Parser) -> None:
 
 
 def _working(parser: Parser) -> None:
-    _repeatable(parser, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
     parser.add_argument("--pause-at", type=int, metavar="STEP", help="pause after this step")
+    _calling(parser)
+
+
+def _calling(parser: Parser) -> None:
+    _repeatable(parser, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
     for name, help in LIMITS.items():
         parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=help)
 
@@ -134,6 +138,9 @@ def build_parser() -> Parser:
     _repeatable(branch, "--reply", "CALL=TEXT", "replace a reply (needs no --at)")
     _repeatable(branch, "--prompt", "CALL=TEXT", "replace a prompt (needs no --at)")
     _repeatable(branch, "--heuristic", "ID=FILE", "replace an evolved heuristic (needs no --at)")
+    _repeatable(
+        branch, "--program", "NODE=FILE", "replace a SearchBench try's code (needs no --at)"
+    )
     _repeatable(branch, "--belief", "TYPE=P", "set the belief in a type of place")
     _repeatable(branch, "--hypothesis", "TEXT", "one of the hypotheses that replace the agent's")
     branch.add_argument("--check", default="", metavar="PLACE", help="force the next check")
@@ -149,13 +156,22 @@ def build_parser() -> Parser:
 
     judge = command("judge", "judge an answer")
     _instance(judge)
-    judge.add_argument("--answer", required=True, metavar="JSON", help="a list, as in `solution`")
+    judge.add_argument(
+        "--answer",
+        required=True,
+        metavar="JSON",
+        help="a list, as in `solution`; for SearchBench, also a reply in prose",
+    )
     judge.add_argument("--seed", type=int, default=0, metavar="N", help="the run's seed")
     _repeatable(judge, "--set", "KEY=VALUE", "a setting of the task")
 
     generate = command("generate", "make solvable instances")
-    generate.add_argument("task", metavar="TASK", help="see `searchlens list tasks`")
-    generate.add_argument("--count", type=int, default=1, metavar="N", help="default 1")
+    generate.add_argument(
+        "task", metavar="TASK", help="see `searchlens list tasks`; or searchbench, for a whole set"
+    )
+    generate.add_argument(
+        "--count", type=int, metavar="N", help="default 1; for searchbench, as many as published"
+    )
     generate.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
     _repeatable(generate, "--set", "KEY=VALUE", "a setting of the generator")
 
@@ -173,6 +189,22 @@ def build_parser() -> Parser:
     agents.add_argument("--recorded", action="store_true", help="use the stored runs instead")
     _repeatable(agents, "--model", "[ROLE=]SPEC", "exact or sim[:ACCURACY]")
     _repeatable(agents, "--set", "KEY=VALUE", "a setting of the task or the method")
+
+    board = command("scoreboard", "show SearchBench's rates; with --count or --file, run first")
+    board.add_argument("--count", type=int, metavar="N", help="instances of each type to run")
+    board.add_argument(
+        "--file", metavar="PATH", help="instances, as published (default: generated)"
+    )
+    _repeatable(board, "--method", "NAME", "one of the five (default: all)")
+    _repeatable(board, "--task", "TYPE", "one of the eleven (default: all)")
+    _repeatable(board, "--model", "[ROLE=]SPEC", "sim[:ACCURACY] or openai:NAME")
+    _repeatable(board, "--set", "KEY=VALUE", "a setting of the methods, or difficulty")
+    board.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
+    _calling(board)
+
+    profile = command("profile", "record a model-written A*, and say why it is slow", on_run=True)
+    profile.add_argument("--node", metavar="NODE", help="the try (default: the last)")
+    _repeatable(profile, "--set", "KEY=VALUE", "events (default 2000) or seconds")
 
     export = command("export", "write a whole run to a file", on_run=True)
     export.add_argument("-o", "--output", required=True, metavar="FILE", help="ending in .json")

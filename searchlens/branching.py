@@ -39,6 +39,7 @@ from searchlens.connection import PerRole, check_reachable, with_base_urls, with
 from searchlens.fitting import with_fitted
 from searchlens.heuristics import lineage_of, with_heuristic
 from searchlens.reading import changes_through, check_step
+from searchlens.searchbench.tries import edited_reply, find_try
 from searchlens.starting import model_fields, read_models, split_settings
 from storage.database import Database
 from storage.history import read_calls
@@ -59,6 +60,8 @@ class Edits:
     fresh: bool = False
     # For an evolution: new code for heuristics, by id.
     heuristics: Mapping[str, str] = field(default_factory=dict)
+    # For SearchBench: new code for tries, by node.
+    programs: Mapping[Any, str] = field(default_factory=dict)
     beliefs: BeliefChanges = field(default_factory=BeliefChanges)
 
 
@@ -72,11 +75,19 @@ def start_branch(
     api_key: str | None = None,
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
+    if parent.spec.program:
+        raise BadInput(
+            "This run only replays what a program did. To change its course, edit the program "
+            "in the run that it came from."
+        )
     calls = {call.id: call for call in read_calls(database, parent.id)}
     rewritten = _rewritten(database, parent, edits.heuristics)
     replies = {old.call: reply for old, reply in rewritten}
+    recoded = [(find_try(database, parent, node), text) for node, text in edits.programs.items()]
+    replies |= {old.attempt.call: edited_reply(old, text) for old, text in recoded}
     call_edits = _call_edits(replace(edits, replies={**edits.replies, **replies}), calls)
     name = name or ", ".join(f"{short_name(old.id)} edited" for old, _ in rewritten)
+    name = name or ", ".join(f"{old.name} edited" for old, _ in recoded)
     fork = _fork(parent, at, edits, [calls[edit.call] for edit in call_edits])
     changes, tally = changes_through(database, parent, fork)
     tree = fold(changes)

@@ -6,10 +6,10 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from engine.errors import BadInput
 from engine.text import read_file
 from searchlens import api, catalogue, terminal
 from searchlens.arguments import LIMITS
+from searchlens.searchbench import words
 
 
 def _per_role(values: list[str]) -> dict[str, str]:
@@ -46,6 +46,7 @@ def _branch(args: Namespace) -> Any:
         replies=dict(args.reply),
         prompts=dict(args.prompt),
         heuristics={name: read_file(path) for name, path in args.heuristic},
+        programs={node: read_file(path) for node, path in args.program},
         belief=dict(args.belief),
         hypotheses=args.hypothesis or None,
         check=args.check,
@@ -60,9 +61,8 @@ def _judge(args: Namespace) -> Any:
     try:
         answer = json.loads(args.answer)
     except (ValueError, RecursionError):
-        raise BadInput(
-            '--answer is not JSON. Give a list with double quotes, such as ["F2", "U"].'
-        ) from None
+        answer = args.answer
+    answer = answer if isinstance(answer, list | str) else args.answer
     instance = {"file": args.file, "settings": dict(args.set), "seed": args.seed}
     return api.judge(args.task, args.input, answer=answer, **instance)
 
@@ -77,6 +77,13 @@ def _agents(args: Namespace) -> Any:
     return api.compare_agents(
         args.task, args.episodes, **chosen, recorded=args.recorded, db=args.db
     )
+
+
+def _scoreboard(args: Namespace) -> Any:
+    chosen = {"methods": args.method, "tasks": args.task, "file": args.file, "seed": args.seed}
+    chosen |= {name: getattr(args, name) for name in ("db", *LIMITS)}
+    chosen |= {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
+    return api.scoreboard(args.count, settings=dict(args.set), **chosen)
 
 
 COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
@@ -95,6 +102,11 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     ),
     "fit": (_fit, terminal.fit_report),
     "agents": (_agents, terminal.agents),
+    "scoreboard": (_scoreboard, words.scoreboard),
+    "profile": (
+        lambda args: api.profile(args.run, args.node, settings=dict(args.set), db=args.db),
+        words.profile,
+    ),
     "export": (
         lambda args: {"path": str(api.export(args.run, args.output, db=args.db))},
         lambda result: f"Wrote {result['path']}",

@@ -10,7 +10,7 @@ import msgspec
 from engine.errors import BadInput
 from engine.models.base import ROLES, SANDBOX, SCORING, Model, by_role, is_real, model_of
 from engine.models.openai_compatible import OpenAIModel, check_base_url
-from engine.models.sandboxed import SandboxedTests
+from engine.models.sandboxed import in_sandbox
 from engine.models.simulated import SimulatedModel
 from engine.settings import Settings, about, read_values
 from engine.spec import Limits, Spec
@@ -77,7 +77,7 @@ def check_reachable(spec: Spec, base_urls: Mapping[str, str], api_key: str | Non
 def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: str | None) -> Model:
     kind, _, argument = name.partition(":")
     if kind == SANDBOX:
-        return Scorer() if role == SCORING else SandboxedTests()
+        return Scorer() if role == SCORING else in_sandbox(role)
     if kind == "sim":
         return SimulatedModel(task, float(argument), run.spec.seed)
     _check_role(run.base_urls, role, api_key)

@@ -9,22 +9,28 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from concurrent.futures import wait as wait_for
 from functools import cache
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import loky
 
 from engine.errors import SearchLensError
-from engine.spec import Spec
 from searchlens.plugins import load_installed, load_plugin, plugin_versions
 
+
+class OnATask(Protocol):
+    @property
+    def task(self) -> str: ...
+
+
 T = TypeVar("T")
+Job = TypeVar("Job", bound=OnATask)
 IDLE_SECONDS = 30
 _one_at_a_time = threading.Lock()
 _loaded_here: set[tuple[str, int]] = set()
 
 
 def on_all_cores(
-    job: Callable[[Spec], T], searches: Sequence[Spec], wait: Callable[[float], None]
+    job: Callable[[Job], T], searches: Sequence[Job], wait: Callable[[float], None]
 ) -> Iterator[T]:
     """The results, in order. `wait` may raise to stop; jobs not yet begun are then dropped."""
     if loky.cpu_count() == 1:
@@ -75,7 +81,7 @@ def _serve(parent: int) -> None:
         threading.Thread(target=follow, daemon=True).start()
 
 
-def _do(job: Callable[[Spec], T], search: Spec, plugins: list[tuple[str, int]]) -> T:
+def _do(job: Callable[[Job], T], search: Job, plugins: list[tuple[str, int]]) -> T:
     load_installed()
     for plugin in plugins:
         if plugin not in _loaded_here:

@@ -10,7 +10,8 @@ from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
 from engine.record import Call, Change, Tally
 from engine.replay import Tree, fold
-from searchlens.heuristics import shown_fields
+from searchlens import heuristics
+from searchlens.searchbench import tries
 from storage.database import Database
 from storage.history import packed_changes, read_calls, unpack_change
 from storage.runs import RunInfo, progress_of
@@ -46,6 +47,12 @@ def summary(run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
         "fork_step": run.fork_step,
         "digest": run.digest,
     }
+
+
+def full_summary(database: Database, run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
+    """With the fields that only some methods have."""
+    own = heuristics.summary_fields(database, run) | tries.summary_fields(database, run)
+    return summary(run, new_calls) | own
 
 
 def check_step(run: RunInfo, step: int) -> None:
@@ -113,7 +120,8 @@ def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, A
     unparsed = {call for change in changes for call in change.unparsed}
     return (
         summary(run)
-        | shown_fields(database, run, tally.steps)
+        | heuristics.shown_fields(database, run, tally.steps)
+        | tries.shown_fields(database, run, tally.steps)
         | beliefs
         | {
             "tree": node_rows(fold(changes)),

@@ -8,7 +8,7 @@ import msgspec
 from engine.execution import Execution
 from engine.models.base import SANDBOX, Model
 from engine.models.caller import Stopped
-from engine.models.sandboxed import SandboxedTests
+from engine.models.sandboxed import in_sandbox
 from engine.models.simulated import SimulatedModel
 from engine.record import Call
 from engine.sandbox import Unconfined
@@ -17,6 +17,8 @@ from engine.spec import Limits, Spec
 # Some prompts follow only a failure, and others only a success.
 ACCURACIES = (0.9, 0.6, 0.3, 0.0)
 MAX_STEPS = 150
+# For model-written code, which may never end.
+SECONDS = 0.3
 
 
 class Stage:
@@ -28,7 +30,7 @@ class Stage:
         self._model = model
 
     def model(self, name: str, role: str) -> Model:
-        return SandboxedTests() if name == SANDBOX else self._model
+        return in_sandbox(role) if name == SANDBOX else self._model
 
     def keep(self, call: Call, at_once: bool) -> None:
         pass
@@ -40,8 +42,10 @@ class Stage:
 def prompts_of(spec: Spec) -> dict[str, str]:
     """Each template that comes up, with the first prompt made from it."""
     found: dict[str, str] = {}
+    hurried = {name: SECONDS if name == "seconds" else x for name, x in spec.settings.items()}
+    spec = msgspec.structs.replace(spec, models={"default": "sim"}, settings=hurried)
     for accuracy in ACCURACIES:
-        execution = Execution(msgspec.structs.replace(spec, models={"default": "sim"}), {})
+        execution = Execution(spec, {})
         execution.caller.host = Stage(SimulatedModel(execution.search.task, accuracy, spec.seed))
         with suppress(Stopped, Unconfined):
             list(islice(execution, MAX_STEPS))

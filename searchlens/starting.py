@@ -111,7 +111,7 @@ def start_run(
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
     first = next(iter(Execution(spec, {})))
-    if spec.method == EVOLUTION:
+    if spec.method == EVOLUTION or find_method(spec.method).writes == "programs":
         # Before a model is paid for code that could not be run.
         choose_walls(trusted=False)
     heuristics, settings = with_heuristic(database, spec, spec.settings)
@@ -127,7 +127,8 @@ def start_run(
         **model_fields(spec),
         **progress_of(tally),
     )
-    check_reachable(spec, run.base_urls, api_key)
+    if not spec.program:
+        check_reachable(spec, run.base_urls, api_key)
     with database.writing() as connection:
         insert_run(connection, run)
         append_steps(connection, run.id, [(0, pack(first.change), pack(first.why))])

@@ -18,7 +18,7 @@ MAX_LINES = 200
 MAX_INDENT = 20
 
 
-def _table(rows: list[list[Any]]) -> str:
+def table(rows: list[list[Any]]) -> str:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
@@ -104,7 +104,7 @@ def _results(results: Record, task: str) -> str:
         for name, title in contender_titles(task).items()
         if (result := results[name])
     ]
-    return _table([["", "heuristic", "validation", "unseen"], *rows])
+    return table([["", "heuristic", "validation", "unseen"], *rows])
 
 
 def _heuristics(heuristics: list[Record]) -> str:
@@ -117,7 +117,21 @@ def _heuristics(heuristics: list[Record]) -> str:
         ]
         for each in heuristics[:MAX_LINES]
     ]
-    return _table([["heuristic", "generation", "score", "description or error"], *rows])
+    return table([["heuristic", "generation", "score", "description or error"], *rows])
+
+
+def _tries(tries: list[Record]) -> str:
+    rows = [
+        [
+            t["node"],
+            t["stage"] or "",
+            t["number"],
+            t["failure"] or "",
+            clipped(t["error"] or "", 70),
+        ]
+        for t in tries
+    ]
+    return table([["node", "stage", "try", "failure", ""], *rows])
 
 
 def run_table(runs: list[Record]) -> str:
@@ -125,7 +139,7 @@ def run_table(runs: list[Record]) -> str:
         return "No runs yet. Try: searchlens run game24 --method tot-bfs"
     columns = ["id", "task", "method", "model", "status", "steps", "calls", "parent", "name"]
     shown = [run | {"model": _model(run), "parent": run["parent"] or ""} for run in runs]
-    return _table([columns, *([run[column] for column in columns] for run in shown)])
+    return table([columns, *([run[column] for column in columns] for run in shown)])
 
 
 def shown(run: Record) -> str:
@@ -151,13 +165,15 @@ def shown(run: Record) -> str:
         [call["id"], call["step"], call["node"], call["role"], clipped(call["reply"], 64)]
         for call in run["call_log"][:MAX_LINES]
     ]
-    parts = [summary(run)] + [_table(nodes)] * ("results" not in run)
+    parts = [summary(run)] + [table(nodes)] * ("results" not in run)
     if run.get("heuristics"):
         parts.append(_heuristics(run["heuristics"]))
+    if run.get("tries"):
+        parts.append(_tries(run["tries"]))
     if run.get("beliefs"):
         parts.append(_beliefs(run["beliefs"]))
     if calls:
-        parts.append(_table([["call", "step", "node", "role", "reply"], *calls]))
+        parts.append(table([["call", "step", "node", "role", "reply"], *calls]))
     if max(len(run["tree"]), len(run["call_log"])) > MAX_LINES:
         parts.append(f"Each table stops at {MAX_LINES} lines; --json gives everything.")
     return "\n\n".join(parts)
@@ -175,6 +191,8 @@ def verdict(result: Record) -> str:
         f"{key}: {answers[result[key]]}" for key in ("feasible", "correct", "optimal")
     )
     best = "unknown" if result["best_cost"] is None else number(result["best_cost"])
+    if "published_cost" in result:
+        best += f", published cost: {number(result['published_cost'])}"
     return f"{result['reason']}\n{found}, cost: {number(result['cost'])}, best cost: {best}"
 
 
@@ -200,10 +218,10 @@ def agents(rows: list[Record]) -> str:
         return text.replace(" ()", "") + paper
 
     who = [["agent", "model", "episodes"], *([r["agent"], _model(r), r["episodes"]] for r in rows)]
-    parts = [_table(who), f"(95% confidence interval) [the paper's figure]\n{NOT_COMPARABLE}"]
+    parts = [table(who), f"(95% confidence interval) [the paper's figure]\n{NOT_COMPARABLE}"]
     for title, names in TABLES.items():
         lines = [[row["agent"], *(cell(row, name) for name in names)] for row in rows]
-        parts.append(f"{title}\n{_table([['', *names.values()], *lines])}")
+        parts.append(f"{title}\n{table([['', *names.values()], *lines])}")
     for key, title in ALIGNMENTS.items():
         lines = [
             [
@@ -214,8 +232,8 @@ def agents(rows: list[Record]) -> str:
             if any(row[key])
         ]
         if lines:
-            table = _table([["", *range(1, len(lines[0]))], *lines]).replace(" ()", "   ")
-            parts.append(f"{title}\n{table}")
+            figures = table([["", *range(1, len(lines[0]))], *lines]).replace(" ()", "   ")
+            parts.append(f"{title}\n{figures}")
     return "\n\n".join(parts)
 
 
@@ -225,7 +243,7 @@ def _beliefs(beliefs: list[Record]) -> str:
         return ", ".join(f"{kind} {p:.0%}" for kind, p in ranked[:4] if p)
 
     rows = [[b["step"], b["target"], f"{b['entropy']:.2f}", likeliest(b)] for b in beliefs]
-    return _table([["step", "target", "entropy", "belief"], *rows[:MAX_LINES]])
+    return table([["step", "target", "entropy", "belief"], *rows[:MAX_LINES]])
 
 
 def instances(texts: list[str]) -> str:

@@ -27,8 +27,8 @@ def _lines(code: str) -> list[str]:
     return lines
 
 
-def _line(mark: object, html: str, kind: str = "") -> str:
-    return f'<div class="code-line {kind}"><i>{mark}</i><span>{html or " "}</span></div>'
+def _line(mark: object, html: str, kind: str = "", after: str = "") -> str:
+    return f'<div class="code-line {kind}"><i>{mark}</i><span>{html or " "}</span>{after}</div>'
 
 
 def highlighted(code: str, failed_at: int | None = None, only_near: bool = False) -> str:
@@ -38,6 +38,18 @@ def highlighted(code: str, failed_at: int | None = None, only_near: bool = False
         if not only_near or abs(number - (failed_at or 0)) <= 1
     )
     return f'<div class="code" role="figure" aria-label="Python code">{"".join(rows)}</div>'
+
+
+def with_shares(code: str, shares: dict[int, float]) -> str:
+    """Only the lines near those that have a share, each marked with it."""
+    rows, last = [], 0
+    for number, html in enumerate(_lines(code), 1):
+        if any(abs(number - line) <= 1 for line in shares):
+            rows += [_line("⋮", "")] * (0 < last < number - 1)
+            mark = f'<b class="share">{shares[number]:.0%}</b>' if number in shares else ""
+            rows.append(_line(number, html, "code-failed" * bool(mark), mark))
+            last = number
+    return f'<div class="code" role="figure" aria-label="Slowest lines">{"".join(rows)}</div>'
 
 
 def difference(old: str, new: str) -> str:

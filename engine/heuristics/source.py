@@ -85,7 +85,7 @@ def read_reply(text: str) -> tuple[str, str] | None:
     blocks = [textwrap.dedent(block) for block in FENCED.findall(text)]
     blocks = [block for block in blocks if CODE_START.search(block) or "heuristic =" in block]
     if not blocks and (start := CODE_START.search(text)):
-        blocks = [_without_closing_words(textwrap.dedent(text[start.start() :]))]
+        blocks = [without_closing_words(textwrap.dedent(text[start.start() :]))]
     if not blocks:
         return None
     # A model may quote the parent first, and may put helpers in a block of their own.
@@ -98,7 +98,7 @@ def read_reply(text: str) -> tuple[str, str] | None:
     return words or _docstring(code), code
 
 
-def _without_closing_words(text: str) -> str:
+def without_closing_words(text: str) -> str:
     prose = re.search(r"^(?:[A-Z][a-z]+,? [a-z`]|```)", text, re.MULTILINE)
     return text[: prose.start()] if prose else text
 

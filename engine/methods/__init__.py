@@ -3,6 +3,7 @@
 from engine.errors import BadInput, unknown
 from engine.methods.autohd import EVOLVE
 from engine.methods.recipe import Method
+from engine.methods.searchbench import WATCH
 from engine.registry import declared
 
 
@@ -11,8 +12,9 @@ def all_methods() -> dict[str, Method]:
 
 
 def find_method(name: str) -> Method:
-    if name == EVOLVE.name:
-        return EVOLVE
+    for unlisted in (EVOLVE, WATCH):
+        if name == unlisted.name:
+            return unlisted
     if method := all_methods().get(name.strip().lower()):
         return method
     raise BadInput(f"{unknown('method', name, all_methods())} One of your own needs --plugin FILE.")

@@ -30,6 +30,8 @@ def cast(
         )
     if method.name == EVOLUTION and model_of(models, "evaluator") == EXACT:
         raise BadInput("The exact model writes no heuristics. Use a simulated or a real one.")
+    if method.writes and model_of(models, "policy") == EXACT:
+        raise BadInput(f"The exact model writes no {method.writes}. Use a simulated or a real one.")
     missing = [offer for offer in (Offer.RULES, Offer.UNDO) if offer not in task.offers]
     if missing and EXACT in (model_of(models, role) for role in ROLES):
         raise BadInput(f"The exact model {_lack(task, missing[0])} Use a simulated or a real one.")

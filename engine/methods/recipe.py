@@ -81,6 +81,8 @@ class Method:
     # Whether it tries more than one move from a state, and values moves before their outcomes.
     branches: bool = True
     values_moves: bool = False
+    # What its model must write, which the exact model cannot: "programs" are run in the sandbox.
+    writes: str = ""
     # Figures that the algorithm itself reads from its policy's replies.
     reads: frozenset[str] = frozenset()
     value_name: str | None = "value"

@@ -14,6 +14,8 @@ EXACT = "exact"
 SANDBOX = "sandbox"
 # The sandbox's role when it scores a heuristic, by searching with it.
 SCORING = "scoring"
+# Its role when it runs a whole program that a model wrote.
+PROGRAM = "program"
 DEFAULT_ACCURACY = 0.85
 
 

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable
 
-from engine.models.base import Question, Request
+from engine.models.base import PROGRAM, Model, Question, Request
 from engine.models.simulated import UNREADABLE
 from engine.record import Reply
 from engine.sandbox import run_tests
+from engine.searchbench.running import ProgramRunner
 from engine.tasks.code_samples import SAMPLES
 from engine.text import clipped
 
@@ -43,3 +44,7 @@ class SandboxedTests:
         outcomes = run_tests(source, tests, trusted=is_built_in(request.prompt))
         lines = (FAIL + clipped(each.error, 300) if each.error else PASS for each in outcomes)
         return Reply("\n".join(lines))
+
+
+def in_sandbox(role: str) -> Model:
+    return ProgramRunner() if role == PROGRAM else SandboxedTests()

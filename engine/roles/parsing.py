@@ -14,9 +14,13 @@ HEDGE = r"(?:not|n't|never|make|making|to be|cannot be|whether|if|un|less)[ -](?
 FIGURE = r"(?<![\w.-])(\d{1,9}(?:\.\d+)?)(?!\d)"
 
 
+def without_thinking(reply: Reply) -> str:
+    return reply.text.rpartition("</think>")[2].partition("<think>")[0]
+
+
 def answer_text(reply: Reply) -> str:
     """The reply without its thinking, and without a last line that was cut short."""
-    text = reply.text.rpartition("</think>")[2].partition("<think>")[0]
+    text = without_thinking(reply)
     if reply.finish_reason == "length":
         text = text.rpartition("\n")[0]
     return "\n".join(line[:MAX_LINE] for line in text.rstrip().lstrip("\r\n").splitlines())

@@ -42,9 +42,9 @@ def initialize(data: dict[str, Any]) -> str:
     return f"def initialize():\n{textwrap.indent(body, INDENT)}\n{INDENT}return {_names(data)}"
 
 
-def a_star(data: dict[str, Any], body: str, loop: str = LOOP, name: str = "a_star") -> str:
+def a_star(data: dict[str, Any], body: str, loop: str = LOOP) -> str:
     inside = f"{_names(data)} = initialize()\n\n{body}\n\n{loop}"
-    return f"def {name}():\n{textwrap.indent(inside, INDENT)}"
+    return f"def a_star():\n{textwrap.indent(inside, INDENT)}"
 
 
 def program(problem: Problem[Any]) -> str:

@@ -39,6 +39,7 @@ class Offer(Enum):
     TESTS = "a program to write, and tests to run it on"
     HIDING = "places in which to look for a hidden thing"
     PARTNER = "a conversation partner"
+    SEARCHBENCH = "a problem of one of SearchBench's types"
 
 
 PUZZLE = frozenset({Offer.MOVES, Offer.RULES, Offer.UNDO, Offer.WORLDS})

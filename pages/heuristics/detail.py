@@ -11,7 +11,8 @@ from engine.tasks import find_task
 from pages.heuristics.editor import show_editor
 from pages.heuristics.searches import open_in_explorer, show_searches
 from pages.heuristics.truth import show_truth
-from pages.markup import chip
+from pages.markup import chip, exchange
+from pages.place import HEURISTICS
 from pages.shared import banner, database
 from searchlens.bench import Bench
 from storage.history import read_calls
@@ -32,19 +33,9 @@ def show_heuristic(bench: Bench, member: Member) -> None:
     bred = bool(bench.evolution and member.status)
     views = {"code": "Code"} | ({"diff": "Diff", "prompt": "Prompt"} if bred else {})
     views |= {"searches": "Searches", "truth": "Against the truth", "edit": "Edit"}
-    linked = st.query_params.get("view")
-    st.session_state["view"] = linked if linked in views else "code" if bench.run else "edit"
-    view = st.segmented_control(
-        "View",
-        list(views),
-        required=True,
-        format_func=views.__getitem__,
-        key="view",
-        on_change=lambda: st.query_params.update(view=st.session_state["view"]),
-        label_visibility="collapsed",
-    )
+    view = HEURISTICS.choose("view", views, "code" if bench.run else "edit")
     try:
-        VIEWS[view or "code"](bench, member)
+        VIEWS[view](bench, member)
     except BadInput as error:
         banner(error)
 
@@ -110,11 +101,7 @@ def _show_diff(bench: Bench, member: Member) -> None:
 def _show_prompt(bench: Bench, member: Member) -> None:
     assert bench.run
     for call in read_calls(database(), bench.run.id, id=member.heuristic.call or 0):
-        reply = "Reply, written by you" if call.source == "edited" else "Reply"
-        texts = {"Prompt": call.prompt, "Reasoning": call.reply.reasoning, reply: call.reply.text}
-        for title, text in texts.items():
-            if text is not None:
-                st.html(f'<h4 class="label">{title}</h4><pre class="words">{escape(text)}</pre>')
+        st.html(exchange(call))
         if call.model.startswith("sim:"):
             st.caption("The simulated model reads only the parents' code and the kind of prompt.")
 

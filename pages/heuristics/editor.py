@@ -1,7 +1,6 @@
 """The editor: change a heuristic's code, and see its score and its search change."""
 
 from html import escape
-from pathlib import Path
 
 import msgspec
 import streamlit as st
@@ -12,9 +11,11 @@ from engine.heuristics.trials import Report, needs_real_model
 from engine.record import Heuristic
 from engine.spec import Spec
 from engine.tasks import find_task
-from pages.heuristics.place import go
+from pages.code_editor import code_box, put_code
+from pages.following import set_going
 from pages.heuristics.searches import caption_of, open_in_explorer, outcome
 from pages.markup import show_markup
+from pages.place import HEURISTICS
 from pages.shared import api_key, banner, database, live
 from searchlens.bench import Bench, report_on, tree_with
 from searchlens.branching import Edits, start_branch
@@ -23,7 +24,6 @@ from viz.pedigree import percent
 from viz.sketch import sketch
 
 WAITING = "Change the code, and press Score and search (Ctrl+Enter). The new search appears here."
-KEYS = Path(__file__).with_name("editor.js").read_text("utf-8")
 
 
 def _key(bench: Bench, member: Member) -> str:
@@ -47,17 +47,12 @@ def show_editor(bench: Bench, member: Member) -> None:
 
 def _show_code_box(bench: Bench, member: Member) -> None:
     key, state, task = _key(bench, member), st.session_state, find_task(bench.spec.task)
-    # Streamlit forgets a widget that is not on screen, so the draft is kept beside it.
-    box, draft = f"code/{key}", f"draft/{key}"
-    state.setdefault(box, state.get(draft, member.heuristic.code))
 
     def start_from(code: str) -> None:
-        state[box] = code
+        put_code(key, code)
         state.pop(f"tried/{key}", None)
 
-    with st.container(key="editor"), st.container(key=None if bench.evolution else "tall"):
-        text = state[draft] = st.text_area("Code", key=box, label_visibility="collapsed")
-        st.components.v2.component("code_keys", js=KEYS)(key="code_keys")
+    text = code_box(key, member.heuristic.code, tall=not bench.evolution)
     with st.container(horizontal=True, gap="xsmall"):
         scoring = st.button(
             "Score and search", key="score", type="primary", icon=":material/play_arrow:"
@@ -99,9 +94,8 @@ def _branch(bench: Bench, member: Member, code: str) -> None:
     edits = Edits(heuristics={member.heuristic.id: code})
     branch = start_branch(database(), bench.run, None, edits, api_key=api_key())
     live().share_key(bench.run.id, branch.id)
-    live().give_key(branch.id, api_key())
-    live().advance(branch.id)
-    go(run=branch.id, heuristic=f"h{member.heuristic.node}")
+    set_going(branch.id)
+    HEURISTICS.go(run=branch.id, heuristic=f"h{member.heuristic.node}")
     st.query_params["view"] = "code"
     st.rerun()
 

@@ -5,7 +5,6 @@ import streamlit as st
 from engine.heuristics.lineage import caveat, contender_titles
 from engine.heuristics.source import short_name
 from engine.heuristics.trials import TEST, VALIDATION
-from pages.heuristics.place import select
 from pages.markup import row, show_chart, show_markup, table
 from searchlens.bench import Bench
 from viz.heuristic_charts import accuracy_by_generation
@@ -38,6 +37,10 @@ def show_overview(bench: Bench, selected: str) -> None:
         note := caveat(best.accuracy(VALIDATION), best.accuracy(TEST))
     ):
         results += f'<p class="hint">{note}</p>'
-    show_markup(results + pedigree(lineage, selected) + LEGEND, "overview", select)
+    show_markup(
+        results + pedigree(lineage, selected) + LEGEND,
+        "overview",
+        lambda name: st.query_params.update(heuristic=name),
+    )
     if lineage.leaders():
         show_chart(accuracy_by_generation(lineage), "accuracy")

@@ -9,18 +9,17 @@ from engine.heuristics.lineage import Member
 from engine.heuristics.source import IN_THE_PAPER, short_name
 from engine.tasks import find_task
 from engine.text import clipped
+from pages.following import follow, is_working, model_chip, show_pause_button
 from pages.heuristics.detail import show_heuristic
 from pages.heuristics.overview import show_overview
-from pages.heuristics.place import go, leave_for, linked, select
 from pages.heuristics.setup import show_evolution_form
 from pages.markup import chip
-from pages.recovery import STUCK, show_recovery
-from pages.shared import api_key, as_text, banner, database, live
+from pages.place import HEURISTICS
+from pages.shared import as_text, banner, database
 from searchlens.bench import Bench, bench_of, example_bench
 from searchlens.heuristics import evolutions
 from storage.runs import ENDED, RunInfo, find_run
 
-POLL_SECONDS = 0.7
 MAX_LISTED = 30
 INVITATION = (
     "Press Evolve to watch a model write heuristics and breed the best. Meanwhile, here is the "
@@ -40,7 +39,7 @@ def _show_page() -> None:
         bench = _current_bench(listed)
     with st.sidebar:
         if started := show_evolution_form(bench.spec.task, bench.evolution, banners):
-            go(run=started)
+            HEURISTICS.go(run=started)
             st.rerun()
         _show_choices(bench, listed)
     with header:
@@ -52,7 +51,9 @@ def _show_page() -> None:
         member = _current_member(bench)
     if run := bench.evolution:
         with banners:
-            _follow(run)
+            follow(run)
+            if run.status == "failed":
+                banner(run.message)
         overview, detail = st.columns([9, 11], gap="medium")
         with overview:
             show_overview(bench, member.heuristic.id if member else "")
@@ -64,7 +65,7 @@ def _show_page() -> None:
 
 
 def _current_bench(listed: list[RunInfo]) -> Bench:
-    link = linked()
+    link = HEURISTICS.linked()
     try:
         if "example" in link:
             if link["example"] not in IN_THE_PAPER:
@@ -74,21 +75,21 @@ def _current_bench(listed: list[RunInfo]) -> Bench:
             return bench_of(database(), find_run(database(), link["run"]))
     except BadInput as error:
         banner(error)
-    go(**({"run": listed[0].id} if listed else {"example": IN_THE_PAPER[0]}))
+    HEURISTICS.go(**({"run": listed[0].id} if listed else {"example": IN_THE_PAPER[0]}))
     return bench_of(database(), listed[0]) if listed else example_bench(IN_THE_PAPER[0])
 
 
 def _current_member(bench: Bench) -> Member | None:
-    members, wanted = bench.lineage.members, linked().get("heuristic")
+    members, wanted = bench.lineage.members, HEURISTICS.linked().get("heuristic")
     named = (member for id, member in members.items() if wanted in (id, short_name(id)))
     if member := next(named, None):
         return member
     if wanted and not (bench.run and bench.run.status not in ENDED):
         banner(f"There is no heuristic '{wanted[:40]}' here. Choose one below.")
     member = bench.lineage.best() or next(reversed(members.values()), None)
-    if member and not wanted and linked().get("view") == "edit":
+    if member and not wanted and HEURISTICS.linked().get("view") == "edit":
         # A better heuristic must not take the editor away from under someone's hands.
-        select(member.heuristic.id)
+        st.query_params["heuristic"] = member.heuristic.id
     return member
 
 
@@ -100,7 +101,7 @@ def _show_choices(bench: Bench, listed: list[RunInfo]) -> None:
             icon=f":material/{icon}:",
             type="secondary" if current else "tertiary",
             width="stretch",
-            on_click=go,
+            on_click=HEURISTICS.go,
             kwargs=link,
         )
 
@@ -124,50 +125,14 @@ def _show_header(bench: Bench) -> None:
     search = "A*" if settings["search"] == "astar" else "greedy"
     how = f"{search} search, at most {settings['budget']} nodes"
     chips = ""
-    working = bool(run and _is_working(run))
     if run:
-        model = run.model.removeprefix("openai:")
-        if run.simulated:
-            model = f"{'PARTLY ' * (not run.model.startswith('sim:'))}SIMULATED · {run.model}"
-        chips = chip(model, "warn" * run.simulated) + chip("● running" if working else run.status)
+        chips = model_chip(run.model, run.simulated)
+        chips += chip("● running" if is_working(run) else run.status)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         title = escape(find_task(bench.spec.task).title)
         about = escape(" · ".join(filter(None, [run.name if run else "", how])))
         st.html(f'<div class="headline"><h2>{title}</h2><span>{about}</span>{chips}</div>')
-        if run and bench.evolution and run.status not in (*ENDED, *STUCK):
-            if working:
-                st.button("Pause", icon=":material/pause:", on_click=live().pause, args=(run.id,))
-            else:
-                st.button("Resume", icon=":material/play_arrow:", on_click=_resume, args=(run.id,))
+        if bench.evolution:
+            show_pause_button(bench.evolution)
         if run and st.button("Replay", icon=":material/account_tree:", help="In the Explorer"):
-            leave_for(run.id, step=0, play=True)
-
-
-def _is_working(run: RunInfo) -> bool:
-    return live().is_working(run.id) or run.status == "running"
-
-
-def _resume(run_id: str) -> None:
-    live().give_key(run_id, api_key())
-    live().advance(run_id)
-
-
-def _follow(run: RunInfo) -> None:
-    """Draws the page again whenever the evolution has moved on."""
-    working = _is_working(run)
-
-    @st.fragment(run_every=POLL_SECONDS)
-    def poll() -> None:
-        try:
-            now = find_run(database(), run.id)
-        except BadInput:
-            st.rerun()
-        if (now.steps, now.status, _is_working(now)) != (run.steps, run.status, working):
-            st.rerun()
-
-    if run.status not in ENDED:
-        poll()
-    if run.status in STUCK and not working:
-        show_recovery(run, _resume)
-    elif run.status == "failed":
-        banner(run.message)
+            HEURISTICS.leave_for(run.id, step=0, play=True)

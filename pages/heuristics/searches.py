@@ -13,8 +13,8 @@ from engine.record import Trial
 from engine.spec import Spec
 from engine.tasks import make_task
 from engine.text import number
-from pages.heuristics.place import leave_for
 from pages.markup import row, show_markup, table
+from pages.place import HEURISTICS
 from pages.shared import api_key, database
 from searchlens.bench import Bench, baseline_of, report_on
 from searchlens.evolving import open_search
@@ -52,7 +52,7 @@ def show_searches(bench: Bench, member: Member) -> None:
 
 
 def open_in_explorer(bench: Bench, search: Spec, name: str) -> NoReturn:
-    leave_for(open_search(database(), search, name, bench.evolution, api_key()).id)
+    HEURISTICS.leave_for(open_search(database(), search, name, bench.evolution, api_key()).id)
 
 
 def caption_of(search: Spec) -> str:

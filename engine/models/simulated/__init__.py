@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from engine.models.base import Request
-from engine.models.simulated import acting, believing, inventing, judging, specialities
+from engine.models.simulated import acting, believing, inventing, judging, programming, specialities
 from engine.models.simulated.mind import Mind
 from engine.record import Reply
 from engine.tasks.base import Task
@@ -22,7 +22,7 @@ LIKELIHOODS = {False: (0.6, 0.95), True: (0.45, 0.9)}
 
 ANSWERS = {
     answer.__name__: answer
-    for skill in (acting, believing, inventing, judging, specialities)
+    for skill in (acting, believing, inventing, judging, programming, specialities)
     for answer in skill.ANSWERS
 }
 
@@ -49,6 +49,6 @@ class SimulatedModel:
             reply.logprobs = []
         elif reply.likelihood is None:
             reply.likelihood = round(rng.uniform(*LIKELIHOODS[faulty]), 2)
-        reply.finish_reason = "stop"
+        reply.finish_reason = reply.finish_reason or "stop"
         reply.prompt_tokens, reply.reply_tokens = len(request.prompt) // 4, len(reply.text) // 4 + 1
         return reply

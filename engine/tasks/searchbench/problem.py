@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from engine.picture import Picture
 from engine.settings import Settings, about
-from engine.tasks.base import Check, Move, State, Task
+from engine.tasks.base import PUZZLE, Check, Move, Offer, State, Task
 from engine.tasks.searchbench import published
 from engine.tasks.searchbench.answers import Form, read_answer
 from engine.tasks.searchbench.published import ProblemSettings
@@ -49,6 +49,7 @@ class Playback(NamedTuple):
 
 class Problem(Task[State]):
     family = "SearchBench"
+    offers = PUZZLE | {Offer.SEARCHBENCH}
     input_help = "A JSON record with is_correct_args, or a whole file of them, as published."
     settings = ProblemSettings
     generator_settings = GeneratorSettings
@@ -74,8 +75,8 @@ class Problem(Task[State]):
 
     def __init__(self, text: str, settings: ProblemSettings) -> None:
         record = published.pick(text, self.name, settings.record)
-        self._args = published.args_of(record, self.fields)
-        self.load(*self._args)
+        self.args = published.args_of(record, self.fields)
+        self.load(*self.args)
         self.published_cost = published.published_cost(record)
         if published.ID in record:
             self.caption = f"no. {clipped(str(record[published.ID]), 12)}, {self.caption}"
@@ -95,8 +96,12 @@ class Problem(Task[State]):
         return published.as_record(cls.name, cls.invent(rng, settings.difficulty))
 
     @classmethod
+    def another(cls, text: str) -> "Problem[State]":
+        return cls(text, ProblemSettings())
+
+    @classmethod
     def of(cls, args: list[Any]) -> "Problem[State]":
-        return cls(published.as_record(cls.name, args), ProblemSettings())
+        return cls.another(published.as_record(cls.name, args))
 
     @classmethod
     def excerpt(cls, text: str, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -225,7 +230,7 @@ class Problem(Task[State]):
 
     def optimum(self) -> Solution | None:
         """A cheapest whole answer and its whole cost. None if that is too dear to find."""
-        found = _optimum(type(self), json.dumps(self._args))
+        found = _optimum(type(self), json.dumps(self.args))
         return found and Solution(self.opening_cost + found.cost, [*self.opening, *found.elements])
 
     @cached_property
@@ -235,6 +240,9 @@ class Problem(Task[State]):
             return {self.initial: math.inf} if best else {}
         played = self.play(best.elements)
         return {s: best.cost - cost for s, cost in zip(played.states, played.costs, strict=True)}
+
+    def cost_on_best_path(self, state: State) -> float | None:
+        return self._on_the_way.get(state)
 
     def cost_to_go(self, state: State, nodes: int = SOME_EFFORT) -> float | None:
         if state in self._on_the_way:

@@ -43,12 +43,16 @@ def labelled(records: list[Record]) -> dict[str, Record]:
     return found
 
 
-def pick(text: str, name: str, wanted: str | None) -> Record:
-    """One record of the type `name`, cut down to what a run keeps of it."""
-    records = records_in(text)
+def of_type(records: list[Record], name: str) -> dict[str, Record]:
     if not (ours := labelled([record for record in records if type_of(record) in (name, "")])):
         types = clipped(", ".join(dict.fromkeys(map(type_of, records))), 200)
         raise BadInput(f"The input has no {name} instance, only: {types}. Run that task.")
+    return ours
+
+
+def pick(text: str, name: str, wanted: str | None) -> Record:
+    """One record of the type `name`, cut down to what a run keeps of it."""
+    ours = of_type(records_in(text), name)
     if wanted is not None and wanted not in ours:
         raise BadInput(
             f"There is no {name} record '{wanted[:40]}' among the input's "

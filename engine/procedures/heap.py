@@ -1,0 +1,111 @@
+"""Replays the pushes and pops of a model's own A*, as the steps of a search."""
+
+from collections import deque
+from typing import Any
+
+from engine.models.base import PROGRAM, SANDBOX
+from engine.node import Node
+from engine.procedures.attempts import problem_of
+from engine.procedures.ends import Outcome
+from engine.procedures.verdict import concluded
+from engine.record import Step, Tested
+from engine.search import Search, Steps
+from engine.searchbench import failures
+from engine.searchbench.running import HeapLog, Report, read_heap_log, request_to_run
+from engine.tasks.base import Move
+from engine.tasks.searchbench.problem import Broken
+from engine.text import clipped, count, number
+
+
+class Heap:
+    def __init__(self, search: Search, log: HeapLog) -> None:
+        self.search, self.log, self._events = search, log, deque(log.events)
+        self._pushed: list[Node] = []
+        self._first_with: dict[Any, Node] = {}
+        self._broken: dict[Node, str] = {}
+        self.last_popped: Node | None = None
+
+    def pop(self) -> Steps[Node | None]:
+        """None once the record runs out."""
+        search, index = self.search, self._events.popleft() if self._events else None
+        if not isinstance(index, int) or not 0 <= index < len(self._pushed):
+            return None
+        node = self.last_popped = self._pushed[index]
+        search.round += 1
+        sentence = f"It pops {search.name(node)}, whose priority is {number(node.value)}."
+        if node.state is not None and self._first_with.setdefault(node.state, node) is not node:
+            sentence += (
+                f" It has expanded this state before, as node {self._first_with[node.state].id}."
+            )
+        yield search.step("select", [node], sentence)
+        return node
+
+    def push_successors(self, node: Node) -> Steps[None]:
+        search, children = self.search, self.take_pushes(node)
+        search.update(node, status="expanded")
+        sentence = f"It pushes {count(len(children), 'successor')} of {search.name(node)}."
+        for child in filter(self._broken.get, children):
+            sentence += f" {search.name(child)} breaks a rule, as {self._broken[child]}."
+        rows = [search.row(child, child.value, child.g, child.h) for child in children]
+        yield search.step("expand", [node], sentence, ["its priority", "true g", "its h"], rows)
+
+    def take_pushes(self, parent: Node) -> list[Node]:
+        first = len(self._pushed)
+        while self._events and isinstance(push := self._events[0], tuple):
+            self._events.popleft()
+            priority, action, text = push
+            node = self._child(parent, action, text) if self._pushed else parent
+            known = priority is not None and node.state is not None and node.parent
+            h = priority - node.g if known and priority is not None else None
+            self.search.update(node, value=priority, h=h)
+            self._pushed.append(node)
+        return self._pushed[first:]
+
+    def _child(self, parent: Node, action: Any, text: str) -> Node:
+        """Where the entry carries its moves, the judge gives the state that they really reach."""
+        search, problem = self.search, problem_of(self.search)
+        element, flaw = problem.form.element(action), ""
+        name = clipped(text, 30) if element is None else problem.form.action(element)
+        if element is not None and parent.state is not None:
+            try:
+                return search.add(parent, Move(name, *problem.follow(parent.state, element)))
+            except Broken as broken:
+                flaw = broken.detail
+        node = search.add(parent, Move(name, None, 0))
+        search.update(node, state=text, g=None, imagined=bool(flaw))
+        # That text is for showing; it is no state of the task.
+        node.state, self._broken[node] = None, flaw
+        return node
+
+
+def run_watched(search: Search) -> Steps[Heap]:
+    settings: Any = search.settings
+    asked = request_to_run(search.root.id, search.spec.program, settings.seconds, settings.events)
+    [call] = search.caller.ask(SANDBOX, PROGRAM, [asked])
+    heap = search.program = Heap(search, log := read_heap_log(call.reply))
+    totals = f"{count(log.pushes, 'push', 'pushes')} and {count(log.pops, 'pop')}"
+    search.note_call(call.id, totals, None)
+    heap.take_pushes(search.root)
+    sentence = f"In the sandbox the program made {totals}"
+    sentence += f" before {log.stopped}." if log.stopped else "."
+    if not log.pops:
+        sentence += " Only a search that uses heapq or PriorityQueue can be followed."
+    elif len(log.events) < log.pushes + log.pops:
+        sentence += f" The first {len(log.events):,} are recorded."
+    yield search.step("evaluate", [search.root], sentence)
+    return heap
+
+
+def opening(search: Search) -> str:
+    return "Each step is what the model's own program did with its heap."
+
+
+def finish(search: Search, end: Node | None) -> tuple[Outcome, Step]:
+    log: HeapLog = search.program.log
+    if not log.printed:
+        failure = failures.KILLED if " out of " in log.stopped or "limit" in log.stopped else None
+        result = Tested(0, 0, failure or failures.RUN_TIME_ERROR, f"It stopped, as {log.stopped}")
+        return concluded(search, None, result)
+    whole = len(log.events) == log.pushes + log.pops
+    result = failures.tested(0, search.spec.program, Report(log.printed), problem_of(search).form)
+    return concluded(search, search.program.last_popped if whole else None, result)

@@ -1,0 +1,22 @@
+"""A box for Python, with line numbers. Ctrl+Enter presses the button whose key is `score`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+KEYS = Path(__file__).with_suffix(".js").read_text("utf-8")
+
+
+def code_box(key: str, original: str, tall: bool) -> str:
+    # Streamlit forgets a widget that is not on screen, so the draft is kept beside it.
+    state, draft = st.session_state, f"draft/{key}"
+    state.setdefault(f"code/{key}", state.get(draft, original))
+    with st.container(key="editor"), st.container(key="tall" if tall else None):
+        text = state[draft] = st.text_area("Code", key=f"code/{key}", label_visibility="collapsed")
+        st.components.v2.component("code_keys", js=KEYS)(key="code_keys")
+    return text
+
+
+def put_code(key: str, code: str) -> None:
+    """For a button's callback."""
+    st.session_state[f"code/{key}"] = code

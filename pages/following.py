@@ -1,0 +1,54 @@
+"""For the pages that show a run without the player: its labels, its buttons, and keeping up."""
+
+import streamlit as st
+
+from engine.errors import BadInput
+from pages.markup import chip
+from pages.recovery import STUCK, show_recovery
+from pages.shared import api_key, database, live
+from storage.runs import ENDED, RunInfo, find_run
+
+POLL_SECONDS = 0.7
+
+
+def is_working(run: RunInfo) -> bool:
+    return live().is_working(run.id) or run.status == "running"
+
+
+def set_going(run_id: str) -> None:
+    live().give_key(run_id, api_key())
+    live().advance(run_id)
+
+
+def model_chip(model: str, simulated: bool) -> str:
+    if not simulated:
+        return chip(model.removeprefix("openai:"))
+    return chip(f"{'PARTLY ' * (not model.startswith('sim:'))}SIMULATED · {model}", "warn")
+
+
+def show_pause_button(run: RunInfo) -> None:
+    if run.status in (*ENDED, *STUCK):
+        return
+    if is_working(run):
+        st.button("Pause", icon=":material/pause:", on_click=live().pause, args=(run.id,))
+    else:
+        st.button("Resume", icon=":material/play_arrow:", on_click=set_going, args=(run.id,))
+
+
+def follow(run: RunInfo) -> None:
+    """Draws the page again whenever the run has moved on."""
+    working = is_working(run)
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def poll() -> None:
+        try:
+            now = find_run(database(), run.id)
+        except BadInput:
+            st.rerun()
+        if (now.steps, now.status, is_working(now)) != (run.steps, run.status, working):
+            st.rerun()
+
+    if run.status not in ENDED:
+        poll()
+    if run.status in STUCK and not working:
+        show_recovery(run, set_going)

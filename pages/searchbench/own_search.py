@@ -1,0 +1,96 @@
+"""A model's own A*: its work beside the reference's, why they differ, and the way to its steps."""
+
+from functools import lru_cache
+from html import escape
+
+import msgspec
+import streamlit as st
+
+from engine.analysis.slowness import Slowness
+from engine.errors import BadInput
+from engine.methods.searchbench import WatchSettings
+from engine.models.base import EXACT
+from engine.text import count
+from pages.forms import SHARED_SETTINGS, settings_fields
+from pages.markup import show_markup, table
+from pages.place import SEARCHBENCH
+from pages.shared import database, go_to
+from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
+from searchlens.searchbench.tries import tries_of
+from searchlens.searchbench.words import work_rows
+from searchlens.starting import make_spec, start_run
+from storage.history import read_tree
+from storage.runs import ENDED, RunInfo, find_run
+from viz.code import with_shares
+from viz.sketch import sketch
+
+
+def show_own_search(run: RunInfo) -> None:
+    programs = {str(n): each for n, each in tries_of(database(), run).items() if each.attempt.code}
+    if run.status not in ENDED:
+        raise BadInput("Its program is followed here once the run has ended.")
+    if not programs:
+        raise BadInput("This run holds no program. Run one of the three methods that write code.")
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    names = {node: each.name.capitalize() for node, each in programs.items()}
+    with bar:
+        last = list(names)[-1]
+        chosen = programs[SEARCHBENCH.choose("try", names, last) if len(names) > 1 else last]
+        st.space("stretch")
+        with st.popover("Limits", icon=":material/tune:"), st.container(width=520):
+            usual = {"seconds": run.spec.settings_at(run.steps)["seconds"]}
+            limits = settings_fields(WatchSettings, usual, f"heap/{run.id}", SHARED_SETTINGS)
+    spec = heap_spec(run, chosen, limits)
+    with st.spinner(f"Running it in the sandbox, for up to {spec.settings['seconds']:g} s…"):
+        heap = record_heap(database(), run, chosen, spec)
+        found = _slowness(heap.id)
+    with bar:
+        if st.button("The reference's", icon=":material/account_tree:", help="A* in the Explorer"):
+            reference = make_spec(spec.task, spec.input, "astar", EXACT, 0, {})
+            SEARCHBENCH.leave_for(start_run(database(), reference, "reference").id, play=True)
+        idle = not found.program.expanded
+        if st.button(
+            "Step through it", type="primary", icon=":material/play_arrow:", disabled=idle
+        ):
+            SEARCHBENCH.leave_for(heap.id, step=1, play=True)
+    left, right = st.columns(2, gap="medium")
+    small = '<p class="hint">This is on stage 1’s small instance.</p>' * bool(chosen.attempt.input)
+    left.html(f'{_work(found)}{small}<h4 class="label">Why</h4>{_findings(found)}')
+    if shares := {hot.line: hot.share for hot in found.hot_lines}:
+        left.html(f'<h4 class="label">Where its time goes</h4>{with_shares(spec.program, shares)}')
+    if not idle:
+        tree = sketch(read_tree(database(), heap.id, heap.steps), "Its search tree")
+        events = count(spec.settings["events"], "push and pop", "pushes and pops")
+        with right:
+            show_markup(
+                f'<section class="tile own-tree"><b>Its search tree</b>{tree}<p class="hint">Up to '
+                f"the first {events}. Depth runs to the right; dots were expanded.</p></section>",
+                "own_tree",
+            )
+
+
+def show_heap_summary(heap: RunInfo) -> None:
+    """For the side bar, while the player steps through the heap."""
+    if heap.status in ENDED:
+        found = _slowness(heap.id)
+        st.html(f'<div class="heap-summary">{_work(found, turned=True)}{_findings(found)}</div>')
+    if st.button("Back to SearchBench", icon=":material/extension:", width="stretch"):
+        go_to("SearchBench")
+
+
+@lru_cache(maxsize=32)
+def _slowness(heap_id: str) -> Slowness:
+    return slowness_of(database(), find_run(database(), heap_id))
+
+
+def _work(found: Slowness, turned: bool = False) -> str:
+    rows = work_rows(msgspec.to_builtins(found))
+    if turned:
+        rows = [["", "Its", "Reference"], *map(list, list(zip(*rows, strict=True))[1:])]
+        rows[1][0] = "nodes"
+    lines = [f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows[1:]]
+    return f'<div class="work">{table(rows[0], lines)}</div>'
+
+
+def _findings(found: Slowness) -> str:
+    return f'<ul class="findings">{"".join(f"<li>{escape(x)}</li>" for x in found.findings)}</ul>'

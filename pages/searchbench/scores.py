@@ -1,0 +1,179 @@
+"""The scoreboard, and the side bar's form that fills it."""
+
+from html import escape
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from engine.errors import SearchLensError
+from engine.methods import all_methods
+from engine.models.base import canonical_model, model_caption
+from engine.searchbench.failures import ALL_CLASSES
+from engine.spec import Spec
+from engine.strict_json import dumps
+from engine.tasks.searchbench.problem import HARDEST
+from engine.text import clipped, count, decode
+from pages.following import model_chip
+from pages.forms import model_picker
+from pages.markup import row, show_markup, table
+from pages.place import SEARCHBENCH
+from pages.shared import api_key, as_text, banner, database
+from searchlens.searchbench import scoreboard
+from searchlens.searchbench.dataset import KINDS
+from searchlens.searchbench.scoreboard import NOT_COMPARABLE, RATES, Scored
+from searchlens.searchbench.tries import NAMES
+from searchlens.starting import start_run
+from searchlens.worker import Worker
+
+Row = dict[str, Any]
+SPREAD = "1 to 10"
+MAX_LISTED = 200
+
+
+def show_scoreboard(bar: DeltaGenerator, banners: DeltaGenerator) -> None:
+    with st.sidebar:
+        _show_form(banners)
+    if not (scored := scoreboard.scored_runs(database())):
+        banner("No run has ended yet. Choose a model in the side bar, and press Run all.", "note")
+        return
+    rows = scoreboard.rows(scored)
+    models = {each.run.model: each.run.simulated for each in reversed(scored)}
+    with bar:
+        model = st.selectbox(
+            "Scores of",
+            models,
+            format_func=lambda name: model_caption(name, models[name]),
+            label_visibility="collapsed",
+            width=260,
+        )
+        st.html(f'<div class="headline">{model_chip(model, models[model])}</div>')
+        st.download_button(
+            "JSON", dumps(rows), "scoreboard.json", icon=":material/download:", type="tertiary"
+        )
+    rows = [each for each in rows if each["model"] == model]
+    overall = [each for each in rows if not each["task"]]
+    st.html(
+        f'<div class="scores">{_by_method(overall)}</div><p class="hint">'
+        f'<span class="paper">Orange: the paper’s GPT-4.</span> {escape(NOT_COMPARABLE)}</p>'
+    )
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_markup(_by_type(overall, rows), "by_type", lambda x: st.session_state.update(cell=x))
+    with right:
+        picked = next((r for r in rows if _key(r) == st.session_state.get("cell")), None)
+        _show_runs(picked, scored)
+
+
+def _key(each: Row) -> str:
+    return "/".join(str(each[name]) for name in ("method", "variant", "task"))
+
+
+def _name(each: Row) -> str:
+    return f"{each['method']} {each['variant']}".strip()
+
+
+def _by_method(overall: list[Row]) -> str:
+    def rate(each: Row, name: str) -> str:
+        paper = f'<span class="paper">{each["paper"].get(name, "")}</span>'
+        return (
+            f'<td class="rate" style="--rate:{each[name]:.0%}"><b>{each[name]:.0%}</b>{paper}</td>'
+        )
+
+    lines = [
+        f'<tr><td title="{escape(_name(each))}">{escape(_name(each))}</td>'
+        f"<td>{len(each['runs']):,}</td>{''.join(rate(each, name) for name in RATES)}"
+        + "".join(f"<td>{each['failures'][name] or '·'}</td>" for name in ALL_CLASSES)
+        + "</tr>"
+        for each in overall
+    ]
+    return table(["method", "runs", *RATES, *ALL_CLASSES], lines)
+
+
+def _by_type(overall: list[Row], rows: list[Row]) -> str:
+    cells = {_key(each): each for each in rows}
+
+    def cell(column: Row, task: str) -> str:
+        if not (each := cells.get(key := _key(column | {"task": task}))):
+            return "<td>·</td>"
+        figures = " · ".join(f"{100 * each[name]:.0f}" for name in RATES)
+        current = str(key == st.session_state.get("cell")).lower()
+        return (
+            f'<td style="--rate:{each["correct"]:.0%}"><button data-pick="{escape(key)}" '
+            f'aria-pressed="{current}" title="{count(len(each["runs"]), "run")}">'
+            f"{figures}</button></td>"
+        )
+
+    lines = [
+        f"<tr><td>{escape(kind.title)}</td>{''.join(cell(each, task) for each in overall)}</tr>"
+        for task, kind in KINDS.items()
+        if any(each["task"] == task for each in rows)
+    ]
+    heading = '<h4 class="label">By type: % feasible · correct · optimal</h4>'
+    return f'{heading}<div class="by-type">{table(["", *map(_name, overall)], lines)}</div>'
+
+
+def _show_runs(picked: Row | None, scored: list[Scored]) -> None:
+    if not picked:
+        st.html('<p class="hint tile waiting">Pick a cell to list its runs.</p>')
+        return
+    lines = [
+        row(run.id, run.display.caption, clipped(_outcome(Scored(run, verdict)), 30))
+        for run, verdict in scored
+        if run.id in picked["runs"][:MAX_LISTED]
+    ]
+    title = f"{KINDS[picked['task']].title}, {_name(picked)}"
+    show_markup(
+        f'<h4 class="label">{escape(title)}</h4>'
+        f'<div class="listed">{table(["Open", "outcome"], lines)}</div>',
+        "listed",
+        lambda run_id: SEARCHBENCH.go(run=run_id, view="tries"),
+    )
+
+
+def _outcome(each: Scored) -> str:
+    reached = [name for name in RATES if getattr(each.verdict, name)]
+    return each.verdict.failure or {"feasible": "feasible only"}.get(reached[-1], reached[-1])
+
+
+def _show_form(banners: DeltaGenerator) -> None:
+    titles = {name: all_methods()[name].title.partition(", ")[2] for name in NAMES}
+    methods = st.multiselect(
+        "Methods", NAMES, format_func=titles.__getitem__, placeholder="all five"
+    )
+    tasks = st.multiselect("Types", KINDS, None, lambda t: KINDS[t].title, placeholder="all eleven")
+    model, base_url = model_picker(canonical_model("sim"), "", "scores", kinds=("sim", "openai"))
+    left, right = st.columns(2)
+    how_many = left.number_input("Of each type", 1, scoreboard.MAX_COUNT, 2)
+    with st.popover("From a file", icon=":material/upload_file:", type="tertiary"):
+        upload = st.file_uploader("Records as published, of any types", max_upload_size=10)
+    level = right.selectbox(
+        "Difficulty", [*map(str, range(HARDEST + 1)), SPREAD], disabled=bool(upload)
+    )
+    runs = (len(methods) or len(NAMES)) * (len(tasks) or len(KINDS)) * how_many
+    st.caption(as_text(f"Up to {count(runs, 'run')}. Those already recorded are not made again."))
+    if not st.button("Run all", type="primary", icon=":material/play_arrow:", width="stretch"):
+        return
+    with banners:
+        try:
+            text = decode(upload.getvalue(), upload.name) if upload else None
+            settings = {} if upload or level == SPREAD else {"difficulty": level}
+            _run_all(scoreboard.plan(methods, tasks, how_many, text, model, 0, settings), base_url)
+        except SearchLensError as error:
+            banner(error)
+
+
+def _run_all(specs: list[Spec], base_url: str) -> None:
+    """Any click stops it after the run in hand, as Streamlit then starts the page again."""
+    waiting, shown = scoreboard.still_to_run(database(), specs), st.empty()
+    with shown.container(horizontal=True, vertical_alignment="center"):
+        progress = st.progress(0.0)
+        st.button("Stop", icon=":material/stop:")
+    try:
+        for done, each in enumerate(waiting):
+            progress.progress(done / len(waiting), f"Run {done + 1:,} of {len(waiting):,}")
+            if isinstance(each, Spec):
+                each = start_run(database(), each, base_url=base_url, api_key=api_key())
+            Worker(database(), each.id, api_key()).work(stop_at=None)
+    finally:
+        shown.empty()

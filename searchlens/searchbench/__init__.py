@@ -1,0 +1,1 @@
+"""SearchBench in stored runs: their tries, their profiles, the scoreboard, and fresh sets."""

@@ -1,0 +1,47 @@
+"""Records a model's own A* as a run, and sets its work beside the reference's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from engine.analysis.slowness import Slowness, slowness
+from engine.execution import load_task
+from engine.methods.searchbench import WATCH
+from engine.searchbench.running import read_heap_log
+from engine.spec import Spec
+from engine.tasks.searchbench.problem import Problem
+from searchlens.recipes import Recipe
+from searchlens.searchbench.tries import Try
+from searchlens.starting import make_spec, start_run
+from searchlens.worker import Worker
+from storage.database import Database
+from storage.history import read_calls, read_tree
+from storage.runs import ENDED, RunInfo, all_runs, find_run
+
+
+def heap_spec(run: RunInfo, chosen: Try, settings: Mapping[str, Any]) -> Spec:
+    """It names the run's model, which it never calls, so that its label is the author's."""
+    given = {"seconds": run.spec.settings_at(run.steps)["seconds"], **settings}
+    text, models = chosen.attempt.input or run.spec.input, run.spec.models_at(run.steps)
+    spec = make_spec(run.spec.task, text, Recipe(WATCH.name), models, run.spec.seed, given)
+    return msgspec.structs.replace(spec, program=chosen.attempt.code)
+
+
+def recorded_heap(database: Database, spec: Spec) -> RunInfo | None:
+    return next((run for run in all_runs(database) if run.spec == spec), None)
+
+
+def record_heap(database: Database, run: RunInfo, chosen: Try, spec: Spec) -> RunInfo:
+    name = f"{chosen.name} of {run.id[:4]}" if chosen.attempt.stage else f"from {run.id[:4]}"
+    heap = recorded_heap(database, spec) or start_run(database, spec, name)
+    if heap.status not in ENDED:
+        Worker(database, heap.id).work(stop_at=None)
+    return find_run(database, heap.id)
+
+
+def slowness_of(database: Database, heap: RunInfo) -> Slowness:
+    problem, [call] = load_task(heap.spec), read_calls(database, heap.id)
+    assert isinstance(problem, Problem)
+    tree = read_tree(database, heap.id, heap.steps)
+    return slowness(problem, heap.spec.program, read_heap_log(call.reply), tree)

@@ -1,0 +1,134 @@
+"""How the five methods have done, over the runs in a database."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from engine.errors import BadInput, unknown
+from engine.methods import find_method
+from engine.record import Verdict
+from engine.searchbench.failures import ALL_CLASSES
+from engine.settings import fields_of
+from engine.spec import Spec
+from engine.strict_json import dumps
+from searchlens.connection import PerRole
+from searchlens.searchbench import dataset
+from searchlens.searchbench.tries import NAMES, verdict_of
+from searchlens.starting import make_spec
+from storage.database import Database
+from storage.runs import ENDED, RunInfo, all_runs
+
+RATES = ("feasible", "correct", "optimal")
+MAX_COUNT = 1000
+# What the prose of "Navigating the Labyrinth" says of GPT-4 on all 1,107 instances.
+PAPER = {
+    "sb-text": {"feasible": "under 9%", "correct": "under 1%"},
+    "sb-cot": {"feasible": "under 11%", "correct": "1.4%"},
+    "sb-code": {"feasible": "under 20%", "correct": "11.7%"},
+    "sb-astar": {"feasible": "sb-code +10", "correct": "sb-code +5", "optimal": "sb-code +5"},
+    "sb-msmt": {"correct": "57.1%", "optimal": "28.6%"},
+}
+NOT_COMPARABLE = (
+    "The paper's figures are GPT-4's on all 1,107 published instances, with 2,200 to 3,200 s for "
+    "a program, judged against the published costs. A simulated model's rates show only the "
+    "faults that it was built to make."
+)
+
+
+class Scored(NamedTuple):
+    run: RunInfo
+    verdict: Verdict
+
+
+def plan(
+    methods: Sequence[str],
+    tasks: Sequence[str],
+    count: int | None,
+    file_text: str | None,
+    model: PerRole,
+    seed: int,
+    settings: Mapping[str, Any],
+) -> list[Spec]:
+    """Each method gets those of `settings` that it has."""
+    if count is not None and not 0 <= count <= MAX_COUNT:
+        raise BadInput(f"The count of each type must be from 0 to {MAX_COUNT:,}, not {count}.")
+    chosen = dataset.among(NAMES, methods, "method")
+    own = {name: {f.name for f in fields_of(find_method(name).all_settings)} for name in chosen}
+    given = {key.strip().replace("-", "_"): value for key, value in settings.items()}
+    known = sorted({"difficulty"}.union(*own.values()))
+    for key in given.keys() - set(known):
+        raise unknown("setting", key, known)
+    return [
+        make_spec(task, text, name, model, seed, {k: v for k, v in given.items() if k in own[name]})
+        for task, text in _instances(
+            dataset.among(dataset.KINDS, tasks, "type"), count, file_text, seed, given
+        )
+        for name in chosen
+    ]
+
+
+def _instances(
+    tasks: list[str], count: int | None, file_text: str | None, seed: int, given: dict[str, Any]
+) -> list[tuple[str, str]]:
+    difficulty = dataset.difficulty_in({k: v for k, v in given.items() if k == "difficulty"})
+    if file_text is None:
+        wanted = dataset.orders(tasks, count, seed, difficulty)
+        return [(order.task, dataset.instance(order)) for order in wanted]
+    if difficulty is not None:
+        raise BadInput("difficulty shapes generated instances, not a file's. Leave it out.")
+    return dataset.instances_in(file_text, tasks, count)
+
+
+def still_to_run(database: Database, specs: Sequence[Spec]) -> list[Spec | RunInfo]:
+    """A spec that has no run yet, or the run of one that was stopped."""
+    known = {dumps(run.spec): run for run in all_runs(database) if not run.parent}
+    found = (known.get(key, spec) for key, spec in {dumps(spec): spec for spec in specs}.items())
+    return [each for each in found if isinstance(each, Spec) or each.status not in ENDED]
+
+
+def scored_runs(
+    database: Database, methods: Sequence[str] = (), tasks: Sequence[str] = ()
+) -> list[Scored]:
+    """Branches are left out, as a person had a hand in them. Of like runs, the newest counts."""
+    ended = [run for run in all_runs(database) if run.status in ENDED and not run.parent]
+    methods, tasks = (
+        dataset.among(NAMES, methods, "method"),
+        dataset.among(dataset.KINDS, tasks, "type"),
+    )
+    newest = {dumps(r.spec): r for r in ended if r.spec.method in methods and r.spec.task in tasks}
+    return [Scored(run, v) for run in newest.values() if (v := verdict_of(database, run))]
+
+
+def variant_of(run: RunInfo) -> str:
+    """How its recipe and settings depart from the method's own."""
+    fields = fields_of(find_method(run.spec.method).all_settings)
+    values = ((field, run.spec.settings.get(field.name, field.default)) for field in fields)
+    changed = [f"{field.name}={value}" for field, value in values if value != field.default]
+    return " ".join(filter(None, [run.spec.recipe, *changed]))
+
+
+def rows(scored: Sequence[Scored]) -> list[dict[str, Any]]:
+    """For each model and method, a row over all types (`task` is None), then one for each."""
+    groups: dict[tuple[str, int, str, int], list[Scored]] = defaultdict(list)
+    for each in scored:
+        key = each.run.model, NAMES.index(each.run.spec.method), variant_of(each.run)
+        groups[*key, -1].append(each)
+        groups[*key, list(dataset.KINDS).index(each.run.spec.task)].append(each)
+    return [_row(groups[key], overall=key[-1] < 0) for key in sorted(groups)]
+
+
+def _row(group: list[Scored], overall: bool) -> dict[str, Any]:
+    run, verdicts = group[0].run, [each.verdict for each in group]
+    failures = Counter(verdict.failure for verdict in verdicts)
+    return {
+        "model": run.model,
+        "simulated": run.simulated,
+        "method": run.spec.method,
+        "variant": variant_of(run),
+        "task": None if overall else run.spec.task,
+        "runs": [each.run.id for each in group],
+        **{rate: sum(bool(getattr(v, rate)) for v in verdicts) / len(group) for rate in RATES},
+        "optimum_unknown": sum(verdict.optimal is None for verdict in verdicts),
+        "failures": {name: failures[name] for name in ALL_CLASSES},
+        "paper": PAPER[run.spec.method] if overall else {},
+    }

@@ -1,0 +1,63 @@
+"""SearchBench's results as text for people."""
+
+from typing import Any
+
+from engine.models.base import model_caption
+from engine.text import clipped
+from searchlens.searchbench.scoreboard import NOT_COMPARABLE, RATES
+from searchlens.terminal import table
+
+Record = dict[str, Any]
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.3g} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
+
+
+def work_rows(result: Record) -> list[list[str]]:
+    def cells(work: Record) -> list[str]:
+        more = "" if work["finished"] else "over "
+        each = duration(work["seconds"] / work["expanded"]) if work["expanded"] else "–"
+        return [f"{more}{work['expanded']:,}", more + duration(work["seconds"]), each]
+
+    return [
+        ["", "nodes expanded", "time", "per node"],
+        ["The model's", *cells(result["program"])],
+        ["Reference A*", *cells(result["reference"])],
+    ]
+
+
+def profile(result: Record) -> str:
+    lines = [
+        f"  {hot['share']:4.0%}  line {hot['line']}: {clipped(hot['code'], 76)}"
+        for hot in result["hot_lines"]
+    ]
+    parts = [
+        f"The program is by {model_caption(result['model'], result['simulated'])}.",
+        table(work_rows(result)),
+        "\n".join(result["findings"]),
+        "\n".join(["Where its time goes:", *lines]) if lines else "",
+        f"Its heap is recorded as run {result['run']}. Step through it in the app.",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def scoreboard(rows: list[Record]) -> str:
+    if not rows:
+        return "No SearchBench runs yet. Try: searchlens scoreboard --count 2 --set difficulty=0"
+
+    def cells(row: Record) -> list[Any]:
+        paper = row["paper"]
+        rates = (f"{row[r]:.0%}" + (f" [{paper[r]}]" if r in paper else "") for r in RATES)
+        failures = ", ".join(f"{n} {name}" for name, n in row["failures"].items() if n)
+        name = f"  {row['task']}" if row["task"] else f"{row['method']} {row['variant']}"
+        return [name, len(row["runs"]), *rates, failures]
+
+    parts = []
+    for model in dict.fromkeys((row["model"], row["simulated"]) for row in rows):
+        lines = [cells(row) for row in rows if (row["model"], row["simulated"]) == model]
+        head = ["", "runs", *RATES, "failures"]
+        parts.append(f"{model_caption(*model)}\n{table([head, *lines])}")
+    return "\n\n".join([*parts, f"[In brackets: the paper's figure.] {NOT_COMPARABLE}"])
