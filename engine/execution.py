@@ -58,6 +58,7 @@ def display_of(spec: Spec) -> Display:
         answers=not (evolution or task.knows_success) or spec.settings.get("solutions", 1) > 1,
         evolution=evolution,
         beliefs=Offer.HIDING in method.needs,
+        fixed=bool(spec.program),
     )
 
 

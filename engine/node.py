@@ -53,6 +53,8 @@ class Node:
     # In SearchBench: the reply that it stands for, and what came of that.
     attempt: Attempt | None = None
     tested: Tested | None = None
+    # What is shown as its state, where it has none of the task's.
+    caption: str | None = None
     # The user set its value, or pruned it.
     pinned: bool = False
     banned: bool = False

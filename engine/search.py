@@ -189,6 +189,9 @@ class Search:
         if node.status == "open" and self.task.is_over(state) and not self.task.is_goal(state):
             self.update(node, status="dead")
 
+    def caption(self, node: Node, text: str) -> None:
+        node.caption = self._patch(node).state = text
+
     def update(self, node: Node, **fields: Any) -> None:
         """Change a node. All changes go through here, or replay would miss them."""
         patch = self._patch(node)

@@ -154,3 +154,5 @@ class Display(Struct):
     evolution: bool = False
     # Whether its steps carry beliefs.
     beliefs: bool = False
+    # Whether it only replays what happened elsewhere, and so cannot be branched.
+    fixed: bool = False

@@ -70,8 +70,9 @@ def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenera
     if (total := len(state.get(f"{key}/records", []))) > 1:
         st.number_input(f"Problem, of {total:,}", 1, total, key=f"{key}/number", on_change=pick)
     if graded:
-        about = "Deals a new instance. 0 fits a classroom; 1 to 10 span the published sizes."
-        st.slider("Difficulty", 0, HARDEST, key=f"{key}/difficulty", on_change=deal, help=about)
+        about = "0 fits a classroom; 1 to 10 span the published sizes."
+        label = "Deal one of difficulty"
+        st.slider(label, 0, HARDEST, key=f"{key}/difficulty", on_change=deal, help=about)
     with st.container(horizontal=True):
         st.button("Random", icon=":material/casino:", type="tertiary", on_click=deal)
         with st.popover("From a file", icon=":material/upload_file:", type="tertiary"):

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 import searchlens
 from engine.models.sandboxed import SandboxedTests
+from engine.searchbench.running import ProgramRunner
 from searchlens.cli import main
 from searchlens.location import close_databases
 from storage.database import Database
@@ -52,14 +53,14 @@ def sandbox_results():
 def in_bulk(db, blank, sandbox_results, monkeypatch):
     """For tests that make many runs: skip the migrations, and test each program only once."""
     shutil.copy(blank, db)
-    complete = SandboxedTests.complete
+    for runner in (SandboxedTests, ProgramRunner):
 
-    def once(self, request, *rest):
-        if request.prompt not in sandbox_results:
-            sandbox_results[request.prompt] = complete(self, request, *rest)
-        return sandbox_results[request.prompt]
+        def once(self, request, *rest, complete=runner.complete):
+            if (key := (request.prompt, str(request.params))) not in sandbox_results:
+                sandbox_results[key] = complete(self, request, *rest)
+            return sandbox_results[key]
 
-    monkeypatch.setattr(SandboxedTests, "complete", once)
+        monkeypatch.setattr(runner, "complete", once)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import searchlens
+from engine.methods import find_method
 from engine.strict_json import dumps
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Offer
@@ -17,8 +18,14 @@ DATA = Path(__file__).parent / "data"
 COMMAND = [sys.executable, "-m", "searchlens"]
 
 
-def takes_exact(task_name):
-    return {Offer.RULES, Offer.UNDO} <= find_task(task_name).offers
+def takes_exact(task_name, method):
+    has_rules = {Offer.RULES, Offer.UNDO} <= find_task(task_name).offers
+    return has_rules and not find_method(method).writes
+
+
+def hurried(method):
+    """Settings under which a program that never ends does not hold a test up."""
+    return {"seconds": 0.5} if find_method(method).writes == "programs" else {}
 
 
 def public_data(name):

@@ -107,7 +107,6 @@ def _ratios(own: Work, reference: Work, stopped: str) -> str:
 
 
 def _estimates(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
-    """Its h is taken to be its priority less the true cost so far."""
     pairs = [
         (tree[id]["h"], ours)
         for id, state in states.items()
@@ -116,9 +115,10 @@ def _estimates(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str
     if not pairs:
         return ""
     own, ours = (fmean(pair[side] for pair in pairs) for side in (0, 1))
-    sentence = f"Its heuristic averages {number(own)} where the reference's averages {number(ours)}"
+    sentence = f"Its h (priority less true cost) averages {number(own)}"
     if all(abs(h) < 1e-9 for h, _ in pairs):
-        sentence = f"Its heuristic is always 0, where the reference's averages {number(ours)}"
+        sentence = "Its heuristic is always 0"
+    sentence += f", where the reference's averages {number(ours)}"
     truths = ((tree[id]["h"], problem.cost_on_best_path(state)) for id, state in states.items())
     if over := [(h, truth) for h, truth in truths if None not in (h, truth) and h > truth]:
         h, truth = over[0]

@@ -131,7 +131,8 @@ def _written(search: Search, node: Node, call: Call, reading: Any, sentence: str
     search.note_call(
         call.id, str(reading) if read else None, None if read else fault_of(call.reply)
     )
-    search.update(node, unparsed=not read, state="not run yet")
+    search.update(node, unparsed=not read)
+    search.caption(node, "not run yet")
     _mark(search, node, "an answer")
     step = search.step("expand", [node], sentence)
     step.change.attempt, step.why.tested = node.attempt, node.tested
@@ -140,7 +141,7 @@ def _written(search: Search, node: Node, call: Call, reading: Any, sentence: str
 
 def _mark(search: Search, node: Node, if_passed: str) -> None:
     if node.tested:
-        search.update(node, state=node.tested.failure or if_passed)
+        search.caption(node, node.tested.failure or if_passed)
         if node.tested.failure and node.status == "open":
             search.update(node, status="dead")
 

@@ -72,9 +72,9 @@ class Heap:
             except Broken as broken:
                 flaw = broken.detail
         node = search.add(parent, Move(name, None, 0))
-        search.update(node, state=text, g=None, imagined=bool(flaw))
-        # That text is for showing; it is no state of the task.
-        node.state, self._broken[node] = None, flaw
+        search.update(node, g=None, imagined=bool(flaw))
+        search.caption(node, text)
+        self._broken[node] = flaw
         return node
 
 

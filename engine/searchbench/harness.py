@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from time import perf_counter
-from types import FrameType
+from types import FrameType, SimpleNamespace
 from typing import Any
 
 PROGRAM = "<program>"
@@ -24,14 +24,18 @@ def execute(code: str) -> dict[str, Any]:
     """The last list that it prints; else what its search returned; else the text it printed."""
     printed: dict[str, Any] = {}
 
+    def write(text: str) -> None:
+        printed["text"] = (printed.get("text", "") + text)[-MAX_PRINTED:]
+
     def note(*values: Any, **_: Any) -> None:
         for value in values:
             if isinstance(value, str | int | float):
-                printed["text"] = f"{printed.get('text', '')} {value}"[-MAX_PRINTED:]
+                write(f"{value} ")
             else:
                 printed["value"], printed["text"] = value, ""
-        printed["text"] = printed.get("text", "") + "\n"
+        write("\n")
 
+    sys.stdout = SimpleNamespace(write=write, flush=lambda: None)
     module = sys.modules["__main__"] = type(sys)("__main__")
     names = vars(module)
     names["print"] = note

@@ -45,7 +45,9 @@ def show_own_search(run: RunInfo) -> None:
         heap = record_heap(database(), run, chosen, spec)
         found = _slowness(heap.id)
     with bar:
-        if st.button("The reference's", icon=":material/account_tree:", help="A* in the Explorer"):
+        if st.button(
+            "The reference's search", icon=":material/account_tree:", help="A* in the Explorer"
+        ):
             reference = make_spec(spec.task, spec.input, "astar", EXACT, 0, {})
             SEARCHBENCH.leave_for(start_run(database(), reference, "reference").id, play=True)
         idle = not found.program.expanded
@@ -59,7 +61,7 @@ def show_own_search(run: RunInfo) -> None:
     if shares := {hot.line: hot.share for hot in found.hot_lines}:
         left.html(f'<h4 class="label">Where its time goes</h4>{with_shares(spec.program, shares)}')
     if not idle:
-        tree = sketch(read_tree(database(), heap.id, heap.steps), "Its search tree")
+        tree = sketch(read_tree(database(), heap.id, heap.steps), "Its search tree", height=280)
         events = count(spec.settings["events"], "push and pop", "pushes and pops")
         with right:
             show_markup(

@@ -9,11 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.errors import SearchLensError
 from engine.methods import all_methods
 from engine.models.base import canonical_model, model_caption
+from engine.record import Verdict
 from engine.searchbench.failures import ALL_CLASSES
 from engine.spec import Spec
 from engine.strict_json import dumps
 from engine.tasks.searchbench.problem import HARDEST
-from engine.text import clipped, count, decode
+from engine.text import count, decode
 from pages.following import model_chip
 from pages.forms import model_picker
 from pages.markup import row, show_markup, table
@@ -40,24 +41,22 @@ def show_scoreboard(bar: DeltaGenerator, banners: DeltaGenerator) -> None:
     rows = scoreboard.rows(scored)
     models = {each.run.model: each.run.simulated for each in reversed(scored)}
     with bar:
-        model = st.selectbox(
-            "Scores of",
-            models,
-            format_func=lambda name: model_caption(name, models[name]),
-            label_visibility="collapsed",
-            width=260,
-        )
-        st.html(f'<div class="headline">{model_chip(model, models[model])}</div>')
+        st.space("stretch")
         st.download_button(
             "JSON", dumps(rows), "scoreboard.json", icon=":material/download:", type="tertiary"
         )
-    rows = [each for each in rows if each["model"] == model]
-    overall = [each for each in rows if not each["task"]]
     st.html(
-        f'<div class="scores">{_by_method(overall)}</div><p class="hint">'
+        f'<div class="scores">{_by_method(models, rows)}</div><p class="hint">'
         f'<span class="paper">Orange: the paper’s GPT-4.</span> {escape(NOT_COMPARABLE)}</p>'
     )
     left, right = st.columns([3, 2], gap="medium")
+    model = next(iter(models))
+    if len(models) > 1:
+        model = right.selectbox(
+            "By type, for", models, format_func=lambda name: model_caption(name, models[name])
+        )
+    rows = [each for each in rows if each["model"] == model]
+    overall = [each for each in rows if not each["task"]]
     with left:
         show_markup(_by_type(overall, rows), "by_type", lambda x: st.session_state.update(cell=x))
     with right:
@@ -73,20 +72,23 @@ def _name(each: Row) -> str:
     return f"{each['method']} {each['variant']}".strip()
 
 
-def _by_method(overall: list[Row]) -> str:
+def _by_method(models: dict[str, bool], rows: list[Row]) -> str:
     def rate(each: Row, name: str) -> str:
         paper = f'<span class="paper">{each["paper"].get(name, "")}</span>'
         return (
             f'<td class="rate" style="--rate:{each[name]:.0%}"><b>{each[name]:.0%}</b>{paper}</td>'
         )
 
-    lines = [
-        f'<tr><td title="{escape(_name(each))}">{escape(_name(each))}</td>'
-        f"<td>{len(each['runs']):,}</td>{''.join(rate(each, name) for name in RATES)}"
-        + "".join(f"<td>{each['failures'][name] or '·'}</td>" for name in ALL_CLASSES)
-        + "</tr>"
-        for each in overall
-    ]
+    def line(each: Row) -> str:
+        name = f'<td title="{escape(_name(each))}">{escape(_name(each))}</td>'
+        rates = "".join(rate(each, name) for name in RATES)
+        failures = "".join(f"<td>{each['failures'][name] or '·'}</td>" for name in ALL_CLASSES)
+        return f"<tr>{name}<td>{len(each['runs']):,}</td>{rates}{failures}</tr>"
+
+    lines = []
+    for model, simulated in models.items():
+        lines.append(f'<tr><td colspan="13">{model_chip(model, simulated)}</td></tr>')
+        lines += (line(each) for each in rows if each["model"] == model and not each["task"])
     return table(["method", "runs", *RATES, *ALL_CLASSES], lines)
 
 
@@ -118,7 +120,7 @@ def _show_runs(picked: Row | None, scored: list[Scored]) -> None:
         st.html('<p class="hint tile waiting">Pick a cell to list its runs.</p>')
         return
     lines = [
-        row(run.id, run.display.caption, clipped(_outcome(Scored(run, verdict)), 30))
+        row(run.id, f"{run.id[:4]} · {run.display.caption}", _outcome(verdict))
         for run, verdict in scored
         if run.id in picked["runs"][:MAX_LISTED]
     ]
@@ -131,9 +133,10 @@ def _show_runs(picked: Row | None, scored: list[Scored]) -> None:
     )
 
 
-def _outcome(each: Scored) -> str:
-    reached = [name for name in RATES if getattr(each.verdict, name)]
-    return each.verdict.failure or {"feasible": "feasible only"}.get(reached[-1], reached[-1])
+def _outcome(verdict: Verdict) -> str:
+    if verdict.correct:
+        return "optimal" if verdict.optimal else "correct"
+    return verdict.failure or "misses the goal"
 
 
 def _show_form(banners: DeltaGenerator) -> None:

@@ -22,7 +22,7 @@ from viz.code import difference, highlighted
 from viz.drawing import to_svg
 
 SIGNS = {True: ("✓", "yes"), False: ("✗", "no"), None: ("–", "")}
-STAGES = {0: "One try", 1: "Stage 1: a_star and initialize", 2: "Stage 2: initialize"}
+STAGES = {0: "One try", 1: "Stage 1: the search", 2: "Stage 2: this instance"}
 
 
 def chosen_try(tries: dict[int, Try]) -> Try | None:

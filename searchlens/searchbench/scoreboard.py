@@ -90,7 +90,8 @@ def scored_runs(
     database: Database, methods: Sequence[str] = (), tasks: Sequence[str] = ()
 ) -> list[Scored]:
     """Branches are left out, as a person had a hand in them. Of like runs, the newest counts."""
-    ended = [run for run in all_runs(database) if run.status in ENDED and not run.parent]
+    untouched = (run for run in all_runs(database) if not (run.parent or run.spec.interventions))
+    ended = [run for run in untouched if run.status in ENDED]
     methods, tasks = (
         dataset.among(NAMES, methods, "method"),
         dataset.among(dataset.KINDS, tasks, "type"),

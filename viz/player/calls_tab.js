@@ -5,7 +5,7 @@ import { count, label } from "./format.js";
 
 const MAX_CALLS = 60;
 /** @type {Record<string, string>} what the sandbox is sent, in place of a prompt */
-const SENT = { sandbox: "Program and tests", scoring: "Code" };
+const SENT = { sandbox: "Program and tests", scoring: "Code", program: "Program" };
 
 export class CallsTab {
   element = el(".tab");
@@ -96,7 +96,7 @@ export class CallsTab {
         call.finish_reason === "length" && el("span.chip.warn", {}, "cut off"),
         unparsed && el("span.chip.warn", {}, "unparsed"),
         el(
-          "button.quiet",
+          "button.quiet.branching",
           { onclick: () => this.#onEdit(call), title: "Edit the prompt or the reply in a branch" },
           "Edit…",
         ),

@@ -36,7 +36,7 @@ export class Inspector {
       button: el("button", { role: "tab", onclick: () => this.show(index) }, name),
     }));
     const branch = el(
-      "button.outline",
+      "button.outline.branching",
       { onclick: () => onBranch(), title: "Change something and run on (B)" },
       "Branch here…",
     );

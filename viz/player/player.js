@@ -131,6 +131,7 @@ export class Player {
     this.#header.update(run, display, playback.activity);
     this.#transport.update();
     this.#listener.changed(playback, this.selected);
+    this.element.classList.toggle("sl-fixed", Boolean(display.fixed));
     const beliefs = this.showsBeliefs && Boolean(display.beliefs);
     this.element.classList.toggle("sl-believing", beliefs);
     this.board.element.hidden = !beliefs;
@@ -148,7 +149,7 @@ export class Player {
 
   /** @param {Call} [call] */
   #branch(call) {
-    if (!this.opened) return;
+    if (!this.opened || this.opened.display.fixed) return;
     const { playback } = this.opened;
     playback.pause();
     const node = playback.timeline.nodes[this.selected ?? -1]?.id ?? null;

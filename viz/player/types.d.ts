@@ -112,6 +112,7 @@ interface Display {
   answers?: boolean;
   evolution?: boolean;
   beliefs?: boolean;
+  fixed?: boolean;
 }
 
 interface Summary {

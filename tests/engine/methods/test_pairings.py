@@ -1,6 +1,7 @@
 """Every method on every task: it runs, replays and branches, or it says why it cannot."""
 
 import os
+import zlib
 from itertools import combinations
 
 import pytest
@@ -10,14 +11,25 @@ from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.tasks import all_tasks
-from tests.support import plain, takes_exact, tree_of
+from tests.support import hurried, plain, takes_exact, tree_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
 PAIRS = [(name, task) for name, method in all_methods().items() for task in tasks_of(method)]
-# Every method's own task and a third of the other pairs, unless the tests are to be thorough.
 THOROUGH = "SEARCHLENS_TEST_EXAMPLES" in os.environ
-SAMPLE = [(m, t) for i, (m, t) in enumerate(PAIRS) if i % 3 == 0 or t == all_methods()[m].home]
+
+
+def sample(one_in):
+    """Each method's own task and a share of the other pairs, unless tests are to be thorough."""
+    return [
+        (method, task)
+        for method, task in PAIRS
+        if THOROUGH
+        or task == all_methods()[method].home
+        or zlib.crc32(f"{method}/{task}".encode()) % one_in == 0
+    ]
+
+
 NEED_LUCK = {("dfs", "cube"), ("mcts", "cube"), ("mcts", "game24"), ("mcts", "household")}
 NEED_LUCK |= {("mcts", "shop")}
 # Until it is given a heuristic for these, its search is blind.
@@ -25,7 +37,7 @@ NEED_LUCK |= {
     (m, t) for m, t in PAIRS if m.startswith("autohd") and t not in (*IN_THE_PAPER, "grid")
 }
 TRUTH = ["cost_to_go", "ideas", "hunch", "foresee", "whereabouts", "slip", "answer_shown"]
-TRUTH += ["tokens_left", "sub_question", "posterior", "habits", "draw_sight"]
+TRUTH += ["tokens_left", "sub_question", "posterior", "habits", "draw_sight", "optimum"]
 # Something for each parser to take hold of.
 MEDLEY = (
     "4 + 9 = 13\n(pick-up b)\nnorth\nR\ngo to desk\nsearch[boots]\ninquiry\nset_day(Monday)\n"
@@ -33,9 +45,10 @@ MEDLEY = (
 )
 
 
-@pytest.mark.parametrize(("method", "task"), PAIRS if THOROUGH else SAMPLE)
+@pytest.mark.parametrize(("method", "task"), sample(10))
 def test_a_listed_pair_pauses_resumes_verifies_and_branches(method, task):
     options = {"method": method, "model": "sim:0.7", "seed": 1, "max_steps": 30}
+    options["settings"] = hurried(method)
     whole = searchlens.run(task, **options)
     middle = whole.summary()["steps"] // 2
     resumed = searchlens.resume(searchlens.run(task, pause_at=middle, **options))
@@ -49,13 +62,13 @@ def test_a_listed_pair_pauses_resumes_verifies_and_branches(method, task):
     assert searchlens.verify(pruned)["identical"]
 
 
-@pytest.mark.parametrize(("method", "task"), [pair for pair in PAIRS if pair not in NEED_LUCK])
+@pytest.mark.parametrize(("method", "task"), [pair for pair in sample(4) if pair not in NEED_LUCK])
 def test_a_perfect_model_solves_the_example(method, task):
     run = searchlens.run(task, method=method, model="sim:1.0")
     assert run.summary()["status"] == ("finished" if task == "custom" else "solved")
 
 
-@pytest.mark.parametrize(("method", "task"), PAIRS)
+@pytest.mark.parametrize(("method", "task"), sample(5))
 def test_algorithms_and_real_models_never_see_the_truth(method, task, server, monkeypatch):
     def forbidden(*_):
         raise AssertionError("the ground truth was read")
@@ -64,9 +77,11 @@ def test_algorithms_and_real_models_never_see_the_truth(method, task, server, mo
     for name in TRUTH:
         monkeypatch.setattr(kind, name, forbidden, raising=False)
     server.answer = lambda prompt, body: MEDLEY
-    for model in ["openai:stand-in"] + ["exact"] * takes_exact(task):
-        run = searchlens.run(task, method=method, model=model, base_url=server.url, max_steps=7)
-        assert run.summary()["steps"] > 1
+    for model in ["openai:stand-in"] + ["exact"] * takes_exact(task, method):
+        # The last step of SearchBench's methods is the judge's, who needs the optimum.
+        steps = 7 if not all_methods()[method].writes else 5 if method == "sb-msmt" else 1
+        run = searchlens.run(task, method=method, model=model, base_url=server.url, max_steps=steps)
+        assert run.summary()["steps"] >= min(steps, 2)
     # The examples' answers: a sum, a hidden test, a line of the reference program, a doubt.
     for secret in ["282", "[2, 2, 3]", "rises +=", "doubts: trust"]:
         assert secret not in str([r.get("prompt") or r["messages"] for r in server.requests])
@@ -83,7 +98,9 @@ def test_every_other_pair_is_refused_with_its_reason_and_stores_nothing(method, 
 
 
 def test_every_family_of_tasks_has_one_and_every_row_of_table_7_a_method():
-    assert len({task["family"] for task in searchlens.list_tasks()} - {"Custom"}) == 11
+    assert (
+        len({task["family"] for task in searchlens.list_tasks()} - {"Custom", "SearchBench"}) == 11
+    )
     assert len({m["citation"] for m in searchlens.list_methods() if m["survey"]}) == 18
 
 

@@ -16,7 +16,7 @@ from searchlens.location import open_database
 from searchlens.starting import make_spec
 from storage.history import reusable_calls
 from storage.runs import find_run
-from tests.support import plain, steps_of, takes_exact, tree_of
+from tests.support import hurried, plain, steps_of, takes_exact, tree_of
 
 pytestmark = [pytest.mark.parametrize("method", all_methods()), pytest.mark.usefixtures("in_bulk")]
 
@@ -27,7 +27,7 @@ MODELS = ["sim:0.6", "sim:0.9", "exact", {"evaluator": "exact", "transition": "s
 def any_recipe(data, method):
     """A task that the method lists, with models and sometimes parts other than its own."""
     task = data.draw(st.sampled_from(tasks_of(all_methods()[method])), label="task")
-    models = MODELS if takes_exact(task) else MODELS[:2]
+    models = MODELS if takes_exact(task, method) else MODELS[:2]
     fields = {field.name: field for field in fields_of(all_methods()[method].all_settings)}
     choices = {name: st.sampled_from(f.choices) for name, f in fields.items() if f.choices}
     if "evaluator" in fields:
@@ -48,6 +48,7 @@ def any_recipe(data, method):
 
 def start(method, recipe, **options):
     text = searchlens.generate(recipe["task"], 1, recipe["seed"])[0]
+    recipe = recipe | {"settings": recipe["settings"] | hurried(method)}
     return searchlens.run(input=text, method=method, max_steps=MAX_STEPS, **recipe, **options)
 
 
@@ -76,7 +77,7 @@ def any_branch(data, run):
         {"settings": {"breadth": 2, "ties": "last"}},
         {"model": "sim:0.3"},
     ]
-    edits += [{"model": "exact"}] * takes_exact(shown["task"])
+    edits += [{"model": "exact"}] * takes_exact(shown["task"], shown["method"])
     for call in shown["call_log"][-1:]:
         edits += [{"replies": {call["id"]: "≈ × 二十四"}}, {"prompts": {call["id"]: "Guess."}}]
     return searchlens.branch(run, at, **data.draw(st.sampled_from(edits), label="edit"))
@@ -137,7 +138,7 @@ def test_show_at_a_step_equals_the_live_search_at_that_step(method, data):
     live = [
         {name: getattr(node, name) for name in fields}
         | {"id": str(node.id), "parent": node.parent and str(node.parent.id)}
-        | {"state": None if node.state is None else describe(node.state)}
+        | {"state": node.caption if node.state is None else describe(node.state)}
         for node in execution.search.nodes
     ]
     shown = searchlens.show(run, at)
