@@ -156,3 +156,6 @@ class Display(Struct):
     beliefs: bool = False
     # Whether it only replays what happened elsewhere, and so cannot be branched.
     fixed: bool = False
+    # For another program's search: where it came from, and what its log does not hold.
+    origin: str = ""
+    lacks: list[str] = []

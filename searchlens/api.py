@@ -28,7 +28,7 @@ from searchlens.evolving import evolution_spec, read_instances
 from searchlens.exchange import MAX_IMPORT_BYTES, export_json, import_json
 from searchlens.fitting import fit_report
 from searchlens.location import DatabasePath, open_database
-from searchlens.reexecution import catch_up
+from searchlens.reexecution import catch_up, require_own
 from searchlens.searchbench import dataset
 from searchlens.searchbench import scoreboard as scores
 from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
@@ -170,7 +170,7 @@ def resume(
     """Continue a run that was paused, interrupted, over budget or stopped by an error."""
     pause_at = _pause_step(pause_at)
     run = open_run(run, db=db)
-    info = run._info()
+    require_own(info := run._info(), "resumed")
     return _work(
         run._database,
         run.id,
@@ -224,7 +224,7 @@ def branch(
 def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
     """Re-execute from the journal, with no model, and compare each step with the record."""
     run = open_run(run, db=db)
-    info = run._info()
+    require_own(info := run._info(), "verified")
     try:
         with _progress(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
             catch_up(run._database, info, bar.update).later_steps.close()

@@ -39,6 +39,7 @@ from searchlens.connection import PerRole, check_reachable, with_base_urls, with
 from searchlens.fitting import with_fitted
 from searchlens.heuristics import lineage_of, with_heuristic
 from searchlens.reading import changes_through, check_step
+from searchlens.reexecution import require_own
 from searchlens.searchbench.tries import edited_reply, find_try
 from searchlens.starting import model_fields, read_models, split_settings
 from storage.database import Database
@@ -75,7 +76,8 @@ def start_branch(
     api_key: str | None = None,
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
-    if parent.spec.program:
+    require_own(parent, "branched")
+    if parent.display.fixed:
         raise BadInput(
             "This run only replays what a program did. To change its course, edit the program "
             "in the run that it came from."

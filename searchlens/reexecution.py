@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
-from engine.errors import Diverged
+from engine.errors import BadInput, Diverged
 from engine.execution import Execution
 from engine.models.caller import Journal
 from engine.record import Change, Step, Tally, pack
@@ -18,6 +18,14 @@ class CaughtUp:
     later_steps: Generator[Step, None, None]
     changes: list[Change]
     tally: Tally
+
+
+def require_own(run: RunInfo, done: str) -> None:
+    if run.display.origin:
+        raise BadInput(
+            f"Run {run.id} is from {run.display.origin}, whose search SearchLens cannot "
+            f"re-execute, so it cannot be {done}. It can be replayed, compared and diagnosed."
+        )
 
 
 def catch_up(

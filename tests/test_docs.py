@@ -61,6 +61,14 @@ def test_the_heuristic_shown_runs_and_autohds_fields_are_listed(tmp_path):
         assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
 
 
+def test_searchbenchs_fields_are_listed():
+    run = searchlens.run("traffic", method="sb-astar", model="sim:1.0")
+    shown, found = searchlens.show(run), searchlens.profile(run)
+    records = [shown, shown["verdict"], shown["tries"][0], searchlens.scoreboard()[0], found]
+    for field in [name for record in [*records, found["program"]] for name in record]:
+        assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
+
+
 def test_every_task_method_and_part_is_in_the_manual():
     for name, entries in [
         ("tasks", searchlens.list_tasks()),

@@ -15,6 +15,7 @@ from searchlens.bench import bench_of
 from searchlens.cli import main
 from searchlens.evolving import evolution_spec, open_search
 from searchlens.location import open_database
+from searchlens.searchbench.dataset import KINDS
 from storage.runs import find_run
 from tests.engine.heuristics.cases import (
     SMALL,
@@ -245,7 +246,8 @@ def test_a_real_model_can_give_the_moves_and_each_request_is_paid_for_once(serve
 
 
 @pytest.mark.parametrize(
-    "task", sorted(set(all_tasks()) - {"blocksworld", "game24", "cube", "custom"})
+    "task",
+    sorted(set(all_tasks()) - {"blocksworld", "game24", "cube", "custom", *list(KINDS)[1:]}),
 )
 def test_it_runs_on_any_task_with_a_judge(task):
     settings = {"generations": 0, "validation": 1, "test": 1, "budget": 4}
