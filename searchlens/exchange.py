@@ -127,8 +127,9 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
     ]
     if any("default" not in models for models in casts):
         raise ValueError("it names no default model")
+    # Another program's model has whatever name its log gave, and is never called.
     for name in {name for models in casts for name in models.values()}:
-        if canonical_model(name) != name:
+        if not file.display.origin and canonical_model(name) != name:
             raise ValueError(f"'{name}' is not how a model is recorded")
     if file.display.evolution != (file.spec.method == EVOLUTION) or (
         file.display.evolution
@@ -158,6 +159,8 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
 
 def _check_tree(changes: Iterable[Change]) -> None:
     parents: list[int | None] = []
+    # Only a node that has had a child can close a cycle, so the others need no walk to the root.
+    fertile: set[int | None] = set()
     for number, change in enumerate(changes):
         for patch in change.patches:
             is_new = patch.id == len(parents)
@@ -168,9 +171,10 @@ def _check_tree(changes: Iterable[Change]) -> None:
                 parents.append(None)
             if patch.parent is not UNSET:
                 parents[patch.id] = parent
+                fertile.add(parent)
             while parent is not None:
                 if parent == patch.id or not 0 <= parent < len(parents):
                     raise ValueError(f"step {number} gives node {patch.id} an impossible parent")
-                parent = None if is_new else parents[parent]
+                parent = parents[parent] if patch.id in fertile else None
         if any(not 0 <= node < len(parents) for node in change.focus):
             raise ValueError(f"step {number} points at an unknown node")

@@ -6,9 +6,11 @@ import threading
 from engine.errors import SearchLensError
 from searchlens.worker import Worker
 from storage.database import Database
-from storage.runs import update_run
+from storage.leases import lease
+from storage.runs import find_run, stop_at, update_run
 
 PAUSE_NOW = -1
+PROGRAM_GONE = "The program that was being traced has gone. Run it again for a new trace."
 
 
 class LiveRuns:
@@ -19,6 +21,8 @@ class LiveRuns:
         self._keys: dict[str, str] = {}
         self._working: set[str] = set()
         self._wanted: set[str] = set()
+        # Traced runs that were told to go on, and whose programs may not have noticed yet.
+        self._released: set[str] = set()
 
     def give_key(self, run_id: str, api_key: str) -> None:
         if api_key:
@@ -28,6 +32,10 @@ class LiveRuns:
         self.give_key(branch_id, self._keys.get(parent_id, ""))
 
     def is_working(self, run_id: str) -> bool:
+        if run_id in self._released:
+            limit, run = stop_at(self.database, run_id), find_run(self.database, run_id)
+            if run.status == "paused" and (limit is None or run.steps < limit):
+                return self._has_program(run_id)
         return run_id in self._working
 
     def pause(self, run_id: str) -> None:
@@ -37,12 +45,24 @@ class LiveRuns:
     def advance(self, run_id: str, to_step: int | None = None, pace: float = 0.0) -> None:
         """Go on to `to_step`, or to the end, leaving `pace` seconds between steps."""
         update_run(self.database, run_id, stop_at=to_step)
+        if (run := find_run(self.database, run_id)).display.origin:
+            # Its own program takes it forward, at its own pace.
+            if run.status == "paused" and self._has_program(run_id):
+                self._released.add(run_id)
+            return
         with self._lock:
             self._paces[run_id] = pace
             self._wanted.add(run_id)
             if run_id not in self._working:
                 self._working.add(run_id)
                 threading.Thread(target=self._work, args=[run_id], daemon=True).start()
+
+    def _has_program(self, run_id: str) -> bool:
+        """A traced program holds the lease even while paused; if it was killed, say so."""
+        with lease(self.database, run_id) as unheld:
+            if unheld and find_run(self.database, run_id).status == "paused":
+                update_run(self.database, run_id, status="interrupted", message=PROGRAM_GONE)
+        return not unheld
 
     def _work(self, run_id: str) -> None:
         # A command can arrive just as the worker is stopping; then it must start again.

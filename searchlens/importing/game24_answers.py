@@ -1,0 +1,54 @@
+"""Checks a Game of 24 answer that is written as one expression. Nothing is executed."""
+
+import ast
+import re
+from fractions import Fraction
+
+from engine.tasks.arithmetic import OPERATORS, SYMBOLS, calculate
+from engine.tasks.game24 import TARGET, Numbers
+
+LEAD = re.compile(r"\W{0,8}(?:final )?answer\W{0,4}?:[\s*]*", re.IGNORECASE)
+SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+
+
+def without_lead(line: str) -> str | None:
+    """What follows "Answer:"; None if the line does not start so."""
+    return line[found.end() :].strip() if (found := LEAD.match(line)) else None
+
+
+def _expression(line: str) -> str:
+    return (without_lead(line) or line).partition("=")[0].translate(SYMBOLS).strip()
+
+
+def numbers_in(line: str) -> Numbers:
+    return tuple(sorted(map(Fraction, re.findall(r"\d{1,30}(?:\.\d{1,30})?", _expression(line)))))
+
+
+def flaw_of(line: str, numbers: Numbers) -> str | None:
+    """None if the answer is right."""
+    value = calculate(_expression(line))
+    if value is None:
+        return "is no expression that can be worked out"
+    if numbers_in(line) != numbers:
+        return "does not use each of the four numbers once"
+    return None if value == TARGET else f"makes {value}"
+
+
+def moves_of(line: str) -> list[str]:
+    """A right answer as moves. The game has no negation, so they work on magnitudes."""
+    moves: list[str] = []
+
+    def value_of(part: ast.expr) -> Fraction:
+        if isinstance(part, ast.UnaryOp):
+            return value_of(part.operand) * (-1 if isinstance(part.op, ast.USub) else 1)
+        if not isinstance(part, ast.BinOp):
+            return Fraction(ast.unparse(part))
+        left, right, sign = value_of(part.left), value_of(part.right), SIGNS[type(part.op)]
+        result, a, b = OPERATORS[type(part.op)](left, right), abs(left), abs(right)
+        if sign in "+-":
+            sign, a, b = "+" if abs(result) == a + b else "-", max(a, b), min(a, b)
+        moves.append(f"{a} {sign} {b} = {abs(result)}")
+        return result
+
+    value_of(ast.parse(_expression(line), mode="eval").body)
+    return moves
