@@ -26,7 +26,7 @@ from storage.runs import RunInfo, all_runs, find_run
 VIEWS = {"tries": "Tries", "answer": "Answer", "search": "Its own A\\*", "scores": "Scoreboard"}
 RUN_VIEWS = {"tries": show_tries, "answer": show_answer, "search": show_own_search}
 # The first visit's run, chosen because it needs more than one try.
-EXAMPLE = "color_sorting", None, "sb-msmt", "sim:0.7", 1
+EXAMPLE = "color_sorting", None, "sb-msmt", "sim:0.7", 14
 
 
 def show_searchbench() -> None:

@@ -37,7 +37,7 @@ PATTERN = (
 
 
 def transfers(holder: str) -> Form:
-    return Form((int, int), f"{holder} {{}} to {holder} {{}}", PATTERN)
+    return Form((int, int), f"{holder} {{}} to {{}}", PATTERN)
 
 
 def bottom_run(stack: Stack) -> int:

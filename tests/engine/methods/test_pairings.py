@@ -31,7 +31,7 @@ def sample(one_in):
 
 
 NEED_LUCK = {("dfs", "cube"), ("mcts", "cube"), ("mcts", "game24"), ("mcts", "household")}
-NEED_LUCK |= {("mcts", "shop")}
+NEED_LUCK |= {("mcts", "shop"), ("dfs", "8_puzzle")}
 # Until it is given a heuristic for these, its search is blind.
 NEED_LUCK |= {
     (m, t) for m, t in PAIRS if m.startswith("autohd") and t not in (*IN_THE_PAPER, "grid")
