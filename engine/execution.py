@@ -18,7 +18,7 @@ from engine.record import Fault, Step, Trial
 from engine.registry import plugin_fault
 from engine.search import Halt, Search
 from engine.settings import read_settings
-from engine.spec import CallEdit, Display, MoveThing, Spec, TimedEdit
+from engine.spec import Display, MoveThing, Spec, TimedEdit
 from engine.tasks import make_task
 from engine.tasks.base import Offer, Task
 from engine.tasks.hiding import HidingTask
@@ -76,7 +76,7 @@ class Execution:
         self.outcome: Outcome | None = None
         self._edits: dict[int, list[TimedEdit]] = defaultdict(list)
         for edit in spec.interventions:
-            if not isinstance(edit, CallEdit):
+            if isinstance(edit, TimedEdit):
                 self._edits[edit.after].append(edit)
 
     def __iter__(self) -> Generator[Step, None, None]:

@@ -27,8 +27,8 @@ BLANK_NODE: dict[str, Any] = {
 }
 
 
-def fold(changes: Iterable[Change]) -> Tree:
-    tree: Tree = {}
+def fold(changes: Iterable[Change], onto: Tree | None = None) -> Tree:
+    tree = {} if onto is None else onto
     for change in changes:
         for patch in change.patches:
             if patch.id not in tree:

@@ -78,9 +78,16 @@ class EditReply(CallEdit, tag="reply"):
     pass
 
 
+class Redraw(Intervention, tag="redraw"):
+    """After this step every request counts as new, so even a simulated model answers afresh."""
+
+    after: int
+    number: int
+
+
 BeliefEdit = SetBelief | SetHypotheses | ForceCheck | MoveThing
 TimedEdit = SetValue | Prune | Force | ChangeSettings | ChangeModels | BeliefEdit
-AnyIntervention = TimedEdit | EditPrompt | EditReply
+AnyIntervention = TimedEdit | EditPrompt | EditReply | Redraw
 
 
 class Spec(Struct):

@@ -15,9 +15,12 @@ __all__ = [
     "Run",
     "SearchLensError",
     "branch",
+    "causes",
+    "compare",
     "compare_agents",
     "evolve",
     "export",
+    "find",
     "fit",
     "generate",
     "import_file",
@@ -28,12 +31,15 @@ __all__ = [
     "load_plugin",
     "open_run",
     "profile",
+    "reask",
     "resume",
     "run",
     "runs",
     "scoreboard",
     "show",
+    "stats",
     "verify",
+    "why",
 ]
 
 if TYPE_CHECKING:
@@ -57,6 +63,7 @@ if TYPE_CHECKING:
         verify,
     )
     from searchlens.catalogue import list_methods, list_parts, list_tasks
+    from searchlens.debugging.api import causes, compare, find, reask, stats, why
     from searchlens.plugins import load_plugin
 else:
 
@@ -65,9 +72,11 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         # Loaded on first use, so that `searchlens --help` does not wait for SQLAlchemy.
         from searchlens import api, catalogue, plugins
+        from searchlens.debugging import api as debugger
 
         plugins.load_installed()
-        return next(getattr(m, name) for m in (api, catalogue, plugins) if hasattr(m, name))
+        homes = api, catalogue, debugger, plugins
+        return next(getattr(home, name) for home in homes if hasattr(home, name))
 
     def __dir__() -> list[str]:
         return __all__

@@ -155,12 +155,13 @@ def _record(
     pause_at = _pause_step(pause_at)
     database = open_database(db)
     info = start_run(database, spec, name, base_url, api_key, limits)
-    return _work(database, info.id, api_key, stop_at=pause_at)
+    return work_on(database, info.id, api_key, stop_at=pause_at)
 
 
 def resume(
     run: Run | str,
     *,
+    breakpoints: Sequence[str] | str = (),
     pause_at: int | None = None,
     base_url: PerRole = None,
     api_key: str | None = None,
@@ -171,10 +172,11 @@ def resume(
     pause_at = _pause_step(pause_at)
     run = open_run(run, db=db)
     require_own(info := run._info(), "resumed")
-    return _work(
+    return work_on(
         run._database,
         run.id,
         api_key,
+        [breakpoints] if isinstance(breakpoints, str) else breakpoints,
         stop_at=pause_at,
         limits=with_limits(info.limits, limits),
         base_urls=with_base_urls(info.base_urls, base_url),
@@ -218,7 +220,7 @@ def branch(
     edits.heuristics, edits.programs = heuristics or {}, programs or {}
     edits.beliefs = BeliefChanges(belief or {}, hypotheses, check, move or {})
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
-    return _work(run._database, info.id, api_key, stop_at=pause_at)
+    return work_on(run._database, info.id, api_key, stop_at=pause_at)
 
 
 def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
@@ -226,7 +228,7 @@ def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
     run = open_run(run, db=db)
     require_own(info := run._info(), "verified")
     try:
-        with _progress(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
+        with progress_bar(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
             catch_up(run._database, info, bar.update).later_steps.close()
     except Diverged as difference:
         return {
@@ -281,13 +283,13 @@ def generate(
     if task.strip().lower() == dataset.SET:
         difficulty = dataset.difficulty_in(settings or {})
         wanted = dataset.orders(list(dataset.KINDS), count, int(seed), difficulty)
-        with _progress("Generating and solving", "instances", len(wanted)) as bar:
+        with progress_bar("Generating and solving", "instances", len(wanted)) as bar:
             return list(dataset.fresh_set(wanted, bar.update))
     kind, count = find_task(task), 1 if count is None else count
     given = split_settings(settings or {}, task=kind.generator_settings)["task"]
     chosen, rng = read_settings(kind.generator_settings, given), Random(int(seed))
     instances = []
-    with _progress("Generating", "instances", count) as bar:
+    with progress_bar("Generating", "instances", count) as bar:
         for _ in range(count):
             instances.append(kind.generate(rng, chosen))
             bar.update()
@@ -327,7 +329,7 @@ def compare_agents(
     """The statistics of Align While Search and its rivals, on new episodes or those recorded."""
     if recorded:
         return studies.recorded(open_database(db), find_task(task).name)
-    with _progress("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
+    with progress_bar("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
         return studies.study(task, episodes, model, seed, settings or {}, bar.update)
 
 
@@ -351,12 +353,13 @@ def scoreboard(
     idle = count is None and text is None
     specs = scores.plan(methods, tasks, 0 if idle else count, text, model, seed, settings or {})
     waiting = scores.still_to_run(database, specs)
-    with _progress("SearchBench", "runs", len(waiting)) as bar:
+    with progress_bar("SearchBench", "runs", len(waiting)) as bar:
         for each in waiting:
             if isinstance(each, Spec):
                 _record(each, "", None, base_url, api_key, db, limits)
             else:
-                resume(each.id, base_url=base_url, api_key=api_key, db=db, pause_at=None, **limits)
+                going: dict[str, Any] = {"base_url": base_url, "api_key": api_key, **limits}
+                resume(each.id, db=db, **going)
             bar.update()
     return scores.rows(scores.scored_runs(database, methods, tasks))
 
@@ -411,7 +414,7 @@ def _pause_step(pause_at: int | None) -> int | None:
     return None if pause_at is None else int(pause_at)
 
 
-def _progress(title: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]":
     """Appears on stderr only once the work has taken a second."""
     interval = 0.1 if sys.stderr.isatty() else 2
     return tqdm(
@@ -419,9 +422,15 @@ def _progress(title: str, unit: str, total: int | None = None) -> "tqdm[Any]":
     )
 
 
-def _work(database: Database, run_id: str, api_key: str | None, **changes: Any) -> Run:
-    with _progress(f"Run {run_id}", "steps") as bar:
-        worker = Worker(database, run_id, api_key, on_step=bar.update)
+def work_on(
+    database: Database,
+    run_id: str,
+    api_key: str | None,
+    breakpoints: Sequence[str] = (),
+    **changes: Any,
+) -> Run:
+    with progress_bar(f"Run {run_id}", "steps") as bar:
+        worker = Worker(database, run_id, api_key, bar.update, breakpoints=breakpoints)
         try:
             worker.work(**changes)
         except (ModelFailure, Diverged) as error:

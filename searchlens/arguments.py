@@ -1,7 +1,8 @@
 """The command line's grammar. It imports nothing heavy, so that --help is instant."""
 
 import argparse
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from searchlens import __version__
 
@@ -60,6 +61,50 @@ def _calling(parser: Parser) -> None:
     _repeatable(parser, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
     for name, help in LIMITS.items():
         parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=help)
+
+
+def _breakpoints(parser: Parser, help: str) -> None:
+    forms = "phase=prune, depth=3, value=0..0.5, text=WORDS, unparsed or wrong-turn"
+    shared: dict[str, Any] = {"action": "append", "default": [], "metavar": "WHEN"}
+    parser.add_argument("--break", dest="breakpoints", help=f"{help}: {forms}", **shared)
+
+
+def _debugger(command: Callable[..., Parser]) -> None:
+    price_help = "of a million prompt and reply tokens, such as 0.15,0.60"
+    why = command("why", "say where and by whom a run was lost, and test that", on_run=True)
+    _repeatable(why, "--good", "NODE", "with no ground truth: a node that you know is good")
+    why.add_argument("--solution", metavar="JSON", help="with no ground truth: a known solution")
+    why.add_argument("--repeat", type=int, default=0, metavar="N", help="tests with fresh replies")
+    why.add_argument("--price", metavar="IN,OUT", help=price_help)
+    fix = why.add_mutually_exclusive_group()
+    fix.add_argument(
+        "--yes", dest="fix", action="store_const", const=True, help="call a real model"
+    )
+    fix.add_argument(
+        "--no-fix", dest="fix", action="store_const", const=False, help="only diagnose"
+    )
+
+    causes = command("causes", "count why the stored runs failed")
+    causes.add_argument("--task", default="", metavar="TASK", help="only this task's")
+    causes.add_argument("--method", default="", metavar="NAME", help="only this method's")
+    causes.add_argument("--branches", action="store_true", help="count branches too")
+
+    compare = command("compare", "say where two runs first differ", on_run=True)
+    compare.add_argument("other", metavar="RUN", help="the run to compare it with")
+
+    find = command("find", "search a run's states, replies and prompts", on_run=True)
+    find.add_argument("text", nargs="?", metavar="TEXT", help="in any case")
+    _breakpoints(find, "list the steps like this")
+
+    reask = command("reask", "ask one call again, several times", on_run=True)
+    reask.add_argument("call", metavar="CALL", help="its id, as `show` lists it")
+    reask.add_argument("--times", type=int, default=3, metavar="N", help="default 3")
+    reask.add_argument("--prompt", metavar="TEXT", help="in place of its own")
+    reask.add_argument("--model", metavar="SPEC", help="in place of its own")
+    reask.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
+
+    stats = command("stats", "calls, tokens, time and cost by role; calibration", on_run=True)
+    stats.add_argument("--price", metavar="IN,OUT", help=price_help)
 
 
 def build_parser() -> Parser:
@@ -128,7 +173,9 @@ def build_parser() -> Parser:
         "generator's such as blocks=5, and more in docs/heuristics.md."
     )
 
-    _working(command("resume", "continue a paused or interrupted run", on_run=True))
+    resume = command("resume", "continue a paused or interrupted run", on_run=True)
+    _breakpoints(resume, "pause at the next step like this")
+    _working(resume)
 
     branch = command("branch", "make a new run that is the same up to a step", on_run=True)
     branch.add_argument("--at", type=int, metavar="STEP", help="the last shared step")
@@ -205,6 +252,8 @@ def build_parser() -> Parser:
     profile = command("profile", "record a model-written A*, and say why it is slow", on_run=True)
     profile.add_argument("--node", metavar="NODE", help="the try (default: the last)")
     _repeatable(profile, "--set", "KEY=VALUE", "events (default 2000) or seconds")
+
+    _debugger(command)
 
     export = command("export", "write a whole run to a file", on_run=True)
     export.add_argument("-o", "--output", required=True, metavar="FILE", help="ending in .json")

@@ -26,6 +26,7 @@ from engine.spec import (
     ForceCheck,
     MoveThing,
     Prune,
+    Redraw,
     SetBelief,
     SetHypotheses,
     SetValue,
@@ -63,6 +64,7 @@ class Edits:
     heuristics: Mapping[str, str] = field(default_factory=dict)
     # For SearchBench: new code for tries, by node.
     programs: Mapping[Any, str] = field(default_factory=dict)
+    redraw: Redraw | None = None
     beliefs: BeliefChanges = field(default_factory=BeliefChanges)
 
 
@@ -98,6 +100,7 @@ def start_branch(
         raise BadInput("This run holds no beliefs. Use the method align-while-search.")
     if edits.beliefs:
         new += belief_edits(parent.spec, changes, edits.beliefs)
+    new += filter(None, [edits.redraw])
     inherited = parent.spec.interventions
     if new or edits.fresh:
         # Two edits of one step add up; the parent's other changes after the fork do not carry over.
@@ -290,6 +293,8 @@ def _caption(edit: AnyIntervention, tree: Tree, label: str) -> str:
             return ", ".join(f"{name} = {value}" for name, value in edit.settings.items())
         case ChangeModels():
             return models_label(edit.models)
+        case Redraw():
+            return f"draw {edit.number}"
         case SetBelief():
             kind = max(edit.distribution, key=edit.distribution.__getitem__)
             return f"belief: {kind} {edit.distribution[kind]:.0%}"

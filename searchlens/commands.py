@@ -9,6 +9,8 @@ from typing import Any
 from engine.text import read_file
 from searchlens import api, catalogue, terminal
 from searchlens.arguments import LIMITS
+from searchlens.debugging import api as debugger
+from searchlens.debugging import words as debugger_words
 from searchlens.searchbench import words
 
 
@@ -86,11 +88,25 @@ def _scoreboard(args: Namespace) -> Any:
     return api.scoreboard(args.count, settings=dict(args.set), **chosen)
 
 
+def _resume(args: Namespace) -> Any:
+    return api.resume(args.run, breakpoints=args.breakpoints, **_working(args)).summary()
+
+
+def _why(args: Namespace) -> Any:
+    told = {"good": args.good, "solution": args.solution, "price": args.price}
+    return debugger.why(args.run, fix=args.fix, repeats=args.repeat, db=args.db, **told)
+
+
+def _reask(args: Namespace) -> Any:
+    asked = {"prompt": args.prompt, "model": args.model, "base_url": args.base_url}
+    return debugger.reask(args.run, args.call, args.times, db=args.db, **asked)
+
+
 COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "list": (lambda args: getattr(catalogue, f"list_{args.what}")(), terminal.catalogue),
     "run": (_run, terminal.summary),
     "evolve": (_evolve, terminal.summary),
-    "resume": (lambda args: api.resume(args.run, **_working(args)).summary(), terminal.summary),
+    "resume": (_resume, terminal.summary),
     "branch": (_branch, terminal.summary),
     "verify": (lambda args: api.verify(args.run, db=args.db), terminal.verification),
     "runs": (lambda args: [run.summary() for run in api.runs(db=args.db)], terminal.run_table),
@@ -106,6 +122,24 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "profile": (
         lambda args: api.profile(args.run, args.node, settings=dict(args.set), db=args.db),
         words.profile,
+    ),
+    "why": (_why, debugger_words.why),
+    "causes": (
+        lambda args: debugger.causes(args.task, args.method, branches=args.branches, db=args.db),
+        debugger_words.causes,
+    ),
+    "compare": (
+        lambda args: debugger.compare(args.run, args.other, db=args.db),
+        debugger_words.comparison,
+    ),
+    "find": (
+        lambda args: debugger.find(args.run, args.text, breakpoints=args.breakpoints, db=args.db),
+        debugger_words.matches,
+    ),
+    "reask": (_reask, debugger_words.replies),
+    "stats": (
+        lambda args: debugger.stats(args.run, price=args.price, db=args.db),
+        debugger_words.statistics,
     ),
     "export": (
         lambda args: {"path": str(api.export(args.run, args.output, db=args.db))},

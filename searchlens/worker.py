@@ -1,16 +1,18 @@
 """Takes a run forward: catches up with its record, then records new steps until it must stop."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 
+from engine.analysis.breakpoints import Watch, read_breakpoints
 from engine.errors import BadInput, ModelFailure, SearchLensError
 from engine.models.base import Model
 from engine.models.caller import Journal, Stopped, over_budget
 from engine.record import Call, pack
 from searchlens.connection import connect
+from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.reexecution import CaughtUp, catch_up
 from storage import history, runs
 from storage.database import Database
@@ -38,6 +40,7 @@ class Worker:
         on_step: Callable[[], object] = lambda: None,
         pace: Callable[[], float] = lambda: 0.0,
         borrowed: Journal | None = None,
+        breakpoints: Sequence[str] = (),
     ) -> None:
         """`pace` gives the seconds to leave between steps, so that a person can follow.
 
@@ -45,6 +48,8 @@ class Worker:
         """
         self.database, self.run_id, self._api_key = database, run_id, api_key
         self._on_step, self._pace, self._borrowed = on_step, pace, borrowed
+        self._breakpoints = read_breakpoints(breakpoints)
+        self._watch: Watch | None = None
         self.new_calls = 0
         self._models: dict[tuple[str, str], Model] = {}
         self._steps: list[history.PackedStep] = []
@@ -98,6 +103,10 @@ class Worker:
         self._stored = {(call.id, call.key) for call in unfinished}
         self._stop_at = runs.stop_at(self.database, self.run_id)
         execution.caller.host = self
+        if self._breakpoints:
+            truth = truth_of(self.run, story_of(self.database, self.run))
+            self._watch = Watch(truth, self._breakpoints)
+            self._watch.hits()
         while execution.outcome is None:
             self._check_pause()
             if tally.steps >= self.limits.max_steps:
@@ -109,6 +118,10 @@ class Worker:
             caught.changes.append(step.change)
             self._steps.append((tally.steps, change, pack(step.why)))
             self._on_step()
+            if self._watch:
+                self._watch.story.add(step)
+                if (hit := self._watch.hit(tally.steps)) and execution.outcome is None:
+                    raise Stopped("paused", f"It stopped at a breakpoint: {hit.reason}.")
             if execution.outcome is None and (
                 self._pace() or began > self._flushed_at + FLUSH_SECONDS
             ):
@@ -144,6 +157,8 @@ class Worker:
         return self._models[name, role]
 
     def keep(self, call: Call, at_once: bool) -> None:
+        if self._watch:
+            self._watch.story.add_call(call)
         if (call.id, call.key) in self._stored and call.source != "model":
             return
         if at_once:

@@ -12,7 +12,7 @@ from typing import Protocol
 from engine.errors import Diverged
 from engine.models.base import Model, Request
 from engine.record import Call, Reply, pack
-from engine.spec import AnyIntervention, EditPrompt, EditReply, Limits
+from engine.spec import AnyIntervention, EditPrompt, EditReply, Limits, Redraw
 
 # Replies by model and request key.
 Journal = Mapping[tuple[str, str], Reply]
@@ -57,6 +57,7 @@ class Caller:
         self._occurrences: Counter[str] = Counter()
         self._prompts: dict[str, str] = {}
         self._replies: dict[str, str] = {}
+        self._redraws: list[Redraw] = []
         self._counting = threading.Lock()
         for edit in interventions:
             if isinstance(edit, EditPrompt):
@@ -64,6 +65,8 @@ class Caller:
                 self._replies.pop(edit.slot, None)
             elif isinstance(edit, EditReply):
                 self._replies[edit.slot] = edit.text
+            elif isinstance(edit, Redraw):
+                self._redraws.append(edit)
 
     def ask(self, model: str, role: str, requests: list[Request]) -> list[Call]:
         """One call per request, in the requests' order however the replies arrive."""
@@ -90,7 +93,9 @@ class Caller:
 
     def _key(self, prompt: str, request: Request) -> str:
         """Sampling one prompt five times gives five keys."""
-        digest = hashlib.sha256(pack((prompt, sorted(request.params.items())))).hexdigest()[:24]
+        draws = (redraw.number for redraw in self._redraws if redraw.after < self.step)
+        asked = pack((prompt, sorted(request.params.items()), *draws))
+        digest = hashlib.sha256(asked).hexdigest()[:24]
         self._occurrences[digest] += 1
         return f"{digest}:{self._occurrences[digest]}"
 

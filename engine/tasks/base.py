@@ -242,6 +242,10 @@ class Task(ABC, Generic[State]):
         """The outcome that a model would predict if it made no error."""
         return self.apply(state, action)
 
+    def meant(self, state: State, action: str) -> Move | None:
+        """The true move that an action names, even if the action misstates its result."""
+        return self.foresee(state, action)
+
     def hunch(self, state: State) -> float:
         """The cost to go, as the simulated model sees it when it makes no error."""
         truth = self.cost_to_go(state)

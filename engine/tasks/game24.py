@@ -157,6 +157,10 @@ class Game24(Task[Numbers]):
     def cost_to_go(self, state: Numbers) -> float:
         return len(state) - 1 if _solvable(state) else math.inf
 
+    def meant(self, state: Numbers, action: str) -> Move | None:
+        operation = action.partition("=")[:2]
+        return next((m for m in _moves(state) if m.action.partition("=")[:2] == operation), None)
+
     def is_natural(self, move: Move) -> bool:
         return all(n >= 0 and n.denominator == 1 for n in move.state)
 

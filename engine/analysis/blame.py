@@ -1,0 +1,244 @@
+"""Why one good node came to nothing: whose reply, or which rule of the search."""
+
+import math
+import re
+from functools import cached_property
+
+from engine.analysis import finding as causes
+from engine.analysis.finding import Finding
+from engine.analysis.reply_faults import server_fault, unread_approval, unread_mention
+from engine.analysis.truth import DEAD_END, IMPOSSIBLE, TOLERANCE, GroundTruth, Truth
+from engine.record import Call
+from engine.replay import node_label
+from engine.roles.parsing import answer_text
+from engine.text import clipped, count, number
+
+
+class Blame:
+    def __init__(self, truth: Truth) -> None:
+        self.truth, self.story, self.tree = truth, truth.story, truth.story.tree
+
+    def name(self, node: int) -> str:
+        label = node_label(self.tree[node], self.story.display.label)
+        return "the start" if self.tree[node]["parent"] is None else f"“{clipped(label, 60)}”"
+
+    def _rival(self, node: int) -> str:
+        kinds = {
+            DEAD_END: "a dead end",
+            IMPOSSIBLE: "an impossible state",
+            None: "not known to be good",
+        }
+        return (
+            f"{self.name(node)}, {kinds.get(self.truth.fact(node).mark, 'further from the goal')}"
+        )
+
+    # A good node that was expanded, and has no good child.
+
+    def expansion(self, node: int) -> Finding:
+        story, name = self.story, self.name(node)
+        step = story.expansions(node)[-1]
+        if self.truth.fact(node).to_go == 0:
+            written = "".join(f", as {self.name(child)}" for child in story.children(node)[:1])
+            said = f"The moves to {name} reach the goal, but the answer was written up wrongly"
+            return Finding(causes.ANSWER, f"{said}{written}.", step, node)
+        good = [move.action for move in self.truth.onward(node)]
+        for child in story.children(node):
+            if self.truth.means(node, self.tree[child]["action"] or "") in good:
+                return self.invention(child)
+        steps = story.expansions(node)
+        calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
+        calls = calls or story.calls_in(step, "policy")[:1]
+        for call in calls:
+            for action in story.reading(call).split("; "):
+                if call.node == node and (meant := self.truth.means(node, action)) in good:
+                    return self._dropped(node, call, action, meant)
+        return self._omission(node, step, calls, good)
+
+    def _omission(self, node: int, step: int, calls: list[Call], good: list[str]) -> Finding:
+        name, found = self.name(node), Finding(causes.POLICY, "", step, node, calls[::-1])
+        found.move = good[0] if good else ""
+        if not calls and not self.story.display.origin:
+            said = f"Only some of the legal moves from {name} were listed, and none of them good."
+            return Finding(causes.SEARCH, said, step, node, setting="breadth")
+        for call in calls:
+            if fault := self._lost_in(call, node, good):
+                found.cause, found.explanation, found.move = fault
+                found.calls = [call]
+                return found
+        made = count(len(self.story.children(node)), "child", "children")
+        found.explanation = f"From {name}, the policy proposed no good move ({made})."
+        found.explanation += f" “{clipped(found.move, 80)}” would have done." * bool(good)
+        return found
+
+    def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
+        """The cause, its explanation and the move, if the model is not to blame for the reply."""
+        name, truth = self.name(node), self.truth
+        if fault := server_fault(call):
+            said = f"Asked for moves from {name}, the server {fault}, and no good move was left."
+            return causes.SERVER, said, "".join(good[:1])
+        for action in good:
+            if line := unread_mention(call, action, lambda line: truth.read(node, line)):
+                said = f"The reply says “{clipped(line, 80)}”, a good move from {name}"
+                return causes.PARSER, f"{said}, and the parser did not read it.", action
+        for line in answer_text(call.reply).splitlines() if call.node == node else []:
+            for action in set(truth.read(node, line)[:1]) & set(good):
+                said = f"The reply names “{action}”, a good move from {name}, but after as many"
+                return causes.SEARCH, f"{said} as the search takes (breadth).", action
+        return None
+
+    def _dropped(self, node: int, proposal: Call, action: str, meant: str) -> Finding:
+        """A good move was read, and no child came of it."""
+        calls = self._predictions(proposal.step, [node], action)
+        outcome = next(move for move in self.truth.onward(node) if move.action == meant)
+        true = self._described(outcome.state)
+        twin = next((id for id, each in self.tree.items() if each["state"] == true), None)
+        is_true = not calls or self.story.reading(calls[-1]) == true
+        if twin is not None and is_true and action == meant and not self.truth.is_good(twin):
+            if self.truth.fact(twin).mark == IMPOSSIBLE:
+                found = self.invention(twin)
+                found.explanation += f" The real way to {self.name(twin)} was dropped as a repeat."
+                found.lost_at = max(proposal.step, found.lost_at or 0)
+                return found
+            said = f"“{action}” from {self.name(node)} was dropped, as its state had been reached."
+            return Finding(causes.SEARCH, said, proposal.step, node)
+        said = (
+            f"“{action}” is a good move from {self.name(node)}, but its outcome was given wrongly"
+        )
+        found = Finding(causes.TRANSITION, f"{said}, and dropped.", proposal.step, node, move=meant)
+        return self._unless_unread(found, calls[-1:] or [proposal], true)
+
+    def invention(self, node: int) -> Finding:
+        """The first node on the way here whose state is not what its move leads to."""
+        story = self.story
+        path = story.path(node)
+        node = next((id for id in path if self.truth.fact(id).mark == IMPOSSIBLE), node)
+        parent, action = self.tree[node]["parent"], self.tree[node]["action"] or ""
+        step = story.arrival(node)
+        if self.tree[node]["state"] is None:
+            step = max([step, *(call.step for call in story.calls_about(node, "transition"))])
+        calls = self._predictions(step, [node, parent], action)
+        proposals = [c for c in story.calls_about(parent, "policy") if action in story.reading(c)]
+        proposals = proposals[:1] or story.calls_in(story.born(node), "policy")[:1]
+        move = self._true_move(parent, action)
+        if move is None and isinstance(self.truth, GroundTruth):
+            said = f"“{clipped(action, 60)}” is no legal move from {self.name(parent)}"
+            if not calls:
+                return Finding(
+                    causes.POLICY, f"{said}, and it was believed.", step, node, proposals
+                )
+            said += ", but the transition gave it an outcome, which was believed."
+            return Finding(causes.TRANSITION, said, step, node, calls)
+        true = move[1] if move else ""
+        claimed = f"“{clipped(self.tree[node]['state'], 90)}”" if self.tree[node]["state"] else ""
+        said = f"“{action}” from {self.name(parent)} was given {claimed or 'no readable outcome'}"
+        said += f"; it really leads to “{clipped(true, 90)}”." if true else "."
+        found = Finding(causes.TRANSITION, said, step, node, move=move[0] if move else "")
+        return self._unless_unread(found, calls or proposals, true)
+
+    def _predictions(self, step: int, about: list[int], action: str) -> list[Call]:
+        """The call that asked where a move leads. Other prompts may name it among past moves."""
+        calls = [call for call in self.story.calls_in(step, "transition") if call.node in about]
+        asks = re.compile(rf"(?m)^Next [\w ]+: {re.escape(action)}$")
+        return ([call for call in calls if asks.search(call.prompt)] or calls)[:1]
+
+    def _true_move(self, node: int, action: str) -> tuple[str, str] | None:
+        truth = self.truth
+        move = isinstance(truth, GroundTruth) and truth.task.meant(truth.fact(node).state, action)
+        return (move.action, self._described(move.state)) if move else None
+
+    def _described(self, state: object) -> str:
+        return self.truth.task.describe(state) if isinstance(self.truth, GroundTruth) else ""
+
+    def _unless_unread(self, found: Finding, calls: list[Call], true: str) -> Finding:
+        found.calls = calls
+        for call in (call for call in calls if call.role == "transition"):
+            if fault := server_fault(call):
+                found.cause = causes.SERVER
+                found.explanation += f" The server {fault}."
+            elif not self.story.reading(call) and unread_mention(call, true, lambda line: False):
+                found.cause = causes.PARSER
+                found.explanation += " The reply holds that state, and the parser did not read it."
+        return found
+
+    # A good node that lost to another.
+
+    def contest(self, node: int, rival: int | None, step: int, fate: str) -> Finding | None:
+        """None if it had the better value, so that values did not decide."""
+        story, name = self.story, self.name(node)
+        own = story.at(node, "value", step)
+        if rival is None:
+            return self._misjudged(
+                node, node, step, f"{name} was good, but at a value of {number(own)} it {fate}."
+            )
+        figure = story.display.value_name or "value"
+        other = story.at(rival, "value", step)
+        if story.rank(own) < story.rank(other):
+            return None
+        if story.rank(own) == story.rank(other) and not self._unreadable(node):
+            said = f"{name} was good, and tied at {number(own)} with {self._rival(rival)}"
+            said += f". It {fate}; order alone decided."
+            said += " The evaluator had also underrated it." * self.is_underrated(node)
+            return Finding(causes.TIE, said, step, node, self._judgements(node, step), force=node)
+        if self.truth.fact(rival).mark == IMPOSSIBLE and not self.is_underrated(node):
+            found = self.invention(rival)
+            found.explanation += f" It drew the search away from {name}, which was good."
+            return found
+        said = (
+            f"{name} was good, but its {figure} was {_shown(own)}, against {number(other)} "
+            f"for {self._rival(rival)}. So it {fate}."
+        )
+        return self._misjudged(node, node if self.is_underrated(node) else rival, step, said)
+
+    def _judgements(self, node: int, step: int) -> list[Call]:
+        return [call for call in self.story.calls_about(node, "evaluator") if call.step <= step]
+
+    def _unreadable(self, node: int) -> bool:
+        return bool(self.tree[node]["unparsed"])
+
+    def _misjudged(self, node: int, blamed: int, step: int, said: str) -> Finding:
+        story = self.story
+        calls = self._judgements(blamed, step)
+        # The reply that erred most comes first: the lowest of a good node, the highest of a bad.
+        calls.sort(
+            key=lambda call: story.rank(_figure(story.reading(call))), reverse=blamed == node
+        )
+        pinned = any(
+            story.steps[n].change.phase == "intervene" for n, _ in story.history(blamed, "value")
+        )
+        if pinned:
+            said, calls = f"{said} You had set the value of {self.name(blamed)}.", []
+        found = Finding(causes.EVALUATOR, said, step, node, calls, force=node)
+        for call in calls if blamed == node else []:
+            if not story.reading(call) and (fault := server_fault(call)):
+                found.cause, found.explanation = causes.SERVER, f"{said} The server {fault}."
+            elif not story.reading(call) and (line := unread_approval(call)):
+                found.cause = causes.PARSER
+                found.explanation = f"{said} The parser could not read “{clipped(line, 80)}”."
+        return found
+
+    def is_underrated(self, node: int) -> bool:
+        """A cost above the true one; or a score in the lower half of those that the run gave."""
+        story = self.story
+        edited = [
+            v for n, v in story.history(node, "value") if story.steps[n].change.phase == "intervene"
+        ]
+        if (score := edited[-1] if edited else story.score(node)) is None:
+            return self._unreadable(node)
+        if story.display.lower_is_better:
+            spent = self.truth.fact(node).spent if edited else 0
+            return not score <= spent + self.truth.fact(node).to_go + TOLERANCE
+        return not score >= self._middle
+
+    @cached_property
+    def _middle(self) -> float:
+        scores = [s for s in map(self.story.score, self.tree) if s is not None and math.isfinite(s)]
+        return (min(scores, default=0) + max(scores, default=0)) / 2
+
+
+def _figure(reading: str) -> float | None:
+    found = re.search(r"(-?\d+(?:\.\d+)?(?:e-?\d+)?|∞)$", reading)
+    return float(found[1].replace("∞", "inf")) if found else None
+
+
+def _shown(value: float | None) -> str:
+    return "unreadable" if value is None else number(value)

@@ -1,0 +1,30 @@
+"""What a diagnosis finds."""
+
+from dataclasses import dataclass, field
+
+from engine.record import Call
+
+POLICY, TRANSITION, EVALUATOR, TIE, PARSER = "policy", "transition", "evaluator", "tie", "parser"
+SERVER, SEARCH, BUDGET, ANSWER, UNSOLVABLE = "server", "search", "budget", "answer", "unsolvable"
+CAUSES = (POLICY, TRANSITION, EVALUATOR, TIE, PARSER, SERVER, SEARCH, BUDGET, ANSWER, UNSOLVABLE)
+
+
+@dataclass
+class Finding:
+    cause: str | None
+    explanation: str
+    # The step after which the run could no longer succeed, and the node at which it was lost.
+    lost_at: int | None = None
+    node: int | None = None
+    # The replies at fault, the worst first.
+    calls: list[Call] = field(default_factory=list)
+
+    # For a repair: the good move that was missed, a node to force, or a setting to raise.
+    move: str = ""
+    force: int | None = None
+    setting: str = ""
+
+    @property
+    def fault_at(self) -> int | None:
+        """A wrong value is given a step or more before it does its harm."""
+        return self.calls[0].step if self.calls and self.cause != TIE else self.lost_at

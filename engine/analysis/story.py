@@ -1,0 +1,116 @@
+"""A recorded run, indexed by node: what happened to each, and in which step."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import UNSET
+
+from engine.record import Call, Patch, Step
+from engine.replay import Tree, fold
+from engine.spec import Display
+
+
+class Story:
+    """It needs no method, so it serves imported runs too. `add` takes a live run's next step."""
+
+    def __init__(self, display: Display, steps: Iterable[Step], calls: Iterable[Call]) -> None:
+        self.display = display
+        self.steps: list[Step] = []
+        self.tree: Tree = {}
+        self.calls: dict[int, Call] = {}
+        self._about: dict[int | None, list[Call]] = defaultdict(list)
+        self._patches: dict[int, list[tuple[int, Patch]]] = defaultdict(list)
+        self._expansions: dict[int, list[int]] = defaultdict(list)
+        self._children: dict[int | None, list[int]] | None = None
+        for call in calls:
+            self.add_call(call)
+        for step in steps:
+            self.add(step)
+
+    def add_call(self, call: Call) -> None:
+        self.calls[call.id] = call
+        self._about[call.node].append(call)
+
+    def add(self, step: Step) -> None:
+        number, change = len(self.steps), step.change
+        self.steps.append(step)
+        self._children = None
+        fold([change], self.tree)
+        expanded = {patch.id for patch in change.patches if patch.status == "expanded"}
+        if change.phase == "expand":
+            asked = {call.node for call in self.calls_in(number, "policy")}
+            expanded |= {
+                id for id in change.focus if id in asked or self.tree[id]["status"] == "expanded"
+            }
+        for id in expanded:
+            self._expansions[id].append(number)
+        for patch in change.patches:
+            self._patches[patch.id].append((number, patch))
+
+    @property
+    def finish(self) -> int | None:
+        phases = (step.change.phase for step in self.steps)
+        return next((number for number, phase in enumerate(phases) if phase == "finish"), None)
+
+    def children(self, node: int | None) -> list[int]:
+        if self._children is None:
+            self._children = defaultdict(list)
+            for id, each in self.tree.items():
+                self._children[each["parent"]].append(id)
+        return self._children.get(node, [])
+
+    def path(self, node: int) -> list[int]:
+        path = [node]
+        while (parent := self.tree[path[-1]]["parent"]) is not None:
+            path.append(parent)
+        return path[::-1]
+
+    def history(self, node: int, field: str) -> list[tuple[int, Any]]:
+        """Each step that set the field, and what to."""
+        values = ((number, getattr(patch, field)) for number, patch in self._patches[node])
+        return [(number, value) for number, value in values if value is not UNSET]
+
+    def at(self, node: int, field: str, step: float, otherwise: Any = None) -> Any:
+        values = [value for number, value in self.history(node, field) if number <= step]
+        return values[-1] if values else otherwise
+
+    def born(self, node: int) -> int:
+        return self._patches[node][0][0]
+
+    def arrival(self, node: int) -> int:
+        """The step that gave the node its last state or parent."""
+        changes = [*self.history(node, "state"), *self.history(node, "parent")]
+        return max((number for number, _ in changes), default=self.born(node))
+
+    def expansions(self, node: int) -> list[int]:
+        return self._expansions.get(node, [])
+
+    def calls_about(self, node: int | None, role: str) -> list[Call]:
+        ended = len(self.steps)
+        return [c for c in self._about.get(node, []) if c.role == role and c.step < ended]
+
+    def calls_in(self, step: int, role: str) -> list[Call]:
+        calls = (self.calls.get(id) for id in self.steps[step].change.calls)
+        return [call for call in calls if call and call.role == role]
+
+    def reading(self, call: Call) -> str:
+        """What its reply was read as; empty if it could not be."""
+        step = self.steps[call.step]
+        return dict(zip(step.change.calls, step.why.readings, strict=False)).get(call.id, "")
+
+    def score(self, node: int) -> float | None:
+        """What the evaluator gave the node itself, before any sum or back-up."""
+        for field in ("h", "reward", "value"):
+            for number, value in self.history(node, field):
+                phase = self.steps[number].change.phase
+                if phase not in ("backup", "intervene") and value is not None:
+                    return None if math.isnan(value) else float(value)
+        return None
+
+    def rank(self, value: float | None) -> float:
+        """Sorts better values first, and missing ones last."""
+        if value is None or math.isnan(value):
+            return math.inf
+        return round(value if self.display.lower_is_better else -value, 9)

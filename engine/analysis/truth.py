@@ -1,0 +1,215 @@
+"""What each node of a recorded run really is: by the task's ground truth, or by a user's word."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from engine.analysis.story import Story
+from engine.tasks.base import Move, Offer, Task
+from engine.tasks.chain import ANSWER
+from engine.text import words_of
+
+OPTIMAL, SOLVABLE, DEAD_END, IMPOSSIBLE = "optimal", "solvable", "dead end", "impossible"
+# After this long spent on costs to go, the remaining nodes stay unknown.
+SECONDS = 20.0
+TOLERANCE = 1e-6
+
+
+class Fact(NamedTuple):
+    mark: str | None = None
+    to_go: float = math.inf
+    # The state that its moves really lead to, and their real cost.
+    state: Any = None
+    spent: float = 0.0
+
+
+class Truth:
+    """A node is good if a solution can still be reached from it, within the depth limit."""
+
+    def __init__(self, story: Story, limit: float = math.inf) -> None:
+        self.story, self.limit = story, limit
+        self._facts: dict[int, tuple[Any, Fact]] = {}
+
+    def fact(self, node: int) -> Fact:
+        unknown, id = [], node
+        while id is not None and self._facts.get(id, [None])[0] != self._signature(id):
+            unknown.append(id)
+            id = self.story.tree[id]["parent"]
+        for id in reversed(unknown):
+            parent = self.story.tree[id]["parent"]
+            above = None if parent is None else self._facts[parent][1]
+            self._facts[id] = self._signature(id), self._find(id, above)
+        return self._facts[node][1]
+
+    def _signature(self, node: int) -> Any:
+        """In a live run, a node may yet get a state or a new parent."""
+        return tuple(self.story.tree[node][field] for field in ("parent", "action", "state"))
+
+    def _find(self, node: int, above: Fact | None) -> Fact:
+        raise NotImplementedError
+
+    def is_good(self, node: int) -> bool:
+        fact = self.fact(node)
+        fits = self.story.tree[node]["depth"] + fact.to_go <= self.limit + TOLERANCE
+        return fact.mark in (OPTIMAL, SOLVABLE) and fits
+
+    def onward(self, node: int) -> list[Move]:
+        """The moves from a good node that would keep hope alive, the best first."""
+        return []
+
+    def means(self, node: int, action: str) -> str:
+        """The action in the spelling of `onward`."""
+        return action
+
+    def read(self, node: int, line: str) -> list[str]:
+        """The actions that the task's parser finds in a line."""
+        return []
+
+
+class GroundTruth(Truth):
+    def __init__(self, story: Story, task: Task[Any], limit: float, simulated: bool) -> None:
+        """A simulated model's free-form steps are the task's own, so its hunch is exact there."""
+        self.task, self._has_rules = task, Offer.RULES in task.offers
+        # A cost to go counts moves only where each costs 1.
+        in_moves = all(move.cost == 1 for move in task.moves(task.initial))
+        super().__init__(story, limit if in_moves else math.inf)
+        self._by_hunch = simulated and task.has_judge and not self._has_rules
+        self._costs: dict[Any, float | None] = {}
+        self._seconds = 0.0
+        self.best = self._to_go(task.initial)
+
+    def _to_go(self, state: Any) -> float | None:
+        task = self.task
+        if state not in self._costs and self._seconds < SECONDS:
+            began = time.monotonic()
+            if self._by_hunch:
+                self._costs[state] = task.hunch(state)
+            # Judging a program would mean running it.
+            elif Offer.TESTS not in task.offers:
+                self._costs[state] = task.cost_to_go(state)
+            self._seconds += time.monotonic() - began
+        return self._costs.get(state)
+
+    def _find(self, node: int, above: Fact | None) -> Fact:
+        recorded = self.story.tree[node]
+        if above is None:
+            return self._valued(self.task.initial, 0.0)
+        if self._has_rules and str(recorded["action"]).startswith(ANSWER):
+            return Fact(OPTIMAL, 0) if recorded["status"] == "goal" else Fact(DEAD_END)
+        if above.state is None:
+            return Fact(above.mark)
+        move = self._move_of(recorded, above.state)
+        if not self._has_rules:
+            return self._by_its_word(recorded, above, move)
+        if move is None or not self._agrees(recorded["state"], move.state):
+            # An agent that keeps beliefs also makes nodes of checks that it only thinks about.
+            return Fact(None if self.story.display.beliefs else IMPOSSIBLE)
+        return self._valued(move.state, above.spent + move.cost)
+
+    def _move_of(self, recorded: dict[str, Any], before: Any) -> Move | None:
+        """Another program's log may word its moves loosely, or give only their outcomes."""
+        task, action = self.task, recorded["action"]
+        move = task.foresee(before, action) if action else None
+        if move or not self.story.display.origin:
+            return move
+        for read in task.read_moves(action, before)[:1] if action else []:
+            return task.foresee(before, read.action)
+        state = task.read_state(recorded["state"] or "")
+        return next((move for move in task.moves(before) if move.state == state), None)
+
+    def _agrees(self, text: str | None, state: Any) -> bool:
+        if text is None or text == self.task.describe(state):
+            return True
+        stated = self.task.read_state(text)
+        return stated == state or (stated is None and bool(self.story.display.origin))
+
+    def _by_its_word(self, recorded: dict[str, Any], above: Fact, move: Move | None) -> Fact:
+        """Without rules a state is its text, and only a simulated model's can be checked."""
+        text = recorded["state"]
+        state = (move and move.state) if text is None else self.task.read_state(text)
+        if state is None:
+            return Fact()
+        fact = self._valued(state, above.spent + 1)
+        if self._by_hunch and move and fact.mark == DEAD_END and recorded["imagined"]:
+            return fact if self._to_go(move.state) == math.inf else Fact(IMPOSSIBLE)
+        if fact.mark is None and recorded["status"] in ("goal", "rejected"):
+            return Fact(SOLVABLE, 0) if recorded["status"] == "goal" else Fact(DEAD_END)
+        return fact
+
+    def _valued(self, state: Any, spent: float) -> Fact:
+        if (to_go := self._to_go(state)) is None:
+            return Fact(state=state, spent=spent)
+        shortest = self.best is not None and spent + to_go <= self.best + TOLERANCE
+        mark = DEAD_END if math.isinf(to_go) else OPTIMAL if shortest else SOLVABLE
+        return Fact(mark, to_go, state, spent)
+
+    def onward(self, node: int) -> list[Move]:
+        here, room = self.fact(node), self.limit - self.story.tree[node]["depth"] - 1
+        if here.state is None or not (self._has_rules or self._by_hunch):
+            return []
+        ahead = [(self._to_go(move.state), move) for move in self.task.ideas(here.state)]
+        # With no depth limit every move may keep hope alive, so only progress counts.
+        bound = here.to_go - TOLERANCE if math.isinf(room) else room + TOLERANCE
+        good = [
+            (move.cost + to_go, move)
+            for to_go, move in ahead
+            if to_go is not None and to_go < bound
+        ]
+        good.sort(key=lambda pair: (pair[0], not self.task.is_natural(pair[1])))
+        return [move for _, move in good]
+
+    def means(self, node: int, action: str) -> str:
+        move = self.task.meant(self.fact(node).state, action)
+        return move.action if move else action
+
+    def read(self, node: int, line: str) -> list[str]:
+        return [move.action for move in self.task.read_moves(line, self.fact(node).state)]
+
+
+class UsersWord(Truth):
+    """Good nodes are those marked, those above them, and those along a known solution."""
+
+    def __init__(self, story: Story, marked: Sequence[int], solution: Sequence[str]) -> None:
+        super().__init__(story)
+        self.solution = list(solution)
+        self._to_go: dict[int, float] = {}
+        for node in marked:
+            for height, id in enumerate(reversed(story.path(node)), 1):
+                self._to_go[id] = min(self._to_go.get(id, math.inf), height)
+        if marked and solution:
+            self._to_go = {id: len(solution) - story.tree[id]["depth"] for id in self._to_go}
+
+    def _find(self, node: int, above: Fact | None) -> Fact:
+        """The `state` of a node along the solution is how many of its steps have been taken."""
+        recorded, taken = self.story.tree[node], 0 if above is None else None
+        if above and above.state is not None and above.state < len(self.solution):
+            texts = [recorded["action"], recorded["state"]]
+            if any(_same(text or "", self.solution[above.state]) for text in texts):
+                taken = above.state + 1
+        if taken is not None and self.solution:
+            return Fact(SOLVABLE, len(self.solution) - taken, taken)
+        return Fact(SOLVABLE, self._to_go[node]) if node in self._to_go else Fact()
+
+    def onward(self, node: int) -> list[Move]:
+        taken = self.fact(node).state
+        return [] if taken is None else [Move(x, None) for x in self.solution[taken : taken + 1]]
+
+    def means(self, node: int, action: str) -> str:
+        return next((m.action for m in self.onward(node) if _same(m.action, action)), action)
+
+
+def _same(one: str, other: str) -> bool:
+    """Case, spaces and a full stop aside. Signs matter: 2 + 3 is not 2 * 3."""
+    plain = ["".join(text.casefold().split()).rstrip(".") for text in (one, other)]
+    return bool(words_of(one)) and plain[0] == plain[1]
+
+
+def marks_of(truth: Truth) -> list[str | None]:
+    """By node. Whatever lies above a known solution is solvable, even if nothing else shows it."""
+    tree = truth.story.tree
+    marks = [truth.fact(id).mark for id in tree]
+    for id in [id for id in tree if marks[id] in (OPTIMAL, SOLVABLE)]:
+        while (id := tree[id]["parent"]) is not None and marks[id] is None:
+            marks[id] = SOLVABLE
+    return marks

@@ -1,0 +1,73 @@
+"""A stored run's story, and the truth to hold it against."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from engine.analysis.story import Story
+from engine.analysis.truth import GroundTruth, Truth, UsersWord
+from engine.errors import BadInput
+from engine.execution import load_task
+from engine.spec import Spec
+from engine.tasks import all_tasks
+from engine.tasks.base import Offer
+from storage.database import Database
+from storage.history import read_calls, read_steps
+from storage.runs import RunInfo
+
+MAX_SOLUTION = 10_000
+
+
+def story_of(database: Database, run: RunInfo) -> Story:
+    steps = read_steps(database, run.id, 0, run.steps)
+    return Story(run.display, steps, read_calls(database, run.id))
+
+
+def ground_truth(spec: Spec, story: Story, simulated: bool) -> Truth:
+    """Where the task is unknown, or the nodes are not its states, a truth that knows nothing."""
+    if spec.task not in all_tasks() or story.display.evolution or _holds_tries(story):
+        return UsersWord(story, [], [])
+    task, settings = load_task(spec), spec.settings_at(math.inf)
+    limit = (settings["depth"] or task.horizon) if "depth" in settings else math.inf
+    return GroundTruth(story, task, limit, simulated)
+
+
+def _holds_tries(story: Story) -> bool:
+    return any(step.change.attempt for step in story.steps[:3])
+
+
+def truth_of(
+    run: RunInfo, story: Story, good: Sequence[int | str] = (), solution: Any = None
+) -> Truth:
+    """What the user says takes the place of the task's ground truth."""
+    if not good and solution is None:
+        return ground_truth(run.spec, story, run.simulated and "openai:" not in run.model)
+    nodes = {str(id): id for id in story.tree}
+    for node in {str(node).strip() for node in good} - nodes.keys():
+        raise BadInput(f"The run has no node '{node[:40]}'. Its nodes are 0 to {len(nodes) - 1}.")
+    steps = [] if solution is None else _in_its_words(run.spec, _steps_in(solution))
+    return UsersWord(story, [nodes[str(node).strip()] for node in good], steps)
+
+
+def _steps_in(solution: Any) -> list[str]:
+    if isinstance(solution, str):
+        try:
+            solution = (
+                json.loads(solution) if solution.lstrip().startswith("[") else solution.splitlines()
+            )
+        except (ValueError, RecursionError):
+            raise BadInput(
+                "The solution is not a JSON list. Use double quotes, or one step to a line."
+            ) from None
+    steps = [text for step in solution if (text := str(step).strip())]
+    if not 0 < len(steps) <= MAX_SOLUTION:
+        raise BadInput(f"A known solution has 1 to {MAX_SOLUTION:,} steps. Give one to a line.")
+    return steps
+
+
+def _in_its_words(spec: Spec, steps: list[str]) -> list[str]:
+    """A task with rules spells each move in one way, whatever way it was given in."""
+    if spec.task not in all_tasks() or Offer.RULES not in (task := load_task(spec)).offers:
+        return steps
+    return [move.action for move in task.read_plan("\n".join(steps), task.initial)] or steps

@@ -1,0 +1,179 @@
+"""Tests a diagnosis: a branch with just that fault corrected, and repeats with fresh replies."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from engine.analysis import finding as causes
+from engine.analysis.accounts import Price, is_paid
+from engine.analysis.finding import Finding
+from engine.analysis.truth import GroundTruth, Truth
+from engine.errors import BadInput
+from engine.execution import load_task
+from engine.models.base import ROLES, Request, is_real, model_of
+from engine.models.simulated import SimulatedModel
+from engine.record import Call
+from engine.spec import Redraw
+from engine.text import count
+from searchlens.branching import Edits, start_branch
+from searchlens.debugging.requests import requests_of
+from storage.database import Database
+from storage.runs import RunInfo, all_runs, delete_run
+
+MORE = 4
+MAX_REPEATS = 50
+NAME = "repaired"
+HIGHEST = {"breadth": 100, "seconds": 3600}
+
+
+@dataclass
+class Repair:
+    # A clause that says what is changed.
+    what: str
+    at: int | None
+    edits: Edits = field(default_factory=Edits)
+    limits: dict[str, int] = field(default_factory=dict)
+    # The last step that its replies are not drawn anew for.
+    through: int = 0
+
+
+def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
+    """None where nothing can be changed, or the run cannot be re-executed."""
+    if run.display.fixed or found.lost_at is None or found.cause == causes.UNSOLVABLE:
+        return None
+    if found.setting:
+        return _more(run, truth, found)
+    wrong = found.calls if found.cause not in (causes.TIE, causes.ANSWER) else []
+    if replies := _right_replies(database, run, truth, found, wrong):
+        ids = ", ".join(map(str, replies))
+        what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
+        return Repair(what, None, Edits(replies=replies), through=max(c.step for c in wrong))
+    if found.force is None:
+        return None
+    at = max(found.lost_at - 1, truth.story.born(found.force))
+    return Repair(f"node {found.force} forced", at, Edits(force=[found.force]), through=at)
+
+
+def _more(run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
+    settings, last = run.spec.settings_at(math.inf), found.lost_at or 0
+    if found.setting == "limits":
+        limits = {n: MORE * max(getattr(run.limits, n), 25) for n in ("max_steps", "max_calls")}
+        limits["max_tokens"] = MORE * max(run.limits.max_tokens, 10_000)
+        return Repair(f"{MORE} times the budget", last, limits=limits, through=last)
+    known = ["iterations", "budget"] if found.setting == "budget" else [found.setting]
+    if not (name := next((name for name in known if name in settings), None)):
+        return None
+    if name == "depth":
+        value = math.ceil(
+            max(2 * (settings[name] or load_task(run.spec).horizon), truth.fact(0).to_go)
+        )
+    else:
+        value = min(MORE * (settings[name] or 25), HIGHEST.get(name, 10**6))
+    # The last of a search's steps choose its answer, and a change must come before them.
+    at = 0 if name in ("depth", "iterations", "budget") else max(last - 1, 0)
+    edits = Edits(settings={f"method.{name}": value})
+    return Repair(f"{name} = {value:g}", at, edits, through=last + 1)
+
+
+def _right_replies(
+    database: Database, run: RunInfo, truth: Truth, found: Finding, calls: list[Call]
+) -> dict[int, str]:
+    """One reply, but every sample of a judgement. The task's own truth writes them."""
+    whole_answer = any(step.change.attempt for step in truth.story.steps)
+    calls = calls if whole_answer or (calls and calls[0].role == "evaluator") else calls[:1]
+    if not calls:
+        return {}
+    if not whole_answer and not (isinstance(truth, GroundTruth) and truth.best is not None):
+        return {calls[0].id: found.move} if found.move and calls[0].role == "policy" else {}
+    perfect = SimulatedModel(load_task(run.spec), 1.0, run.spec.seed)
+    replies = {}
+    for call, request in zip(calls, requests_of(database, run, calls), strict=True):
+        listed = request.question.kind == "moves" and found.move and isinstance(truth, GroundTruth)
+        text = listed and _with_the_move(truth, found.move, call, request)
+        replies[call.id] = text or perfect.complete(request, call.key, lambda seconds: None).text
+    return {
+        call.id: text for call in calls if (text := replies[call.id]) not in ("", call.reply.text)
+    }
+
+
+def _with_the_move(truth: Any, action: str, call: Call, request: Request) -> str:
+    """The good move leads, and the reply's other moves stay."""
+    task, state = truth.task, request.question.state
+    if not (move := task.foresee(state, action)):
+        return ""
+    others = [
+        line
+        for line in call.reply.text.splitlines()
+        for read in task.read_moves(line, state)[:1]
+        if (task.meant(state, read.action) or read).action != action
+    ]
+    return "\n".join([task.write_move(move), *others][: request.question.count])
+
+
+def start_repair(
+    database: Database, run: RunInfo, repair: Repair, api_key: str | None, draw: int = 0
+) -> RunInfo:
+    """With `draw`, the replies after the repair are fresh ones."""
+    edits = replace(repair.edits, redraw=Redraw(repair.through, draw) if draw else None)
+    name = f"{NAME}, draw {draw}" if draw else f"{NAME}: {repair.what}"
+    return _once(
+        database, start_branch(database, run, repair.at, edits, name, None, api_key, repair.limits)
+    )
+
+
+def start_control(
+    database: Database, run: RunInfo, repair: Repair, api_key: str | None, draw: int
+) -> RunInfo:
+    """The fault stays, and the replies after it are fresh ones."""
+    through = min(repair.through, run.steps)
+    at = through - (through == run.steps and run.status == "failed")
+    edits, name = Edits(redraw=Redraw(through, draw)), f"un{NAME}, draw {draw}"
+    return _once(database, start_branch(database, run, at, edits, name, None, api_key))
+
+
+def _once(database: Database, new: RunInfo) -> RunInfo:
+    """Asking why a second time neither pays for the same branch again, nor lists it twice."""
+
+    def identity(run: RunInfo) -> tuple[Any, ...]:
+        return run.parent, run.name, run.fork_step, run.spec, run.limits
+
+    first = next(run for run in all_runs(database) if identity(run) == identity(new))
+    if first.id != new.id:
+        delete_run(database, new.id)
+    return first
+
+
+def check_repeats(repeats: int) -> None:
+    if not 0 <= repeats <= MAX_REPEATS:
+        raise BadInput(f"Repeat from 0 to {MAX_REPEATS} times, not {repeats}.")
+
+
+def calls_a_real_model(run: RunInfo) -> bool:
+    return any(is_real(model_of(run.spec.models_at(math.inf), role)) for role in ROLES)
+
+
+def estimate(
+    run: RunInfo, truth: Truth, repair: Repair, branches: int, price: Price | None
+) -> dict[str, Any]:
+    """A run that fails early says little of what a whole one takes, so the budget is given too."""
+    replies = [call.reply for call in truth.story.calls.values() if is_paid(call)]
+    tokens = [
+        branches * sum(getattr(r, n) for r in replies) for n in ("prompt_tokens", "reply_tokens")
+    ]
+    return {
+        "branches": branches,
+        "calls": branches * len(replies),
+        "tokens": sum(tokens),
+        "cost": price and price.of(*tokens),
+        "max_calls": branches * repair.limits.get("max_calls", run.limits.max_calls),
+    }
+
+
+def estimate_words(figures: dict[str, Any]) -> str:
+    cost = "" if figures["cost"] is None else f", costing {figures['cost']:.2g}"
+    return (
+        f"Testing this calls a real model, in {count(figures['branches'], 'branch', 'branches')}. "
+        f"If each is as long as this run, that is {count(figures['calls'], 'call')} and "
+        f"{count(figures['tokens'], 'token')}{cost}. The budget stops it at "
+        f"{count(figures['max_calls'], 'call')}."
+    )

@@ -1,0 +1,112 @@
+"""Goes back to one call of a stored run: to ask it again, or to see how a reply would be read."""
+
+import hashlib
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import islice
+from time import sleep
+from typing import Any
+
+import msgspec
+
+from engine.errors import BadInput, Diverged
+from engine.execution import Execution, load_task
+from engine.models.base import EXACT, SANDBOX, Request, canonical_model
+from engine.models.caller import Caller
+from engine.record import Call, Reply, Step
+from engine.spec import AnyIntervention, EditReply
+from searchlens.connection import PerRole, connect, with_base_urls
+from searchlens.reexecution import require_own
+from storage.database import Database
+from storage.history import read_calls, reusable_calls
+from storage.runs import RunInfo
+
+MAX_TIMES = 20
+
+
+class Noting(Caller):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.requests: list[Request] = []
+
+    def ask(self, model: str, role: str, requests: list[Request]) -> list[Call]:
+        self.requests += requests
+        return super().ask(model, role, requests)
+
+
+def _reexecuted(
+    database: Database, run: RunInfo, step: int, edits: Iterable[AnyIntervention] = ()
+) -> tuple[list[Request], list[Step]]:
+    """As far as the journal reaches, up to `step`."""
+    spec = msgspec.structs.replace(run.spec, interventions=[*run.spec.interventions, *edits])
+    journal = {(call.model, call.key): call.reply for call in reusable_calls(database, run.id)}
+    caller, steps = Noting(journal, spec.interventions), list[Step]()
+    with suppress(Diverged), closing(iter(Execution(spec, journal, caller))) as course:
+        steps.extend(islice(course, step + 1))
+    return caller.requests, steps
+
+
+def requests_of(database: Database, run: RunInfo, calls: list[Call]) -> list[Request]:
+    """The journal keeps a prompt, but not the question behind it, which a simulated model needs."""
+    requests, steps = _reexecuted(database, run, max(call.step for call in calls))
+    if max(call.id for call in calls) > len(requests):
+        raise Diverged(len(steps), "it no longer makes this call")
+    return [requests[call.id - 1] for call in calls]
+
+
+def find_call(database: Database, run: RunInfo, reference: int | str) -> Call:
+    calls = {str(call.id): call for call in read_calls(database, run.id)}
+    if not (call := calls.get(str(reference).strip())):
+        known = f"Its calls are 1 to {len(calls)}" if calls else "It has made none"
+        raise BadInput(f"The run has no call '{str(reference)[:40]}'. {known}.")
+    return call
+
+
+def ask_again(
+    database: Database,
+    run: RunInfo,
+    call: Call,
+    times: int,
+    prompt: str | None = None,
+    model: str | None = None,
+    base_url: PerRole = None,
+    api_key: str | None = None,
+) -> list[dict[str, Any]]:
+    """Each reply, and what it would be read as. A failure after some replies keeps those."""
+    require_own(run, "asked again")
+    name = canonical_model(model) if model else call.model
+    if name in (EXACT, SANDBOX) or call.model == SANDBOX:
+        raise BadInput("Only a model's call can be asked again, and only of sim or openai:NAME.")
+    if not 1 <= times <= MAX_TIMES:
+        raise BadInput(f"Ask from 1 to {MAX_TIMES} times, not {times}.")
+    [request] = requests_of(database, run, [call])
+    request = replace(request, prompt=prompt or call.prompt)
+    reaching = msgspec.structs.replace(run, base_urls=with_base_urls(run.base_urls, base_url))
+    asked = connect(name, call.role, reaching, load_task(run.spec), api_key)
+    digest = hashlib.sha256(request.prompt.encode(errors="replace")).hexdigest()[:24]
+    with ThreadPoolExecutor(run.limits.concurrency if asked.remote else 1) as pool:
+        jobs = [pool.submit(asked.complete, request, f"{digest}:{n}", sleep) for n in range(times)]
+    replies = [job.result() for job in jobs if not job.exception()] or [jobs[0].result()]
+    readings = {text: _read(database, run, call, text) for text in {r.text for r in replies}}
+    return [_row(name, reply, readings[reply.text]) for reply in replies]
+
+
+def _read(database: Database, run: RunInfo, call: Call, text: str) -> str | None:
+    _, steps = _reexecuted(database, run, call.step, [EditReply(call.id, call.slot, text)])
+    if len(steps) <= call.step:
+        return "not known until the step's other calls are made"
+    step = steps[call.step]
+    return dict(zip(step.change.calls, step.why.readings, strict=True)).get(call.id) or None
+
+
+def _row(model: str, reply: Reply, reading: str | None) -> dict[str, Any]:
+    return {
+        "model": model,
+        "simulated": model.startswith("sim:"),
+        "reply": reply.text,
+        "read_as": reading,
+        "finish_reason": reply.finish_reason,
+        "tokens": reply.prompt_tokens + reply.reply_tokens,
+    }
