@@ -6,10 +6,13 @@ import streamlit as st
 
 from engine.errors import BadInput
 from engine.models.base import model_caption
-from engine.text import count, decode
+from engine.tasks import all_tasks
+from engine.text import count
 from pages.shared import banner, database, explore
 from searchlens.api import Run
-from searchlens.exchange import MAX_IMPORT_BYTES, export_json, import_json
+from searchlens.exchange import export_json
+from searchlens.importing import export_posthoc, import_runs, rates_sentence, summary_fields
+from searchlens.reading import summary
 from storage.runs import RunInfo, all_runs
 
 WIDTHS = {"Name": 125, "Task": 160, "Branch of": 100}
@@ -111,6 +114,14 @@ def _details(run: RunInfo) -> None:
         icon=":material/download:",
         width="stretch",
     )
+    st.download_button(
+        "Export for Posthoc",
+        lambda: export_posthoc(database(), run, yaml=False),
+        f"run-{run.id}.trace.json",
+        "application/json",
+        icon=":material/download:",
+        width="stretch",
+    )
 
 
 def _delete(picked: RunInfo, matching: list[RunInfo]) -> None:
@@ -131,14 +142,40 @@ def _delete(picked: RunInfo, matching: list[RunInfo]) -> None:
 
 
 def _import() -> None:
-    def load() -> None:
-        if upload := st.session_state["import"]:
-            try:
-                text = decode(upload.getvalue(), upload.name, MAX_IMPORT_BYTES)
-                note = f"Imported as run {import_json(database(), text, upload.name).id}.", "note"
-            except BadInput as error:
-                note = str(error), "error"
-            st.session_state["runs_note"] = note
+    # A new key empties the uploader and closes the popover, which would cover the result.
+    key = f"import/{st.session_state.setdefault('imports', 0)}"
 
-    with st.popover("Import", icon=":material/upload_file:"):
-        st.file_uploader("An exported run", type="json", key="import", on_change=load)
+    def load() -> None:
+        if upload := st.session_state[f"{key}/file"]:
+            told = {name: st.session_state[f"{key}/{name}"] for name in ("task", "input", "model")}
+            try:
+                runs = import_runs(database(), upload.getvalue(), upload.name, **told)
+            except BadInput as error:
+                st.session_state["import_error"] = str(error)
+            else:
+                st.session_state["runs_note"] = _imported(runs), "note"
+                st.session_state["imports"] += 1
+
+    with st.popover("Import", icon=":material/upload_file:", key=key), st.container(width=440):
+        st.caption(
+            "An exported run, a Tree of Thoughts or LLM Reasoners log, a Posthoc trace, or JSONL "
+            "or CSV of id, parent, state and value."
+        )
+        with st.expander("Tie it to a task first (optional)"):
+            st.selectbox(
+                "Its task", list(all_tasks()), None, key=f"{key}/task", placeholder="unknown"
+            )
+            st.text_area("Its input", key=f"{key}/input", height=68)
+            st.text_input("Its model", key=f"{key}/model", placeholder="unknown")
+        upload = st.file_uploader("File to import", key=f"{key}/file", on_change=load)
+        if error := st.session_state.pop("import_error", None):
+            banner(error)
+        if upload:
+            st.button("Try again", on_click=load)
+
+
+def _imported(runs: list[RunInfo]) -> str:
+    what = f"as run {runs[0].id}" if len(runs) == 1 else count(len(runs), "run")
+    source = f" from {origin}" if (origin := runs[0].display.origin) else ""
+    rates = rates_sentence([summary(run) | summary_fields(database(), run) for run in runs])
+    return f"Imported {what}{source}. {rates}".strip()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from engine.errors import BadInput
-from searchlens.importing.limits import MAX_NESTING
+from searchlens.importing.limits import MAX_NESTING, Allowance
 
 T = TypeVar("T")
 # Keys and indexes, from the top down.
@@ -70,6 +70,13 @@ def read_json(text: str, name: str, first_line: int = 1) -> Document:
     if _is_too_nested(value):
         raise too_nested(name, first_line + _lines_before_too_deep(text))
     return Document(name, value, lambda place: first_line + _lines_before(text, place))
+
+
+def read_json_lines(text: str, name: str, allowance: Allowance) -> Document:
+    lines = [(n, line) for n, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    allowance.expect("nodes", len(lines))
+    values = [read_json(line, name, number).value for number, line in lines]
+    return Document(name, values, lambda place: lines[int(place[0]) if place else 0][0])
 
 
 def _is_too_nested(value: Any) -> bool:

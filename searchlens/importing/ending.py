@@ -1,5 +1,6 @@
 """A foreign run's last step. Only a known task's judge can call the run solved."""
 
+from functools import cache, partial
 from typing import Any
 
 from engine.procedures.ends import Outcome
@@ -62,23 +63,24 @@ def _way_to(recording: Recording, node: int) -> list[int]:
 def _true_moves(recording: Recording, task: Task[Any]) -> dict[int, Move]:
     """The move into each node that can really be reached from the start."""
     moves: dict[int, Move] = {}
+    read = cache(partial(_move_into, task))
     for node, known in sorted(enumerate(recording.nodes), key=lambda pair: pair[1]["depth"]):
         if known["parent"] is None:
             moves[node] = Move("", task.initial)
         elif known["parent"] in moves:
-            move = _move_into(known, task, moves[known["parent"]].state)
+            move = read(moves[known["parent"]].state, known["action"], known["state"])
             if move and move.state is not None:
                 moves[node] = move
     return moves
 
 
-def _move_into(known: dict[str, Any], task: Task[Any], before: Any) -> Move | None:
+def _move_into(task: Task[Any], before: Any, action: str | None, text: str | None) -> Move | None:
     """A log may word its moves loosely, or give only their outcomes."""
-    if action := known["action"]:
+    if action:
         if move := task.foresee(before, action):
             return move
         for read in task.read_moves(action, before)[:1]:
             return task.foresee(before, read.action)
-    if Offer.RULES not in task.offers or (state := task.read_state(known["state"] or "")) is None:
+    if Offer.RULES not in task.offers or (state := task.read_state(text or "")) is None:
         return None
     return next((move for move in task.moves(before) if move.state == state), None)

@@ -1,20 +1,38 @@
 """Tells a file's format from its content, and hands it to that format's reader."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePath
 
 from engine.errors import BadInput
 from engine.text import decode, storable
 from searchlens.exchange import FORMAT, import_json
-from searchlens.importing.documents import read_json
-from searchlens.importing.limits import MAX_BYTES, Allowance
-from searchlens.importing.log import store
+from searchlens.importing import limits
+from searchlens.importing.csv_document import read_csv
+from searchlens.importing.documents import Document, fault_at, read_json, read_json_lines
+from searchlens.importing.limits import Allowance, over_limit
+from searchlens.importing.log import Log, store
+from searchlens.importing.node_table import is_node_table, read_node_table
+from searchlens.importing.posthoc import is_posthoc, read_posthoc
+from searchlens.importing.reasoners import is_reasoners, read_reasoners
 from searchlens.importing.subject import Given
-from searchlens.importing.tree_of_thoughts import is_tot, read_tot
+from searchlens.importing.tree_of_thoughts import ONLY_GAME24, is_tot, read_tot
+from searchlens.importing.yaml_document import read_yaml
 from storage.database import Database
 from storage.runs import RunInfo
 
+Reader = Callable[[Document, Given, Allowance], list[Log]]
+
+# Inside a JSON string these quotes would be escaped.
 OWN_EXPORT = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
+PICKLE = re.compile(rb"\x80[\x02-\x05]|\(?[dl]p\d+\n|c[\w.]+\n\w+\n[(pq]")
+YAML_EVENTS = re.compile(r"^[\"']?(?:events|eventList|version)[\"']? *:", re.MULTILINE)
+# An object that is whole on the first line, and more after it.
+JSON_LINES = re.compile(r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+# A last line that stops before its value, or a last event that stops before its id.
+YAML_CUT = re.compile(
+    r"(?:^ *-? *(?:id|type):? *|^ *- *(?:type: *(?:gen|exp|upd|clo)\w*)?)\Z", re.MULTILINE
+)
 
 
 def import_runs(
@@ -27,10 +45,69 @@ def import_runs(
 ) -> list[RunInfo]:
     """Stores every run of a file, in its order; or raises BadInput, and stores none."""
     name = storable(PurePath(name).name)
-    text = decode(data, name, MAX_BYTES)
+    if PICKLE.match(data) or name.lower().endswith((".pkl", ".pickle")):
+        raise BadInput(
+            f"{name} is a pickle. Loading one runs code, so it is refused. In the program that "
+            "made it, write JSON instead; for LLM Reasoners, that is str() of a TreeLog."
+        )
+    text = decode(data, name, limits.MAX_BYTES)
     if OWN_EXPORT.search(text):
+        if task or input or model:
+            raise BadInput(
+                f"{name} is a SearchLens run, which names its own task, input and model. "
+                "Leave those out."
+            )
         return [import_json(database, text, name)]
-    document = read_json(text, name)
-    if not is_tot(document.value):
-        raise BadInput(f"{name} is not a SearchLens run, nor a log that SearchLens reads.")
-    return store(database, read_tot(document, Given(task, input, model), Allowance(name)))
+    if max(len(data), len(text)) > limits.MAX_LOG_BYTES:
+        raise over_limit(name, f"{limits.MAX_LOG_BYTES // 10**6} MB for another program's log")
+    allowance = Allowance(name)
+    reader, document = _recognise(text, name, allowance)
+    return store(database, reader(document, Given(task, input, model), allowance))
+
+
+def _recognise(text: str, name: str, allowance: Allowance) -> tuple[Reader, Document]:
+    start = text.lstrip()
+    if not start:
+        raise BadInput(f"{name} is empty: it is not JSON, YAML or CSV. Write the log again.")
+    named_yaml = name.lower().endswith((".yaml", ".yml"))
+    if start[0] in "{[" and not (named_yaml and not re.match(r'\{\s*"', start)):
+        is_lines = JSON_LINES.match(start)
+        return _of_json(
+            read_json_lines(text, name, allowance) if is_lines else read_json(text, name)
+        )
+    if table := read_csv(text, name, allowance):
+        return read_node_table, table
+    if named_yaml or YAML_EVENTS.search(text):
+        if len(text) > limits.MAX_YAML_BYTES:
+            raise over_limit(name, f"{limits.MAX_YAML_BYTES // 10**6} MB for YAML")
+        if is_posthoc((document := read_yaml(text, name)).value):
+            if YAML_CUT.search(text[-200:]):
+                problem = "the YAML is cut off inside an event. Copy the whole file again."
+                raise fault_at(name, text.count("\n") + 1, problem)
+            return read_posthoc, document
+    raise _unknown(name)
+
+
+def _of_json(document: Document) -> tuple[Reader, Document]:
+    value = document.value
+    as_list = Document(document.name, [value], lambda place: document.line_of(place[1:]))
+    if is_tot(value):
+        return read_tot, document
+    if is_reasoners(value):
+        return read_reasoners, document
+    if is_posthoc([value]):
+        return read_posthoc, as_list
+    for table in (document, as_list):
+        if is_node_table(table.value):
+            return read_node_table, table
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        raise BadInput(f"{document.name} is a list of lists, as a crossword log is. {ONLY_GAME24}")
+    raise _unknown(document.name)
+
+
+def _unknown(name: str) -> BadInput:
+    return BadInput(
+        f"{name} is not a SearchLens run, nor a log that SearchLens reads. Give a Tree of Thoughts "
+        "log, an LLM Reasoners tree log, a Posthoc trace, or JSONL or CSV with the columns id, "
+        "parent, state and value."
+    )

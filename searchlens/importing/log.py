@@ -32,7 +32,7 @@ class Log:
 def shown_fields(recording: Recording, lacks: Sequence[str]) -> dict[str, Any]:
     """The part of a `Display` that follows from what the nodes hold."""
     missing = [noun for field, noun in NODE_FIELDS.items() if not recording.has(field)]
-    fields: dict[str, Any] = {"label": recording.label, "lacks": [*lacks, *missing]}
+    fields: dict[str, Any] = {"lacks": [*lacks, *missing]}
     return fields | ({"value_name": None, "order": "shallowest"} if "values" in missing else {})
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.record import Change, Patch, Row, Step, Why
 from engine.replay import BLANK_NODE
+from engine.tasks.base import Task
 from engine.text import clipped, count, number
 from searchlens.importing.limits import Allowance
 
@@ -13,9 +14,9 @@ MAX_ROWS = 200
 
 
 class Recording:
-    def __init__(self, allowance: Allowance | None = None, label: str = "state") -> None:
-        """`label` is the field that names a node, where it has both a state and an action."""
-        self.allowance, self.label = allowance, label
+    def __init__(self, allowance: Allowance | None = None, board: Task[Any] | None = None) -> None:
+        """`board` is the task, if its states are places on a map."""
+        self.allowance, self._board = allowance, board
         self.nodes: list[dict[str, Any]] = []
         self.steps: list[Step] = []
         self.round = 0
@@ -35,14 +36,21 @@ class Recording:
 
     def update(self, node: int, **fields: Any) -> bool:
         """Fields that are None are left as they are. Returns whether anything changed."""
-        known, changed = self.nodes[node], False
-        for name, value in fields.items():
-            if value is not None and value is not known[name] and value != known[name]:
-                known[name], changed = value, True
-                setattr(self._patch(node), name, value)
+        known, changes = self.nodes[node], self.changes(node, fields)
+        if self._board and "state" in changes:
+            state = self._board.read_state(changes["state"])
+            changes["place"] = None if state is None else self._board.place(state)
+        for name, value in changes.items():
+            known[name] = value
+            setattr(self._patch(node), name, value)
         if self.allowance:
             self.allowance.reach(known["depth"])
-        return changed
+        return bool(changes)
+
+    def changes(self, node: int, fields: dict[str, Any]) -> dict[str, Any]:
+        known = self.nodes[node]
+        # `in` tests identity first, so NaN is no change from NaN.
+        return {name: value for name, value in fields.items() if value not in (None, known[name])}
 
     def expand(self, node: int) -> None:
         if self.nodes[node]["status"] == "open":
@@ -90,7 +98,7 @@ class Recording:
 
     def text(self, node: int) -> str:
         known = self.nodes[node]
-        return clipped((known[self.label] or known["action"] or known["state"] or "")[:400], 70)
+        return clipped((known["state"] or known["action"] or "")[:400], 70)
 
     def name(self, node: int) -> str:
         """A node as a sentence mentions it."""
@@ -101,7 +109,8 @@ class Recording:
 
     def started(self, roots: Sequence[int]) -> Step:
         others = f" and {count(len(roots) - 1, 'other root')}" * (len(roots) > 1)
-        return self.step("start", roots[:1], f"Start at {self.name(roots[0])}{others}.")
+        phase = "select" if self.steps else "start"
+        return self.step(phase, roots[:1], f"Start at {self.name(roots[0])}{others}.")
 
     def expanded(self, parents: Sequence[int], children: Sequence[int]) -> Step:
         for parent in parents:

@@ -11,6 +11,8 @@ from engine.spec import Display, Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Task
 from engine.text import clipped, storable
+from searchlens.importing.limits import Allowance
+from searchlens.importing.recording import Recording
 from searchlens.starting import input_text
 
 UNKNOWN = "unknown"
@@ -45,13 +47,16 @@ class Subject:
         self.input, self._settings = kind.excerpt(self.input, defaults)
         self.task = make_task(kind.name, self.input, self._settings)
 
+    def recording(self, allowance: Allowance | None = None) -> Recording:
+        return Recording(allowance, self.task if self.task and self.task.board() else None)
+
     def spec(self, method: str) -> Spec:
         name = self.task.name if self.task else UNKNOWN
         return Spec(name, self.input, method, self._settings, {}, {"default": self.model}, 0)
 
     def display(self, origin: str, title: str, caption: str, **fields: Any) -> Display:
         """`caption` serves where there is no task to name the instance."""
-        fields = {"round_name": "expansion", "round_phase": "expand", **fields}
+        fields = {"label": "state", "round_name": "expansion", "round_phase": "expand", **fields}
         return Display(
             task_title=self.task.title if self.task else "Unknown task",
             method_title=title,

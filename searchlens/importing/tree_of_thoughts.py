@@ -65,6 +65,7 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
     allowance.spend("runs", len(places))
     puzzles = [document.read(place, Puzzle, "a Tree of Thoughts puzzle") for place in places]
     allowance.expect("nodes", sum(len(level.new_ys) for p in puzzles for level in p.steps))
+    allowance.spend("events", sum(len(puzzle.steps) + len(puzzle.ys) for puzzle in puzzles))
     if given.input and len(puzzles) > 1:
         raise BadInput(f"{document.name} holds {len(puzzles):,} puzzles. Leave the input out.")
     if not given.model and (named := FILE_NAME.match(document.name)):
@@ -78,7 +79,7 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
             subject = Subject(Given(Game24.name if stated else None, stated, given.model))
         except BadInput as error:
             raise document.fault(place, f"{error} {ONLY_GAME24}") from None
-        reader = _Reader(subject, Recording(allowance))
+        reader = _Reader(subject, subject.recording(allowance))
         try:
             outcome = reader.beam_search(puzzle) if puzzle.steps else reader.baseline(puzzle)
         except Mismatch as error:

@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from engine.errors import unknown
@@ -67,3 +69,21 @@ def status_of(value: Any) -> str | None:
     if name and name not in STATUSES and name not in OTHER_NAMES:
         raise ValueError(str(unknown("status", name, STATUSES)).rstrip("."))
     return OTHER_NAMES.get(name, name) or None
+
+
+FIELD_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["state", "action"], text_of),
+    **dict.fromkeys(["value", "g", "h", "reward"], number_of),
+    "visits": visits_of,
+    "status": status_of,
+}
+
+
+def readable_fields(given: dict[str, Any]) -> dict[str, Any]:
+    """For formats whose keys are free, and so may mean something else: those become None."""
+    fields = dict.fromkeys(given)
+    for name, value in given.items():
+        if value is not None:
+            with suppress(ValueError):
+                fields[name] = FIELD_READERS[name](value)
+    return fields

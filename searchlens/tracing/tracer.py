@@ -19,7 +19,7 @@ from searchlens.importing.ending import finish
 from searchlens.importing.log import shown_fields
 from searchlens.importing.recording import Recording
 from searchlens.importing.subject import TRACED, UNKNOWN, Given, Subject
-from searchlens.importing.values import number_of, status_of, text_of, visits_of
+from searchlens.importing.values import FIELD_READERS, text_of
 from searchlens.location import DatabasePath, open_database
 from searchlens.starting import model_fields
 from searchlens.tracing.feed import Feed
@@ -31,10 +31,9 @@ Client = TypeVar("Client")
 
 ORIGIN = "your own program"
 READERS: dict[str, Callable[[Any], Any]] = {
+    **FIELD_READERS,
+    # Cut to length only after keys are removed, or half of one could remain.
     **dict.fromkeys(["state", "action"], lambda given: None if given is None else str(given)),
-    **dict.fromkeys(["value", "g", "h", "reward"], number_of),
-    "visits": visits_of,
-    "status": status_of,
 }
 # Each thread and each asyncio task has a current node of its own: the run's id, and the node.
 _CURRENT: ContextVar[tuple[str, int]] = ContextVar("current node", default=("", 0))
@@ -56,7 +55,7 @@ def trace(
         raise BadInput(f"Cannot pause at step {pause_at}. Steps count from 0.")
     subject, name = Subject(Given(task, input, model)), Secrets().scrub(str(name))
     spec = subject.spec(TRACED)
-    fields = {"label": "state", "lower_is_better": bool(lower_is_better)}
+    fields = {"lower_is_better": bool(lower_is_better)}
     display = subject.display(ORIGIN, "Traced program", name or "a traced search", **fields)
     run = RunInfo(name=name, spec=spec, display=display, status="running", **model_fields(spec))
     feed = Feed(open_database(db), run, None if pause_at is None else int(pause_at))
@@ -76,7 +75,7 @@ class Trace:
     def __init__(self, subject: Subject, feed: Feed) -> None:
         self.id = feed.run.id
         self._subject, self._feed = subject, feed
-        self._recording, self._secrets = Recording(), Secrets()
+        self._recording, self._secrets = subject.recording(), Secrets()
         self._lock = threading.Lock()
         self._ended = False
         self._latest: int | None = None
@@ -92,12 +91,10 @@ class Trace:
             if not (read["state"] or read.get("action")):
                 read["action"] = None if parent is None else f"node {len(recording.nodes)}"
             node = self._visit(recording.add(parent, **read))
-            if parent is not None:
-                recording.expanded([parent], [node])
-            elif node:
-                recording.step("select", [node], f"Start again at {recording.name(node)}.")
-            else:
+            if parent is None:
                 recording.started([node])
+            else:
+                recording.expanded([parent], [node])
         return node
 
     def update(self, node: int, parent: int | None = None, **fields: Any) -> None:

@@ -1,0 +1,73 @@
+"""Reads a table of nodes from CSV, as programs and spreadsheets write it."""
+
+import csv
+import io
+import re
+from itertools import islice
+
+from searchlens.importing.documents import Document, fault_at
+from searchlens.importing.limits import MAX_LOG_BYTES, Allowance
+from searchlens.importing.node_table import FIGURES, column_of
+
+DELIMITERS = ",;\t|"
+LINES_BEFORE_HEADER = 20
+DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d+(?:[eE][-+]?\d+)?")
+GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
+
+
+def _header(text: str) -> tuple[int, str] | None:
+    """How many lines come before it, and its delimiter."""
+    lines = io.StringIO(text[:100_000], newline="")
+    for above, line in enumerate(islice(lines, LINES_BEFORE_HEADER)):
+        for delimiter in DELIMITERS:
+            if {"id", "parent"} <= set(map(column_of, line.split(delimiter))):
+                return above, delimiter
+    return None
+
+
+def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
+    """None if no line near the top names the columns."""
+    if not (found := _header(text)):
+        return None
+    above, delimiter = found
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LOG_BYTES))
+    source = islice(io.StringIO(text, newline=""), above, None)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
+    columns: list[str] = []
+    rows: list[dict[str, str]] = []
+    lines, line = [], above + 1
+    try:
+        for cells in reader:
+            named = [column_of(cell) for cell in cells] if not rows or "id" in cells else []
+            if not columns:
+                columns = named
+                if twice := [c for c in ("id", "parent", "state", *FIGURES) if named.count(c) > 1]:
+                    raise fault_at(name, line, f"two columns hold the {twice[0]}. Rename one.")
+            elif named != columns and any(cell.strip() for cell in cells):
+                if any(cell.strip() for cell in cells[len(columns) :]):
+                    counts = f"this row has {len(cells)} cells, and the header {len(columns)}."
+                    raise fault_at(name, line, f"{counts} Quote cells that hold {delimiter!r}.")
+                rows.append(_with_points(dict(zip(columns, cells, strict=False)), delimiter))
+                lines.append(line)
+                allowance.expect("nodes", len(rows))
+                is_short = len(cells) < len(columns)
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        cause = "the file is cut off inside quotes" if "end of data" in str(error) else error
+        problem = f"this row cannot be read: {cause}. Correct it, or copy the whole file again."
+        raise fault_at(name, line, problem) from None
+    if rows and is_short and not text.endswith(("\n", "\r")):
+        problem = (
+            "the last row is cut off. Copy the whole file again, or end the row with a newline."
+        )
+        raise fault_at(name, lines[-1], problem)
+    return Document(name, rows, lambda place: lines[int(place[0])] if place else above + 1)
+
+
+def _with_points(row: dict[str, str], delimiter: str) -> dict[str, str]:
+    """1,234 is left to be refused, unless semicolons show that the comma is a decimal one."""
+    for column in FIGURES:
+        cell = row.get(column, "").strip()
+        if DECIMAL_COMMA.fullmatch(cell) and (delimiter == ";" or not GROUPED.fullmatch(cell)):
+            row[column] = cell.replace(",", ".")
+    return row
