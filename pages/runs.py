@@ -101,7 +101,7 @@ def _details(run: RunInfo) -> None:
         explore(run.id)
     with st.form(f"annotate/{run.id}", border=False):
         name = st.text_input("Name", run.name, max_chars=200)
-        notes = st.text_area("Notes", run.notes)
+        notes = st.text_area("Notes", run.notes, height=68)
         if st.form_submit_button("Save", width="stretch"):
             Run(database(), run.id).annotate(name, notes)
             st.session_state["runs_note"] = ("Saved.", "note")
@@ -157,6 +157,10 @@ def _import() -> None:
                 st.session_state["imports"] += 1
 
     with st.popover("Import", icon=":material/upload_file:", key=key), st.container(width=440):
+        # On top, as the popover scrolls; in a container, so that what follows keeps its place.
+        with st.container():
+            if error := st.session_state.pop("import_error", None):
+                banner(error)
         st.caption(
             "An exported run, a Tree of Thoughts or LLM Reasoners log, a Posthoc trace, or JSONL "
             "or CSV of id, parent, state and value."
@@ -168,8 +172,6 @@ def _import() -> None:
             st.text_area("Its input", key=f"{key}/input", height=68)
             st.text_input("Its model", key=f"{key}/model", placeholder="unknown")
         upload = st.file_uploader("File to import", key=f"{key}/file", on_change=load)
-        if error := st.session_state.pop("import_error", None):
-            banner(error)
         if upload:
             st.button("Try again", on_click=load)
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 
 from engine.errors import SearchLensError
 from searchlens.worker import Worker
@@ -18,6 +19,7 @@ class LiveRuns:
         self.database = database
         self._lock = threading.Lock()
         self._paces: dict[str, float] = {}
+        self._breakpoints: dict[str, Sequence[str]] = {}
         self._keys: dict[str, str] = {}
         self._working: set[str] = set()
         self._wanted: set[str] = set()
@@ -42,8 +44,14 @@ class LiveRuns:
         """Works on a run in any process that shares the database."""
         update_run(self.database, run_id, stop_at=PAUSE_NOW)
 
-    def advance(self, run_id: str, to_step: int | None = None, pace: float = 0.0) -> None:
-        """Go on to `to_step`, or to the end, leaving `pace` seconds between steps."""
+    def advance(
+        self,
+        run_id: str,
+        to_step: int | None = None,
+        pace: float = 0.0,
+        breakpoints: Sequence[str] = (),
+    ) -> None:
+        """Go on to `to_step`, a breakpoint or the end, leaving `pace` seconds between steps."""
         update_run(self.database, run_id, stop_at=to_step)
         if (run := find_run(self.database, run_id)).display.origin:
             # Its own program takes it forward, at its own pace.
@@ -51,7 +59,7 @@ class LiveRuns:
                 self._released.add(run_id)
             return
         with self._lock:
-            self._paces[run_id] = pace
+            self._paces[run_id], self._breakpoints[run_id] = pace, breakpoints
             self._wanted.add(run_id)
             if run_id not in self._working:
                 self._working.add(run_id)
@@ -69,7 +77,13 @@ class LiveRuns:
         while self._take_command(run_id):
             key = self._keys.get(run_id)
             try:
-                Worker(self.database, run_id, key, pace=lambda: self._paces[run_id]).work()
+                Worker(
+                    self.database,
+                    run_id,
+                    key,
+                    pace=lambda: self._paces[run_id],
+                    breakpoints=self._breakpoints[run_id],
+                ).work()
             except Exception as error:
                 # The run holds the message; trying again is the user's choice.
                 self._wanted.discard(run_id)
