@@ -11,6 +11,7 @@ from searchlens.importing.node_table import FIGURES, column_of
 
 DELIMITERS = ",;\t|"
 LINES_BEFORE_HEADER = 20
+TOTALS = ("total", "totals", "grand total", "sum")
 DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d+(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 
@@ -61,6 +62,10 @@ def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
             "the last row is cut off. Copy the whole file again, or end the row with a newline."
         )
         raise fault_at(name, lines[-1], problem)
+    if rows and rows[-1].get("id", "").strip().lower() in TOTALS and not rows[-1].get("state"):
+        raise fault_at(
+            name, lines[-1], "this looks like a row of totals. Delete it, or give it a state."
+        )
     return Document(name, rows, lambda place: lines[int(place[0])] if place else above + 1)
 
 

@@ -50,7 +50,7 @@ def import_runs(
             f"{name} is a pickle. Loading one runs code, so it is refused. In the program that "
             "made it, write JSON instead; for LLM Reasoners, that is str() of a TreeLog."
         )
-    text = decode(data, name, limits.MAX_BYTES)
+    text = _unfenced(decode(data, name, limits.MAX_BYTES))
     if OWN_EXPORT.search(text):
         if task or input or model:
             raise BadInput(
@@ -63,6 +63,12 @@ def import_runs(
     allowance = Allowance(name)
     reader, document = _recognise(text, name, allowance)
     return store(database, reader(document, Given(task, input, model), allowance))
+
+
+def _unfenced(text: str) -> str:
+    """Without the Markdown fence of a log copied from a chat. Lines keep their numbers."""
+    opening = re.match(r"```\w*", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _recognise(text: str, name: str, allowance: Allowance) -> tuple[Reader, Document]:

@@ -96,6 +96,8 @@ def _grow(
     for key, parent in parents.items():
         families[parent].append(key)
         depths[key] = depths[parent] + 1
+    if recording.allowance:
+        recording.allowance.reach(max(depths.values()))
     pruned = {key for key in parents if fields[key].get("status") == "pruned"}
     nodes = {key: recording.add(None, **fields[key]) for key in families[None]}
     recording.started(list(nodes.values()))

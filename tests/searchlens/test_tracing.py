@@ -120,7 +120,7 @@ def test_a_step_shows_while_the_program_computes_and_pause_holds_its_next_call(s
 
 
 def test_play_says_so_if_the_paused_program_was_killed():
-    code = "from searchlens.tracing import trace\nwith trace(pause_at=0) as t: t.node('root')"
+    code = "import searchlens\nwith searchlens.trace(pause_at=0) as t: t.node('root')"
     with subprocess.Popen(
         [sys.executable, "-c", code], stderr=subprocess.PIPE, cwd=ROOT
     ) as program:

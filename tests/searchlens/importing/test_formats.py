@@ -55,13 +55,14 @@ def snapshot(parents, values):
     "text",
     [
         TABLE,
+        f"```csv\n{TABLE}```\n",
         "\ufeffMy search\r\n\r\nID; Parent ID; State; Value\r\n3;2.0;4 6;0,5\r\n1;NaN;4 9 10 13\r\n"
         ";;;\r\n2;1.0;4 4 10;0,1\r\n4;3.0;24;1\r\n",
         '{"id": 2, "parent": "1", "state": "4 6", "value": 0.5}\n{"id": 0, "state": "4 9 10 13"}\n'
         '\n{"id": 1, "parent": 0, "state": "4 4 10", "value": "0.1"}\n'
         '{"id": 3, "parent": 2.0, "state": 24, "value": 1}',
     ],
-    ids=["csv", "spreadsheet", "jsonl"],
+    ids=["csv", "fenced", "spreadsheet", "jsonl"],
 )
 def test_a_table_is_read_in_any_order(load, text):
     [run] = load(text, "nodes.txt")
@@ -164,6 +165,7 @@ REFUSED = {
     "line 2: this row has 4 cells": "id,parent,state\n0,,1,2\n",
     "'1,234' is not a number": 'id,parent,value\n0,,"1,234"\n',
     "Unknown status 'gaol'": "id,parent,status\n0,,gaol\n",
+    "line 6: this looks like a row of totals": TABLE + "Total,,,1.6\n",
     "is a pickle": pickle.dumps({"logs": []}),
     "an import runs no code": "events: !!python/object/apply:builtins.list []",
     "aliases stand for over": BOMB + "events: []",

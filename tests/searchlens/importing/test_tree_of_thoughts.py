@@ -57,6 +57,12 @@ def test_only_kept_answers_count_and_the_verdict_is_our_own(load):
     )
 
 
+def test_the_command_lists_the_runs_in_the_files_order(in_bulk, cli, tmp_path):
+    (path := tmp_path / "log.json").write_text(json.dumps([puzzle([RIGHT]), puzzle([WRONG])]))
+    status, runs = cli("import", path)
+    assert (status, [run["first_answer_right"] for run in runs]) == (0, [True, False])
+
+
 def test_equal_neighbours_in_the_beam_each_get_their_own_children(load):
     other = A + "3 + 3 = 6 (left: 6 8)\n"
     levels = [level([A, A], [1, 0], [A, A]), level([A2, other, A2], [1, 1, 0], [A2])]
