@@ -160,6 +160,17 @@ class Verdict(Struct):
     failure: str | None = None
 
 
+class Work(Struct, omit_defaults=True):
+    """What a search of a SearchBench instance took."""
+
+    expanded: int
+    generated: int
+    seconds: float
+    finished: bool
+    # If the reference A* did not finish: the time of the exact solver.
+    solver_seconds: float | None = None
+
+
 class Change(Struct, omit_defaults=True):
     """What a step did. The digest covers this and nothing else."""
 
@@ -203,6 +214,7 @@ class Why(Struct, omit_defaults=True):
     tested: Tested | None = None
     # A better solver may one day know an optimum that this one does not.
     verdict: Verdict | None = None
+    reference: Work | None = None
 
 
 class Step(Struct):

@@ -12,13 +12,17 @@ from engine.errors import BadInput
 MAX_INPUT_BYTES = 10_000_000
 
 
-def read_file(path: str | Path, limit: int = MAX_INPUT_BYTES) -> str:
+def read_bytes(path: str | Path, limit: int) -> bytes:
+    """One byte more than the limit, if there is one, so that the reader can tell."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(limit + 1)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return decode(data, str(path), limit)
+
+
+def read_file(path: str | Path, limit: int = MAX_INPUT_BYTES) -> str:
+    return decode(read_bytes(path, limit), str(path), limit)
 
 
 def decode(data: bytes, name: str, limit: int = MAX_INPUT_BYTES) -> str:

@@ -8,6 +8,7 @@ from engine.replay import in_rollout, node_label
 from engine.spec import CallEdit
 from engine.text import number
 from pages.beliefs.edits import belief_form
+from pages.debugger.asking_again import show_asking_again
 from pages.forms import model_picker, role_fields, settings_fields
 from pages.shared import api_key, banner, database, live, visit
 from searchlens.branching import Edits, last_step_in_play, start_branch
@@ -20,6 +21,7 @@ MAX_LISTED = 2000
 
 def _close() -> None:
     st.session_state.pop("branching", None)
+    st.session_state.pop("picked_reply", None)
 
 
 @st.dialog("Branch", width="medium", on_dismiss=_close)
@@ -135,7 +137,7 @@ def _call_edits(run: RunInfo, step: int, node: int | None, chosen: int | None) -
 
     call = calls[st.selectbox("Call", ids, ids.index(chosen), caption)]
     prompt = st.text_area("Prompt", call.prompt, height=170)
-    reply = st.text_area("Reply", call.reply.text, height=110)
+    reply = st.text_area("Reply", show_asking_again(run, call, prompt), height=110)
     hint = (
         f"The edit takes effect in step {call.step}. Edit only the prompt to have it asked again."
     )

@@ -1,9 +1,11 @@
 """The main page: set up a search, watch it, and branch it."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import BadInput
 from engine.heuristics.trials import EVOLUTION
@@ -18,9 +20,11 @@ from pages.shared import api_key, banner, database, go_to, live, visit
 from searchlens.heuristics import SEARCHES
 from searchlens.searchbench.tries import NAMES
 from searchlens.starting import make_spec, start_run
+from searchlens.terminal import origin_words
 from searchlens.worker import Worker
 from storage.runs import RunInfo, all_runs, find_run
 
+SideBar = Callable[[RunInfo, DeltaGenerator], dict[str, Any]]
 # The example stops after its first cut, so that the first screen already shows a tree.
 EXAMPLE_STEPS = 3
 LOADER = f"""
@@ -30,48 +34,29 @@ export default function (component) {{
 
 
 def show_explorer() -> None:
-    show_run(_first_run)
+    show_run(newest_run)
 
 
 def show_run(
     first_run: Callable[[], RunInfo],
     suits: Callable[[RunInfo], bool] = lambda run: True,
-    choose_overlays: Callable[[RunInfo], list[str]] | None = None,
+    side_bar: SideBar | None = None,
 ) -> None:
-    """The player, with its side bar. With `choose_overlays`, it shows beliefs and not the tree."""
+    """The player. `side_bar` draws what goes beside and above it, and gives it more data."""
     page = st.container(key="explorer")
     banners = page.container(key="banners")
     with banners:
-        run, start = _current_run(first_run, suits)
+        run, start = current_run(first_run, suits)
+    if st.session_state.pop("diagnose_pressed", None):
+        st.session_state["to_diagnose"] = run.id
+        go_to("Debugger", run=run.id)
     live().give_key(run.id, api_key())
     with st.sidebar:
-        if run.spec.program:
-            started = None
-            show_heap_summary(run)
-        elif run.display.evolution:
-            started = show_evolution_form(run.spec.task, run, banners)
-        else:
-            started = show_setup(run, banners, "beliefs" if choose_overlays else "setup")
-        if started:
-            visit(started, play=True)
-            st.rerun()
-        if run.spec.method in NAMES and st.button(
-            "Open in SearchBench", icon=":material/extension:", width="stretch"
-        ):
-            go_to("SearchBench", run=run.id, view="tries")
-        has_code = run.spec.method in (EVOLUTION, *SEARCHES)
-        if has_code and st.button("Open in Heuristics", icon=":material/code:", width="stretch"):
-            go_to("Heuristics", run=run.id, view="code")
-        if choose_overlays:
-            start = start | {"overlays": choose_overlays(run)}
-        elif run.display.beliefs and st.button(
-            "Open in Beliefs", icon=":material/psychology:", width="stretch"
-        ):
-            go_to("Beliefs", run=run.id)
-        if not run.spec.program:
+        start = start | (side_bar or show_side_bar)(run, banners)
+        if not run.display.fixed:
             show_family(run)
     status = "" if live().is_working(run.id) or run.status in ("paused", "running") else run.status
-    if status in STUCK:
+    if status in STUCK and not run.display.origin:
         with banners:
             show_recovery(run)
     with page:
@@ -80,7 +65,37 @@ def show_run(
         show_branch_dialog(run, **request)
 
 
-def _current_run(
+def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") -> dict[str, Any]:
+    """The form for a new run, and the ways to this one's other pages."""
+    started = None
+    if run.display.origin:
+        show_origin(run)
+    if run.spec.program:
+        show_heap_summary(run)
+    elif run.display.evolution:
+        started = show_evolution_form(run.spec.task, run, banners)
+    else:
+        started = show_setup(run, banners, page)
+    if started:
+        visit(started, play=True)
+        st.rerun()
+    others = [
+        ("SearchBench", "extension", run.spec.method in NAMES, {"view": "tries"}),
+        ("Heuristics", "code", run.spec.method in (EVOLUTION, *SEARCHES), {"view": "code"}),
+        ("Beliefs", "psychology", run.display.beliefs and page == "setup", {}),
+    ]
+    for title, icon, applies, link in others:
+        if applies and st.button(f"Open in {title}", icon=f":material/{icon}:", width="stretch"):
+            go_to(title, run=run.id, **link)
+    return {}
+
+
+def show_origin(run: RunInfo) -> None:
+    said = origin_words(run.display.origin, run.display.lacks)
+    st.html(f'<p class="hint origin">{escape(said)}</p>')
+
+
+def current_run(
     first_run: Callable[[], RunInfo], suits: Callable[[RunInfo], bool]
 ) -> tuple[RunInfo, dict[str, Any]]:
     """The run that a button or the page link names; else the last one seen, or the newest."""
@@ -90,7 +105,7 @@ def _current_run(
         "run"
     ):
         visit(linked, _linked_number("step"), _linked_number("node"))
-        return _current_run(first_run, suits)
+        return current_run(first_run, suits)
     start = st.session_state.get("start", {"step": None, "node": None, "play": False})
     try:
         run = find_run(database(), start["run"]) if "run" in start else first_run()
@@ -115,7 +130,7 @@ def _linked_number(name: str) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else None
 
 
-def _first_run() -> RunInfo:
+def newest_run() -> RunInfo:
     if runs := all_runs(database()):
         return runs[-1]
     run = start_run(database(), make_spec("game24", None, "tot-bfs", "sim", 0, {}))
@@ -127,11 +142,17 @@ def _show_player(data: dict[str, Any]) -> None:
     def on_branch() -> None:
         st.session_state["branching"] = st.session_state["player"]["branch"]
 
+    def on_good() -> None:
+        if node := st.session_state["player"].get("good"):
+            st.session_state.setdefault(f"good/{data['run']}", []).append(node)
+
     counters = {name: st.session_state.get(name, 0) for name in ("visit", "resumes")}
     player = st.components.v2.component("searchlens_player", js=LOADER, isolate_styles=False)
     player(
         key="player",
         data=data | counters,
         on_branch_change=on_branch,
+        on_diagnose_change=lambda: st.session_state.update(diagnose_pressed=True),
+        on_good_change=on_good,
         on_status_change=lambda: None,
     )

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from engine.errors import BadInput
-from pages.markup import chip
 from pages.recovery import STUCK, show_recovery
 from pages.shared import api_key, database, live
 from storage.runs import ENDED, RunInfo, find_run
@@ -18,12 +17,6 @@ def is_working(run: RunInfo) -> bool:
 def set_going(run_id: str) -> None:
     live().give_key(run_id, api_key())
     live().advance(run_id)
-
-
-def model_chip(model: str, simulated: bool) -> str:
-    if not simulated:
-        return chip(model.removeprefix("openai:"))
-    return chip(f"{'PARTLY ' * (not model.startswith('sim:'))}SIMULATED · {model}", "warn")
 
 
 def show_pause_button(run: RunInfo) -> None:

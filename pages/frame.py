@@ -8,6 +8,7 @@ import streamlit as st
 from engine.errors import SearchLensError
 from pages.beliefs.page import show_beliefs
 from pages.catalogue import show_catalogue
+from pages.debugger.page import show_debugger
 from pages.explorer import show_explorer
 from pages.heuristics.page import show_heuristics
 from pages.runs import show_runs
@@ -19,6 +20,7 @@ from searchlens.plugins import load_installed
 HERE = Path(__file__).parent
 PAGES = [
     ("Explorer", show_explorer, "account_tree"),
+    ("Debugger", show_debugger, "troubleshoot"),
     ("Heuristics", show_heuristics, "code"),
     ("Beliefs", show_beliefs, "psychology"),
     ("SearchBench", show_searchbench, "extension"),
@@ -30,7 +32,7 @@ PAGES = [
 
 def show_app() -> None:
     st.set_page_config("SearchLens", HERE / "icon.svg", "wide", initial_sidebar_state=290)
-    for sheet in ("style.css", "widgets.css", "searchbench/style.css"):
+    for sheet in ("style.css", "widgets.css", "searchbench/style.css", "debugger/style.css"):
         st.html(HERE / sheet)
     st.logo(HERE / "logo.svg", icon_image=HERE / "icon.svg")
     pages = st.session_state["pages"] = {

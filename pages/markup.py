@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.record import Call
+from storage.runs import RunInfo
 
 SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -44,6 +45,22 @@ def show_chart(figure: dict[str, Any], key: str) -> None:
 
 def chip(text: str, kind: str = "") -> str:
     return f'<span class="chip {kind}">{escape(text)}</span>'
+
+
+def model_chip(model: str, simulated: bool) -> str:
+    if not simulated:
+        return chip(model.removeprefix("openai:"))
+    return chip(f"{'PARTLY ' * (not model.startswith('sim:'))}SIMULATED · {model}", "warn")
+
+
+def headline(run: RunInfo, status: str = "") -> str:
+    method = run.display.method_title.removeprefix("SearchBench, ")
+    about = " · ".join(filter(None, [run.display.caption, method, run.name]))
+    chips = model_chip(run.model, run.simulated) + chip(status or run.status)
+    return (
+        f'<div class="headline"><h2>{escape(run.display.task_title)}</h2>'
+        f"<span>{escape(about)}</span>{chips}</div>"
+    )
 
 
 def exchange(call: Call) -> str:

@@ -15,6 +15,8 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from engine.analysis.belief_quality import Frame, frames_of, route_of
+from engine.analysis.breakpoints import Watch, read_breakpoints
+from engine.analysis.truth import marks_of
 from engine.beliefs.distribution import entropy
 from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput, SearchLensError
@@ -23,6 +25,7 @@ from engine.strict_json import dumps
 from engine.tasks.base import Task
 from engine.tasks.hiding import HidingTask
 from pages.shared import database, live
+from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.reading import call_row, changes_through, summary
 from searchlens.study import agent_name
 from storage.history import read_calls, read_steps
@@ -44,6 +47,10 @@ class Query(msgspec.Struct):
     state: str = ""
     pause: bool = False
     to_step: Count | None = None
+    breakpoints: list[str] = []
+    # The nodes that a user has marked as good, and a known solution.
+    good: str = ""
+    solution: str = ""
     pace: Annotated[float, msgspec.Meta(ge=0, le=60)] = 0.0
 
 
@@ -105,11 +112,21 @@ def beliefs(run: RunInfo, query: Query) -> Any:
     }
 
 
+def truth(run: RunInfo, query: Query) -> Any:
+    story = story_of(database(), run)
+    return marks_of(truth_of(run, story, query.good.split(), query.solution or None))
+
+
+def breaks(run: RunInfo, query: Query) -> Any:
+    known = truth_of(run, story_of(database(), run))
+    return Watch(known, read_breakpoints(query.breakpoints)).hits()
+
+
 def command(run: RunInfo, query: Query) -> None:
     if query.pause:
         live().pause(run.id)
     else:
-        live().advance(run.id, query.to_step, query.pace)
+        live().advance(run.id, query.to_step, query.pace, query.breakpoints)
 
 
 def _route(path: str, answer: Callable[[RunInfo, Query], Any], method: str = "GET") -> Route:
@@ -173,6 +190,8 @@ ROUTES = [
     _route("/calls", calls),
     _route("/drawing", drawing),
     _route("/beliefs", beliefs),
+    _route("/truth", truth, "POST"),
+    _route("/breaks", breaks, "POST"),
     _route("/command", command, "POST"),
     Route(PREFIX + "/{name:path}", _file),
 ]

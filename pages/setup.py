@@ -26,6 +26,9 @@ def show_setup(
     # Streamlit empties a text box that moves between pages, so each page has its own keys.
     root = ancestry(database(), shown.id)[-1]
     spec, key = root.spec, f"{page}/{root.id}"
+    if root.display.origin:
+        name, given = (spec.task, spec.input) if spec.task in all_tasks() else ("game24", None)
+        spec = make_spec(name, given, "tot-bfs", "sim", 0, {})
     tasks = {name: t for name, t in all_tasks().items() if not only or only in t.offers}
     methods = {name: m for name, m in all_methods().items() if not only or only in m.needs}
     task = choose("Task", tasks, spec.task, key)

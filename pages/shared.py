@@ -30,11 +30,12 @@ def api_key() -> str:
 
 
 def visit(
-    run_id: str, step: int | None = None, node: int | None = None, play: bool = False
+    run_id: str, step: int | None = None, node: int | None = None, play: bool = False, tab: int = 0
 ) -> None:
-    """Have the explorer open a run the next time it is drawn."""
+    """Have the player open a run the next time it is drawn. `tab` 1 is its Prompts tab."""
     st.session_state["visit"] = st.session_state.get("visit", 0) + 1
-    st.session_state["destination"] = {"run": run_id, "step": step, "node": node, "play": play}
+    place = {"run": run_id, "step": step, "node": node}
+    st.session_state["destination"] = place | {"play": play, "tab": tab}
 
 
 def go_to(title: str, **link: str) -> NoReturn:

@@ -14,6 +14,7 @@ __all__ = [
     "ModelFailure",
     "Run",
     "SearchLensError",
+    "Trace",
     "branch",
     "causes",
     "compare",
@@ -38,6 +39,7 @@ __all__ = [
     "scoreboard",
     "show",
     "stats",
+    "trace",
     "verify",
     "why",
 ]
@@ -65,17 +67,18 @@ if TYPE_CHECKING:
     from searchlens.catalogue import list_methods, list_parts, list_tasks
     from searchlens.debugging.api import causes, compare, find, reask, stats, why
     from searchlens.plugins import load_plugin
+    from searchlens.tracing import Trace, trace
 else:
 
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         # Loaded on first use, so that `searchlens --help` does not wait for SQLAlchemy.
-        from searchlens import api, catalogue, plugins
+        from searchlens import api, catalogue, plugins, tracing
         from searchlens.debugging import api as debugger
 
         plugins.load_installed()
-        homes = api, catalogue, debugger, plugins
+        homes = api, catalogue, debugger, plugins, tracing
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 
     def __dir__() -> list[str]:

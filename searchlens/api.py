@@ -17,15 +17,15 @@ from engine.spec import Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Offer
 from engine.tasks.base import judge as judge_answer
-from engine.tasks.searchbench.problem import Problem
-from engine.text import read_file, storable
-from searchlens import reading
+from engine.tasks.searchbench.problem import Problem, as_published
+from engine.text import read_bytes, read_file, storable
+from searchlens import importing, reading
 from searchlens import study as studies
 from searchlens.belief_edits import BeliefChanges
 from searchlens.branching import Edits, start_branch
 from searchlens.connection import PerRole, with_base_urls, with_limits
 from searchlens.evolving import evolution_spec, read_instances
-from searchlens.exchange import MAX_IMPORT_BYTES, export_json, import_json
+from searchlens.exchange import export_json
 from searchlens.fitting import fit_report
 from searchlens.location import DatabasePath, open_database
 from searchlens.reexecution import catch_up, require_own
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 MAX_GENERATED = 100_000
 MAX_PRACTICE = 1000
+POSTHOC = (".trace.json", ".trace.yaml", ".trace.yml")
 
 
 class Run:
@@ -265,7 +266,7 @@ def judge(
                 "The answer cannot be read: it has no whole list, and names no move. Give a "
                 f"list[{instance.form.in_python()}]: {instance.answer_words}"
             )
-        answer = read
+        return judge_answer(instance, read) | {"read_as": as_published(read)}
     if not isinstance(answer, list | tuple):
         raise BadInput(
             "An answer is a JSON list, in the form of a run's `solution`, such as "
@@ -361,7 +362,7 @@ def scoreboard(
                 going: dict[str, Any] = {"base_url": base_url, "api_key": api_key, **limits}
                 resume(each.id, db=db, **going)
             bar.update()
-    return scores.rows(scores.scored_runs(database, methods, tasks))
+    return scores.rows(scores.scored_runs(database, methods, tasks, specs))
 
 
 def profile(
@@ -381,13 +382,20 @@ def profile(
 
 
 def export(run: Run | str, path: FilePath, *, db: DatabasePath = None) -> Path:
-    """Write the whole run, with what it shares with its ancestors, to a .json file."""
+    """Write the whole run to a .json file; or a Posthoc trace, to .trace.json or .trace.yaml."""
     run, target = open_run(run, db=db), Path(path).expanduser()
-    if target.suffix.lower() != ".json":
-        raise BadInput(f"Cannot export to '{target.name}'. Give a file name that ends in .json.")
+    posthoc, is_json = target.name.lower().endswith(POSTHOC), target.suffix.lower() == ".json"
+    if not (is_json or posthoc):
+        raise BadInput(
+            f"Cannot export to '{target.name}'. Give a file name that ends in .json, or for "
+            f"Posthoc in {' or '.join(POSTHOC)}."
+        )
     if target.resolve() == run._database.path:
         raise BadInput(f"{target} is the database itself. Export to another file.")
-    text = export_json(run._database, run._info())
+    if posthoc:
+        text = importing.export_posthoc(run._database, run._info(), yaml=not is_json)
+    else:
+        text = export_json(run._database, run._info())
     try:
         target.write_text(text, "utf-8")
     except OSError as error:
@@ -395,10 +403,18 @@ def export(run: Run | str, path: FilePath, *, db: DatabasePath = None) -> Path:
     return target
 
 
-def import_file(path: FilePath, *, db: DatabasePath = None) -> list[Run]:
-    """Store the runs of an exported file, under new ids."""
-    text, database = read_file(Path(path), MAX_IMPORT_BYTES), open_database(db)
-    return [Run(database, import_json(database, text, str(path)).id)]
+def import_file(
+    path: FilePath,
+    *,
+    task: str | None = None,
+    input: str | None = None,
+    model: str | None = None,
+    db: DatabasePath = None,
+) -> list[Run]:
+    """Store the runs of an exported file, or of another program's log, under new ids."""
+    data, database = read_bytes(Path(path), importing.MAX_BYTES), open_database(db)
+    imported = importing.import_runs(database, data, str(path), task, input, model)
+    return [Run(database, info.id) for info in imported]
 
 
 def _given(input: Any, file: FilePath | None) -> Any:

@@ -256,6 +256,16 @@ def build_parser() -> Parser:
     _debugger(command)
 
     export = command("export", "write a whole run to a file", on_run=True)
-    export.add_argument("-o", "--output", required=True, metavar="FILE", help="ending in .json")
-    command("import", "read an exported run").add_argument("file", metavar="FILE")
+    export.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="ending in .json; for Posthoc, in .trace.json or .trace.yaml",
+    )
+    load = command("import", "read an exported run, or another program's search log")
+    load.add_argument("file", metavar="FILE", help="the format is detected")
+    load.add_argument("--task", metavar="TASK", help="the known task that the log searches")
+    load.add_argument("--input", metavar="TEXT", help="that task's instance")
+    load.add_argument("--model", metavar="NAME", help="the model that the log came from")
     return parser

@@ -88,6 +88,11 @@ def _scoreboard(args: Namespace) -> Any:
     return api.scoreboard(args.count, settings=dict(args.set), **chosen)
 
 
+def _import(args: Namespace) -> Any:
+    about = {"task": args.task, "input": args.input, "model": args.model}
+    return [run.summary() for run in api.import_file(args.file, db=args.db, **about)]
+
+
 def _resume(args: Namespace) -> Any:
     return api.resume(args.run, breakpoints=args.breakpoints, **_working(args)).summary()
 
@@ -145,8 +150,5 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
         lambda args: {"path": str(api.export(args.run, args.output, db=args.db))},
         lambda result: f"Wrote {result['path']}",
     ),
-    "import": (
-        lambda args: [run.summary() for run in api.import_file(args.file, db=args.db)],
-        terminal.run_table,
-    ),
+    "import": (_import, terminal.imported),
 }

@@ -10,7 +10,7 @@ from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
 from engine.record import Call, Change, Tally
 from engine.replay import Tree, fold
-from searchlens import heuristics
+from searchlens import heuristics, importing
 from searchlens.searchbench import tries
 from storage.database import Database
 from storage.history import packed_changes, read_calls, unpack_change
@@ -52,7 +52,7 @@ def summary(run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
 def full_summary(database: Database, run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
     """With the fields that only some methods have."""
     own = heuristics.summary_fields(database, run) | tries.summary_fields(database, run)
-    return summary(run, new_calls) | own
+    return summary(run, new_calls) | own | importing.summary_fields(database, run)
 
 
 def check_step(run: RunInfo, step: int) -> None:
@@ -123,6 +123,7 @@ def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, A
         | heuristics.shown_fields(database, run, tally.steps)
         | tries.shown_fields(database, run, tally.steps)
         | beliefs
+        | importing.summary_fields(database, run)
         | {
             "tree": node_rows(fold(changes)),
             "call_log": [call_row(call, call.id in unparsed) for call in calls],

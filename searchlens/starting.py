@@ -74,6 +74,15 @@ def make_spec(
     method_settings = find_method(recipe.based_on).all_settings
     if not isinstance(seed, Integral) or abs(seed) >= 2**53:
         raise BadInput(f"The seed must be a whole number of at most 15 digits, not {seed}.")
+    for field in fields_of(task_type.generator_settings):
+        if field.name in settings and field.name not in (
+            *task_type.settings.__struct_fields__,
+            *method_settings.__struct_fields__,
+        ):
+            raise BadInput(
+                f"{field.name} shapes generated instances. Give it to `searchlens generate "
+                f"{task_type.name}`, and run what that prints."
+            )
     split = split_settings(settings, task=task_type.settings, method=method_settings)
     task_settings = msgspec.structs.asdict(read_settings(task_type.settings, split["task"]))
     text, task_settings = task_type.excerpt(input_text(text, task_type.example), task_settings)

@@ -9,6 +9,7 @@ from engine.models.base import model_caption
 from engine.tasks import find_task
 from engine.tasks.base import Offer
 from engine.text import clipped, count, number
+from searchlens.importing import rates_sentence
 from searchlens.study import NOT_COMPARABLE
 from searchlens.study_words import ALIGNMENTS, TABLES, figure, interval
 
@@ -61,6 +62,8 @@ def summary(run: Record) -> str:
         f"  {run['task']} {run['instance']}, {run['recipe'] or run['method']}, {_model(run)}",
         f"  {', '.join(counts)}",
     ]
+    if "origin" in run:
+        lines.append(f"  {origin_words(run['origin'], run['lacks'])}")
     if run["parent"]:
         lines.append(f"  branch of {run['parent']} at step {run['fork_step']}: {run['name']}")
     if run["solution"] is not None:
@@ -142,6 +145,16 @@ def run_table(runs: list[Record]) -> str:
     return table([columns, *([run[column] for column in columns] for run in shown)])
 
 
+def imported(runs: list[Record]) -> str:
+    notes = [origin_words(run["origin"], run["lacks"]) for run in runs[:1] if "origin" in run]
+    return "\n\n".join(filter(None, [run_table(runs), rates_sentence(runs), *notes]))
+
+
+def origin_words(origin: str, lacks: list[str]) -> str:
+    missing = f" It holds no {' or '.join(lacks)}." * bool(lacks)
+    return f"This is from {origin}, so it cannot be re-executed or branched.{missing}"
+
+
 def shown(run: Record) -> str:
     children: dict[str | None, list[Record]] = defaultdict(list)
     for node in run["tree"]:
@@ -193,6 +206,8 @@ def verdict(result: Record) -> str:
     best = "unknown" if result["best_cost"] is None else number(result["best_cost"])
     if "published_cost" in result:
         best += f", published cost: {number(result['published_cost'])}"
+    if "read_as" in result:
+        best += f"\nread as: {clipped(str(result['read_as']), 400)}"
     return f"{result['reason']}\n{found}, cost: {number(result['cost'])}, best cost: {best}"
 
 

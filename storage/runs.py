@@ -103,7 +103,9 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
             unheld
             and (run := (_select(database, runs.c.id == run.id) or [run])[0]).status == "running"
         ):
-            run.status, run.message = "interrupted", "Its worker stopped unexpectedly. Resume it."
+            own = "Its worker stopped unexpectedly. Resume it."
+            run.status = "interrupted"
+            run.message = "Its program stopped unexpectedly." if run.display.origin else own
     return run
 
 

@@ -52,8 +52,8 @@ def with_shares(code: str, shares: dict[int, float]) -> str:
     return f'<div class="code" role="figure" aria-label="Slowest lines">{"".join(rows)}</div>'
 
 
-def difference(old: str, new: str) -> str:
-    before, after = _lines(old), _lines(new)
+def difference(old: str, new: str, python: bool = True) -> str:
+    before, after = (_lines(text) if python else escape(text).split("\n") for text in (old, new))
     matcher = SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
     hunks = []
     for group in matcher.get_grouped_opcodes(CONTEXT_LINES):

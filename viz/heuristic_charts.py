@@ -2,26 +2,11 @@
 
 import math
 from collections import Counter
-from typing import Any
 
 from engine.analysis.heuristic_quality import TOLERANCE, Quality
 from engine.heuristics.lineage import Lineage
 from engine.heuristics.trials import TEST, VALIDATION
-
-Figure = dict[str, Any]
-BLUE, ORANGE, GREY = "#4f7bea", "#e8710a", "#8892a6"
-
-
-def _figure(traces: list[Figure], x: Figure, y: Figure) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
-    fixed = {"fixedrange": True, "zeroline": False, "automargin": True}
-    layout = {"margin": {"l": 0, "r": 8, "t": 26, "b": 0}, "legend": legend}
-    axes = {"xaxis": fixed | x, "yaxis": fixed | y, "showlegend": True}
-    return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": layout | axes}
-
-
-def _title(text: str) -> Figure:
-    return {"title": {"text": text, "standoff": 6, "font": {"size": 12}}}
+from viz.figures import BLUE, GREY, ORANGE, Figure, axis_title, figure
 
 
 def accuracy_by_generation(lineage: Lineage) -> Figure:
@@ -51,10 +36,10 @@ def accuracy_by_generation(lineage: Lineage) -> Figure:
             (TEST, "on unseen", ORANGE, "dash", "diamond-open"),
         ]
     ]
-    x = _title("generation") | {"dtick": max(1, len(leaders) // 8), "showgrid": False}
+    x = axis_title("generation") | {"dtick": max(1, len(leaders) // 8), "showgrid": False}
     x["range"] = [-0.3, max([1, *leaders]) + 0.3]
-    y = _title("accuracy") | {"range": [-0.06, 1.08], "tickformat": ".0%", "dtick": 0.25}
-    return _figure([others, *curves], x, y)
+    y = axis_title("accuracy") | {"range": [-0.06, 1.08], "tickformat": ".0%", "dtick": 0.25}
+    return figure([others, *curves], x, y)
 
 
 def against_the_truth(quality: Quality) -> Figure:
@@ -93,5 +78,5 @@ def against_the_truth(quality: Quality) -> Figure:
         "ticktext": [*map(str, ticks), "dead end" * dead_ends],
     }
     infinite = any(h == math.inf for _, h in known)
-    y = _title("h (the top row is ∞)" if infinite else "h")
-    return _figure(traces, _title("true cost to go") | labels, y)
+    y = axis_title("h (the top row is ∞)" if infinite else "h")
+    return figure(traces, axis_title("true cost to go") | labels, y)

@@ -8,7 +8,7 @@ WIDTH, HEIGHT, MARGIN = 280, 150, 8
 MAX_NODES = 3000
 
 
-def sketch(tree: Tree, title: str, height: int = HEIGHT) -> str:
+def sketch(tree: Tree, title: str) -> str:
     """Depth runs to the right. Expanded nodes are dots, and the way to a goal is lit."""
     nodes = {id: node for id, node in tree.items() if id < MAX_NODES}
     children: dict[int | None, list[int]] = defaultdict(list)
@@ -27,7 +27,7 @@ def sketch(tree: Tree, title: str, height: int = HEIGHT) -> str:
 
     def at(id: int) -> str:
         x = MARGIN + (WIDTH - 2 * MARGIN) * nodes[id]["depth"] / deepest
-        return f"{x:.1f} {MARGIN + (height - 2 * MARGIN) * rows[id]:.1f}"
+        return f"{x:.1f} {MARGIN + (HEIGHT - 2 * MARGIN) * rows[id]:.1f}"
 
     def edges(ids: list[int]) -> str:
         return "".join(f"M{at(nodes[id]['parent'])}L{at(id)}" for id in ids if id not in roots)
@@ -39,7 +39,7 @@ def sketch(tree: Tree, title: str, height: int = HEIGHT) -> str:
     dots = "".join(f"M{at(id)}h0" for id in order if nodes[id]["status"] == "expanded")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{title}" class="sketch" '
-        f'viewBox="0 0 {WIDTH} {height}" fill="none" stroke-linecap="round">'
+        f'viewBox="0 0 {WIDTH} {HEIGHT}" fill="none" stroke-linecap="round">'
         f'<path d="{edges(order)}" stroke="#8892a6" stroke-width="0.6" opacity="0.7"/>'
         f'<path d="{edges(lit)}" stroke="#e8710a" stroke-width="2"/>'
         f'<path d="{dots}" stroke="#4f7bea" stroke-width="5"/>'

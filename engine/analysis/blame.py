@@ -44,15 +44,25 @@ class Blame:
         good = [move.action for move in self.truth.onward(node)]
         for child in story.children(node):
             if self.truth.means(node, self.tree[child]["action"] or "") in good:
-                return self.invention(child)
+                return self._as_proposed(node, self.invention(child))
         steps = story.expansions(node)
         calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
         calls = calls or story.calls_in(step, "policy")[:1]
         for call in calls:
             for action in story.reading(call).split("; "):
                 if call.node == node and (meant := self.truth.means(node, action)) in good:
-                    return self._dropped(node, call, action, meant)
+                    return self._as_proposed(node, self._dropped(node, call, action, meant))
         return self._omission(node, step, calls, good)
+
+    def _as_proposed(self, node: int, found: Finding) -> Finding:
+        """Where a move states its own result, a false one is no good step: the policy's fault."""
+        truth, predicted = self.truth, any(call.role == "transition" for call in found.calls)
+        if found.cause == causes.TRANSITION and isinstance(truth, GroundTruth) and not predicted:
+            [move, *_] = truth.onward(node)
+            if truth.task.write_move(move) != move.action:
+                found.cause = causes.POLICY
+                found.explanation = f"The policy proposed no good step. {found.explanation}"
+        return found
 
     def _omission(self, node: int, step: int, calls: list[Call], good: list[str]) -> Finding:
         name, found = self.name(node), Finding(causes.POLICY, "", step, node, calls[::-1])

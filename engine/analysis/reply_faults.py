@@ -19,7 +19,8 @@ DENIAL = re.compile(r"(?i)\b(?:not?|never|cannot|unable|whether|if)\b|n['’]t\b
 def server_fault(call: Call) -> str:
     """A clause that completes "The server …"; empty if the reply arrived whole."""
     reply = call.reply
-    if call.source == "edited":
+    # A traced call that was streamed is recorded with a note, and without its reply.
+    if call.source == "edited" or (reply.notes and not reply.finish_reason and not reply.text):
         return ""
     if reply.finish_reason == "length" and call.params.get("max_tokens", 2) > 1:
         return "cut the reply off at the token limit"

@@ -1,28 +1,18 @@
 """Why a model's own A* is slower than the reference: more nodes, or dearer ones."""
 
-from collections.abc import Iterable
 from statistics import fmean
-from time import perf_counter
 from typing import Any
 
 from msgspec import Struct
 
+from engine.record import Work
 from engine.replay import Tree
-from engine.searchbench.harness import QUICK_SECONDS, REPEATS
+from engine.searchbench.harness import QUICK_SECONDS
 from engine.searchbench.running import HeapLog
 from engine.tasks.searchbench.problem import Problem
-from engine.tasks.searchbench.solving import Effort, Successor, TooHard, a_star
 from engine.text import count, number
 
-REFERENCE_EFFORT = 300_000
 HOT_LINES, HOT_SHARE = 3, 0.08
-
-
-class Work(Struct):
-    expanded: int
-    generated: int
-    seconds: float
-    finished: bool
 
 
 class HotLine(Struct):
@@ -38,10 +28,11 @@ class Slowness(Struct):
     hot_lines: list[HotLine]
 
 
-def slowness(problem: Problem[Any], code: str, log: HeapLog, tree: Tree) -> Slowness:
+def slowness(
+    problem: Problem[Any], code: str, log: HeapLog, reference: Work, tree: Tree
+) -> Slowness:
     """`tree` is of the recorded pushes, which may be only the first of them."""
     own = Work(log.pops, log.pushes, log.seconds, not log.stopped)
-    reference = reference_work(problem)
     states = {
         id: state
         for id, node in tree.items()
@@ -52,7 +43,7 @@ def slowness(problem: Problem[Any], code: str, log: HeapLog, tree: Tree) -> Slow
         _estimates(problem, tree, states),
         _repeats(tree, states),
         _illegal(tree),
-        _unknown(tree, states),
+        _unknown(problem, tree, states),
     ]
     total = sum(seconds for _, seconds in log.lines) or 1
     lines = dict(enumerate(code.split("\n"), 1))
@@ -61,49 +52,26 @@ def slowness(problem: Problem[Any], code: str, log: HeapLog, tree: Tree) -> Slow
     return Slowness(own, reference, list(filter(None, findings)), hot[:HOT_LINES])
 
 
-def reference_work(problem: Problem[Any]) -> Work:
-    works = [_timed(problem)]
-    while len(works) < REPEATS and works[-1].seconds < QUICK_SECONDS:
-        works.append(_timed(problem))
-    return min(works, key=lambda work: work.seconds)
-
-
-def _timed(problem: Problem[Any]) -> Work:
-    # The goal is popped too, as it is in the model's count.
-    work, effort = Work(1, 0, 0, True), Effort(REFERENCE_EFFORT)
-
-    def successors(state: Any) -> Iterable[Successor]:
-        work.expanded += 1
-        return problem.successors(state)
-
-    began = perf_counter()
-    try:
-        a_star(problem.initial, successors, problem.is_goal, problem.heuristic, effort)
-    except TooHard:
-        work.finished = False
-    work.generated, work.seconds = effort.spent, perf_counter() - began
-    return work
-
-
 def times(ratio: float) -> str:
     return f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"
 
 
 def _ratios(own: Work, reference: Work, stopped: str) -> str:
-    if not own.expanded:
-        unseen = "It popped nothing from a heap, so its nodes cannot be counted."
-        return f"It stopped, as {stopped}. {unseen}" if stopped else unseen
     if stopped and own.seconds < QUICK_SECONDS:
         return f"It stopped after {count(own.expanded, 'node')}, as {stopped}."
-    nodes, time = own.expanded / reference.expanded, own.seconds / max(reference.seconds, 1e-7)
-    each = f"each taking {times(time / nodes)} as long"
+    peer, seconds = "the reference's", reference.seconds
+    if not reference.finished and reference.solver_seconds:
+        peer, seconds = "our exact solver's", reference.solver_seconds
+    said = f"When {stopped}, it had taken" if stopped else "It takes"
+    said += f" {times(own.seconds / max(seconds, 1e-7))} {peer} time"
+    if not own.expanded:
+        return f"{said}. It popped nothing from a heap, so its nodes cannot be counted."
+    each = times(own.seconds / own.expanded / max(reference.seconds / reference.expanded, 1e-9))
     if not reference.finished:
-        return (
-            f"The reference was stopped after {REFERENCE_EFFORT:,} nodes generated, so only the "
-            f"price of a node compares: the program's are {each.removeprefix('each ')}."
-        )
-    whole = f"{times(time)} the reference's time: {times(nodes)} the nodes, {each}."
-    return f"When {stopped}, it had taken {whole}" if stopped else f"It takes {whole}"
+        return f"{said}. The reference A* gave up too; a node takes the program {each} as long."
+    return (
+        f"{said}: {times(own.expanded / reference.expanded)} the nodes, each taking {each} as long."
+    )
 
 
 def _estimates(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
@@ -115,7 +83,7 @@ def _estimates(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str
     if not pairs:
         return ""
     own, ours = (fmean(pair[side] for pair in pairs) for side in (0, 1))
-    sentence = f"Its h (priority less true cost) averages {number(own)}"
+    sentence = f"Its heuristic averages {number(own)}"
     if all(abs(h) < 1e-9 for h, _ in pairs):
         sentence = "Its heuristic is always 0"
     sentence += f", where the reference's averages {number(ours)}"
@@ -142,6 +110,21 @@ def _illegal(tree: Tree) -> str:
     return f"It pushed {count(broken, 'move')} that the rules forbid." * bool(broken)
 
 
-def _unknown(tree: Tree, states: dict[int, Any]) -> str:
-    unseen = len(states) == 1 < len(tree) and not _illegal(tree)
-    return "Its entries carry no list of moves, so their states show as it wrote them." * unseen
+def _unknown(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
+    """Even with no states, the least priority after the start is a first move's cost and its h."""
+    if not len(states) == 1 < len(tree) or _illegal(tree):
+        return ""
+    said = "Its entries carry no list of moves, so their states show as it wrote them."
+    own = [
+        node["value"] for node in tree.values() if node["parent"] == 0 and node["value"] is not None
+    ]
+    ours = [
+        cost + problem.heuristic(after) for _, after, cost in problem.successors(problem.initial)
+    ]
+    if not (own and ours):
+        return said
+    weaker = ": a lower estimate rules out fewer nodes" * (min(own) < 0.9 * min(ours))
+    return (
+        f"{said} Its best priority after one move is {number(min(own))}, where the reference's is "
+        f"{number(min(ours))}{weaker}."
+    )

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import UNSET
 
+from engine.models.base import ROLES
 from engine.record import Call, Patch, Step
 from engine.replay import Tree, fold
 from engine.spec import Display
@@ -89,11 +90,15 @@ class Story:
 
     def calls_about(self, node: int | None, role: str) -> list[Call]:
         ended = len(self.steps)
-        return [c for c in self._about.get(node, []) if c.role == role and c.step < ended]
+        return [c for c in self._about.get(node, []) if self._plays(c, role) and c.step < ended]
+
+    def _plays(self, call: Call, role: str) -> bool:
+        """A traced program need not say what its calls are for."""
+        return call.role == role or (bool(self.display.origin) and call.role not in ROLES)
 
     def calls_in(self, step: int, role: str) -> list[Call]:
         calls = (self.calls.get(id) for id in self.steps[step].change.calls)
-        return [call for call in calls if call and call.role == role]
+        return [call for call in calls if call and self._plays(call, role)]
 
     def reading(self, call: Call) -> str:
         """What its reply was read as; empty if it could not be."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from engine.methods.recipe import EXPANSION, Method, Result
-from engine.procedures import heap, verdict
+from engine.procedures import verdict
 from engine.procedures.attempts import (
     answer_in_words,
     commented_examples,
@@ -14,6 +14,7 @@ from engine.procedures.attempts import (
     write_initialize,
     write_program,
 )
+from engine.procedures.heap import finish, opening, run_the_program
 from engine.search import MethodSettings, Search
 from engine.settings import about
 from engine.tasks.base import Offer
@@ -96,10 +97,10 @@ def multi_stage_multi_try(search: Search, settings: StageSettings) -> Result:
 
 
 def the_models_own_a_star(search: Search, settings: WatchSettings) -> Result:
-    queue = yield from heap.run_watched(search)
-    while node := (yield from queue.pop()):
-        yield from queue.push_successors(node)
-    return queue.last_popped
+    heap = yield from run_the_program(search)
+    while node := (yield from heap.pop()):
+        yield from heap.push_successors(node)
+    return heap.last_popped
 
 
 OURS = "The prompts and their examples are ours."
@@ -181,8 +182,8 @@ WATCH = replace(
     title="The model's own A*",
     summary="The pushes and pops of a model-written program's heap, recorded in the sandbox.",
     algorithm=the_models_own_a_star,
-    begin=heap.opening,
-    end=heap.finish,
+    begin=opening,
+    end=finish,
     settings=WatchSettings,
     writes="",
     value_name="priority",

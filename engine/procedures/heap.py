@@ -11,6 +11,7 @@ from engine.procedures.verdict import concluded
 from engine.record import Step, Tested
 from engine.search import Search, Steps
 from engine.searchbench import failures
+from engine.searchbench.reference import reference_work
 from engine.searchbench.running import HeapLog, Report, read_heap_log, request_to_run
 from engine.tasks.base import Move
 from engine.tasks.searchbench.problem import Broken
@@ -78,7 +79,7 @@ class Heap:
         return node
 
 
-def run_watched(search: Search) -> Steps[Heap]:
+def run_the_program(search: Search) -> Steps[Heap]:
     settings: Any = search.settings
     asked = request_to_run(search.root.id, search.spec.program, settings.seconds, settings.events)
     [call] = search.caller.ask(SANDBOX, PROGRAM, [asked])
@@ -102,10 +103,15 @@ def opening(search: Search) -> str:
 
 def finish(search: Search, end: Node | None) -> tuple[Outcome, Step]:
     log: HeapLog = search.program.log
-    if not log.printed:
+    problem, whole = problem_of(search), len(log.events) == log.pushes + log.pops
+    if log.printed:
+        result = failures.tested(0, search.spec.program, Report(log.printed), problem.form)
+    else:
         failure = failures.KILLED if " out of " in log.stopped or "limit" in log.stopped else None
         result = Tested(0, 0, failure or failures.RUN_TIME_ERROR, f"It stopped, as {log.stopped}")
-        return concluded(search, None, result)
-    whole = len(log.events) == log.pushes + log.pops
-    result = failures.tested(0, search.spec.program, Report(log.printed), problem_of(search).form)
-    return concluded(search, search.program.last_popped if whole else None, result)
+    outcome, step = concluded(search, end if whole and log.printed else None, result)
+    if not whole:
+        unseen = count(log.pops - search.round, "more pop")
+        step.why.sentence = f"The recording ends here. After {unseen}: {step.why.sentence}"
+    step.why.reference = reference_work(problem)
+    return outcome, step

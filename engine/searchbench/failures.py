@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from msgspec import UNSET
-
 from engine.record import Tested
 from engine.searchbench.replies import has_placeholder
 from engine.searchbench.running import Printed, Report
@@ -37,14 +35,21 @@ def tested(node: int, code: str, report: Report, form: Form) -> Tested:
 
 
 def answer_in(printed: Printed, form: Form) -> Any:
-    """A list may be printed with its cost, or inside a sentence."""
-    value, text = printed.value, printed.text
-    if isinstance(value, list) and form.all_of(value) is not None:
-        return value
+    """The last list of the right type, whatever else was printed; or its elements one by one."""
+    values, text = printed.values, printed.text
+    for value in reversed(values):
+        if isinstance(value, list) and form.all_of(value):
+            return value
     if "[" in text and (written := read_answer(text, form)) is not None:
         return written
-    if value is not UNSET:
-        return value
+    lines = [form.elements_in(line) for line in text.splitlines() if line.strip()]
+    singly = form.all_of(values) or (
+        all(len(line) == 1 for line in lines) and [x for (x,) in lines]
+    )
+    if singly and len(singly) > 1:
+        return singly
+    if values:
+        return values[-1]
     return None if not text or GAVE_UP.search(text) else text
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from time import perf_counter
 from types import FrameType, SimpleNamespace
@@ -11,6 +11,7 @@ from typing import Any
 PROGRAM = "<program>"
 ENTRIES = ("a_star", "solve", "main")
 MAX_ELEMENTS, MAX_PRINTED, MAX_LABEL = 10_001, 20_000, 160
+MAX_VALUES = 300
 PUSH, POP = heapq.heappush, heapq.heappop
 # A search this quick is repeated, and its best time taken, as the reference's is.
 QUICK_SECONDS, REPEATS = 0.05, 5
@@ -21,7 +22,7 @@ class Enough(BaseException):
 
 
 def execute(code: str) -> dict[str, Any]:
-    """The last list that it prints; else what its search returned; else the text it printed."""
+    """The things and the text that it prints; if none, what its search returns."""
     printed: dict[str, Any] = {}
 
     def write(text: str) -> None:
@@ -32,7 +33,7 @@ def execute(code: str) -> dict[str, Any]:
             if isinstance(value, str | int | float):
                 write(f"{value} ")
             else:
-                printed["value"], printed["text"] = value, ""
+                printed.setdefault("values", deque(maxlen=MAX_VALUES)).append(value)
         write("\n")
 
     sys.stdout = SimpleNamespace(write=write, flush=lambda: None)
@@ -47,9 +48,9 @@ def execute(code: str) -> dict[str, Any]:
             raise
     if not printed and (entry := next(filter(callable, map(names.get, ENTRIES)), None)):
         value = entry()
-        printed = printed or {"value": value}
-    said = {"value": _plain(printed["value"])} if "value" in printed else {}
-    return said | {"text": printed.get("text", "").strip(), "seconds": perf_counter() - began}
+        printed = printed or {"values": [value]}
+    said = {"text": printed.get("text", "").strip(), "seconds": perf_counter() - began}
+    return said | {"values": [_plain(value) for value in printed.get("values", [])]}
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

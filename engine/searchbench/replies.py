@@ -15,15 +15,16 @@ from engine.text import tidy
 
 LEFT_OUT = re.compile(
     r"(?im)^[ \t]*\.\.\.[ \t]*(?:#.*)?$|[\[,][ \t]*\.\.\.[ \t]*\](?![ \t]*[:=)\]])"
-    r"|^[ \t]*raise NotImplementedError|#[ \t]*(?:todo|your code|implement (?:this|the|me))"
+    r"|^[ \t]*raise NotImplementedError|#[ \t]*(?:todo:? )?(?:your code|implement|fill in)"
     r"|^[ \t]*def .*:\n(?:[ \t]*#.*\n)*[ \t]*pass\b"
 )
+STATEMENT = re.compile(r"(?m)^(?:[\w, ]+ = |print\()")
 
 
 def code_in(text: str) -> str:
     """Models split a program into blocks, and may write a function again further down."""
     blocks = [textwrap.dedent(block) for block in FENCED.findall(text)]
-    blocks = [block for block in blocks if CODE_START.search(block) or "print(" in block]
+    blocks = [block for block in blocks if CODE_START.search(block) or STATEMENT.search(block)]
     if not blocks and (start := CODE_START.search(text)):
         blocks = [without_closing_words(textwrap.dedent(text[start.start() :]))]
     kept: list[str] = []
@@ -54,12 +55,12 @@ def has_placeholder(code: str) -> int | None:
 
 
 def with_initialize(program: str, new: str) -> str:
-    """Only `initialize` is taken from `new`, with its imports: `a_star` stays as it was tested."""
+    """`initialize` is taken from `new`, with what precedes it. `a_star` stays as it was tested."""
     lines = program.split("\n")
-    if module := parsed(new):
-        wanted = [s for s in module.body if isinstance(s, ast.Import | ast.ImportFrom)]
-        parts = (ast.get_source_segment(new, s) or "" for s in [*wanted, *_initializers(new)[-1:]])
-        new = "\n".join(part for part in parts if part.startswith("def ") or part not in lines)
+    if (module := parsed(new)) and (last := _initializers(new)[-1:]):
+        above = (s for s in module.body if s.lineno <= last[0].lineno and not _searches(s))
+        parts = (ast.get_source_segment(new, s) or "" for s in above)
+        new = "\n".join(part for part in parts if part not in lines or part.startswith("def "))
     for old in _initializers(program)[-1:]:
         lines[old.lineno - 1 : old.end_lineno] = [new]
     return "\n".join(lines)
@@ -68,3 +69,8 @@ def with_initialize(program: str, new: str) -> str:
 def _initializers(code: str) -> list[ast.FunctionDef]:
     body = module.body if (module := parsed(code)) else []
     return [s for s in body if isinstance(s, ast.FunctionDef) and s.name == "initialize"]
+
+
+def _searches(statement: ast.stmt) -> bool:
+    names = (getattr(node, "name", getattr(node, "id", "")) for node in ast.walk(statement))
+    return "a_star" in names

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import Struct
 
 from engine.models.base import Question, Request
 from engine.record import Reply
@@ -21,7 +21,7 @@ GRACE_SECONDS = 3
 
 
 class Printed(Struct, omit_defaults=True):
-    value: Any = UNSET
+    values: list[Any] = []
     text: str = ""
     seconds: float = 0.0
 

@@ -1,9 +1,12 @@
 """The page's two views, and the runs whose entropy curves are overlaid."""
 
+from typing import Any
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.beliefs.statistics import show_statistics
-from pages.explorer import show_run
+from pages.explorer import show_run, show_side_bar
 from pages.shared import database
 from searchlens.starting import make_spec, start_run
 from searchlens.study import ALIGN, agent_name
@@ -36,7 +39,7 @@ def show_beliefs() -> None:
     if view == "many":
         show_statistics()
     else:
-        show_run(_newest, _has_beliefs, _choose_overlays)
+        show_run(_newest, _has_beliefs, _side_bar)
 
 
 def _has_beliefs(run: RunInfo) -> bool:
@@ -50,6 +53,10 @@ def _newest() -> RunInfo:
     run = start_run(database(), spec)
     Worker(database(), run.id).work(stop_at=EXAMPLE_STEPS)
     return find_run(database(), run.id)
+
+
+def _side_bar(run: RunInfo, banners: DeltaGenerator) -> dict[str, Any]:
+    return show_side_bar(run, banners, "beliefs") | {"overlays": _choose_overlays(run)}
 
 
 def _choose_overlays(shown: RunInfo) -> list[str]:

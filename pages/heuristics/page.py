@@ -9,11 +9,11 @@ from engine.heuristics.lineage import Member
 from engine.heuristics.source import IN_THE_PAPER, short_name
 from engine.tasks import find_task
 from engine.text import clipped
-from pages.following import follow, is_working, model_chip, show_pause_button
+from pages.following import follow, is_working, show_pause_button
 from pages.heuristics.detail import show_heuristic
 from pages.heuristics.overview import show_overview
 from pages.heuristics.setup import show_evolution_form
-from pages.markup import chip
+from pages.markup import chip, model_chip
 from pages.place import HEURISTICS
 from pages.shared import as_text, banner, database
 from searchlens.bench import Bench, bench_of, example_bench

@@ -7,7 +7,7 @@
 
 const PACE = 650;
 
-/** @param {{ data: { run: string, films: Film[] }, parentElement: HTMLElement }} component */
+/** @param {{ data: { run: string, films: Film[], key: string }, parentElement: HTMLElement }} component */
 export default function ({ data, parentElement }) {
   const host = /** @type {HTMLElement} */ (parentElement.querySelector(".films"));
   if (host.dataset.run === data.run) return;
@@ -51,7 +51,11 @@ export default function ({ data, parentElement }) {
     make("button", { ariaLabel, textContent, onclick: () => jump(Number(scrubber.value) + by) });
   const buttons = [stepper("Previous move", "‹", -1), play, stepper("Next move", "›", 1)];
   const controls = make("div", { className: "controls" }, ...buttons, scrubber);
-  host.replaceChildren(controls, ...panels.map((panel) => panel.element));
+  host.replaceChildren(
+    controls,
+    ...panels.map((panel) => panel.element),
+    make("p", { className: "hint", textContent: data.key }),
+  );
   show(0);
 }
 
@@ -90,7 +94,9 @@ function panelOf({ title, frames, unplayed, ending, correct }, jump) {
     picture.innerHTML = frame.picture;
     element.classList.toggle("stopped", frame.broken);
     const where = frame.number ? `move ${frame.number}` : "the start";
-    caption.textContent = frame.broken ? `stopped at ${where}` : `${where} · cost ${frame.cost}`;
+    caption.textContent = frame.broken
+      ? `stopped at element ${frame.number}`
+      : `${where} · cost ${frame.cost}`;
     for (const [n, button] of moves.entries()) button.ariaCurrent = String(n === index);
     moves[index].scrollIntoView({ block: "nearest" });
   }

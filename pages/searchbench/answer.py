@@ -43,7 +43,7 @@ def show_answer(run: RunInfo) -> None:
         optimal["ending"] += f" The published cost is {number(published)}{too_high}."
     host = '<div class="films"></div>'
     player = st.components.v2.component("films", html=host, js=SCRIPT, isolate_styles=False)
-    player(key="films", data={"run": run.id, "films": [own, optimal]})
+    player(key="films", data={"run": run.id, "films": [own, optimal], "key": problem.picture_key})
 
 
 def _no_film(title: str, ending: str) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def _film(title: str, problem: Problem[Any], answer: list[Any]) -> dict[str, Any
     frames = [
         {
             "move": move(index) if index else "start",
-            "number": max(index - skipped, 0),
+            "number": index if index > legal else max(index - skipped, 0),
             "cost": played.costs[min(index, legal)],
             "broken": index > legal,
             "picture": to_svg(

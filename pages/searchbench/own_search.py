@@ -8,8 +8,11 @@ import streamlit as st
 
 from engine.analysis.slowness import Slowness
 from engine.errors import BadInput
+from engine.execution import Execution
 from engine.methods.searchbench import WatchSettings
 from engine.models.base import EXACT
+from engine.replay import Tree, fold
+from engine.spec import Spec
 from engine.text import count
 from pages.forms import SHARED_SETTINGS, settings_fields
 from pages.markup import show_markup, table
@@ -23,6 +26,11 @@ from storage.history import read_tree
 from storage.runs import ENDED, RunInfo, find_run
 from viz.code import with_shares
 from viz.sketch import sketch
+
+MAX_NODES = 1500
+PAPER = (
+    "The paper finds GPT-4’s correct programs 900 times slower than its own A*, and GPT-4’s A* 213."
+)
 
 
 def show_own_search(run: RunInfo) -> None:
@@ -48,7 +56,7 @@ def show_own_search(run: RunInfo) -> None:
         if st.button(
             "The reference's search", icon=":material/account_tree:", help="A* in the Explorer"
         ):
-            reference = make_spec(spec.task, spec.input, "astar", EXACT, 0, {})
+            reference = _reference(spec.task, spec.input)
             SEARCHBENCH.leave_for(start_run(database(), reference, "reference").id, play=True)
         idle = not found.program.expanded
         if st.button(
@@ -60,15 +68,32 @@ def show_own_search(run: RunInfo) -> None:
     left.html(f'{_work(found)}{small}<h4 class="label">Why</h4>{_findings(found)}')
     if shares := {hot.line: hot.share for hot in found.hot_lines}:
         left.html(f'<h4 class="label">Where its time goes</h4>{with_shares(spec.program, shares)}')
+    left.html(f'<p class="hint">{PAPER}</p>')
     if not idle:
-        tree = sketch(read_tree(database(), heap.id, heap.steps), "Its search tree", height=280)
+        own = read_tree(database(), heap.id, heap.steps)
+        trees = {"Its search": own, "The reference's": _reference_tree(spec.task, spec.input)}
         events = count(spec.settings["events"], "push and pop", "pushes and pops")
+        tiles = "".join(
+            f'<section class="tile own-tree"><b>{title}</b>{sketch(tree, "A tree")}</section>'
+            for title, tree in trees.items()
+        )
+        about = f"Up to the first {events}. Depth runs to the right; dots were expanded."
         with right:
-            show_markup(
-                f'<section class="tile own-tree"><b>Its search tree</b>{tree}<p class="hint">Up to '
-                f"the first {events}. Depth runs to the right; dots were expanded.</p></section>",
-                "own_tree",
-            )
+            show_markup(f'{tiles}<p class="hint">{about}</p>', "own_tree")
+
+
+@lru_cache(maxsize=8)
+def _reference_tree(task: str, text: str) -> Tree:
+    tree: Tree = {}
+    for step in Execution(_reference(task, text), {}):
+        if len(fold([step.change], tree)) > MAX_NODES:
+            break
+    return tree
+
+
+def _reference(task: str, text: str) -> Spec:
+    """Among equals it takes the newest node, which is mostly the deepest, as the timed one does."""
+    return make_spec(task, text, "astar", EXACT, 0, {"ties": "last"})
 
 
 def show_heap_summary(heap: RunInfo) -> None:

@@ -9,8 +9,8 @@ from engine.record import Verdict
 from engine.tasks.base import Offer
 from engine.text import clipped
 from pages.family import show_family
-from pages.following import follow, is_working, model_chip, set_going, show_pause_button
-from pages.markup import chip
+from pages.following import follow, is_working, set_going, show_pause_button
+from pages.markup import chip, headline
 from pages.place import SEARCHBENCH
 from pages.searchbench.answer import show_answer
 from pages.searchbench.own_search import show_own_search
@@ -75,13 +75,7 @@ def _current_run(linked: str | None) -> RunInfo:
 
 
 def _show_header(run: RunInfo) -> None:
-    method = run.display.method_title.replace("SearchBench, ", "")
-    about = " · ".join(filter(None, [run.display.caption, method, run.name]))
-    status = chip("● running") if is_working(run) else chip(run.status)
-    st.html(
-        f'<div class="headline"><h2>{escape(run.display.task_title)}</h2>'
-        f"<span>{escape(about)}</span>{model_chip(run.model, run.simulated)}{status}</div>"
-    )
+    st.html(headline(run, "● running" * is_working(run)))
     show_pause_button(run)
     if st.button("Replay", icon=":material/account_tree:", help="In the Explorer"):
         SEARCHBENCH.leave_for(run.id, step=0, play=True)

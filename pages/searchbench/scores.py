@@ -15,14 +15,13 @@ from engine.spec import Spec
 from engine.strict_json import dumps
 from engine.tasks.searchbench.problem import HARDEST
 from engine.text import count, decode
-from pages.following import model_chip
 from pages.forms import model_picker
-from pages.markup import row, show_markup, table
+from pages.markup import model_chip, row, show_markup, table
 from pages.place import SEARCHBENCH
 from pages.shared import api_key, as_text, banner, database
 from searchlens.searchbench import scoreboard
 from searchlens.searchbench.dataset import KINDS
-from searchlens.searchbench.scoreboard import NOT_COMPARABLE, RATES, Scored
+from searchlens.searchbench.scoreboard import NOT_COMPARABLE, PAPER, RATES, Scored
 from searchlens.searchbench.tries import NAMES
 from searchlens.starting import start_run
 from searchlens.worker import Worker
@@ -47,7 +46,7 @@ def show_scoreboard(bar: DeltaGenerator, banners: DeltaGenerator) -> None:
         )
     st.html(
         f'<div class="scores">{_by_method(models, rows)}</div><p class="hint">'
-        f'<span class="paper">Orange: the paper’s GPT-4.</span> {escape(NOT_COMPARABLE)}</p>'
+        f"{escape(NOT_COMPARABLE)}</p>"
     )
     left, right = st.columns([3, 2], gap="medium")
     model = next(iter(models))
@@ -74,22 +73,23 @@ def _name(each: Row) -> str:
 
 def _by_method(models: dict[str, bool], rows: list[Row]) -> str:
     def rate(each: Row, name: str) -> str:
-        paper = f'<span class="paper">{each["paper"].get(name, "")}</span>'
-        return (
-            f'<td class="rate" style="--rate:{each[name]:.0%}"><b>{each[name]:.0%}</b>{paper}</td>'
-        )
+        return f'<td class="rate" style="--rate:{each[name]:.0%}"><b>{each[name]:.0%}</b></td>'
+
+    def papers(method: str) -> str:
+        return "".join(f'<td class="paper">{PAPER[method].get(name, "–")}</td>' for name in RATES)
 
     def line(each: Row) -> str:
         name = f'<td title="{escape(_name(each))}">{escape(_name(each))}</td>'
         rates = "".join(rate(each, name) for name in RATES)
         failures = "".join(f"<td>{each['failures'][name] or '·'}</td>" for name in ALL_CLASSES)
+        rates += papers(each["method"])
         return f"<tr>{name}<td>{len(each['runs']):,}</td>{rates}{failures}</tr>"
 
     lines = []
     for model, simulated in models.items():
-        lines.append(f'<tr><td colspan="13">{model_chip(model, simulated)}</td></tr>')
+        lines.append(f'<tr><td colspan="16">{model_chip(model, simulated)}</td></tr>')
         lines += (line(each) for each in rows if each["model"] == model and not each["task"])
-    return table(["method", "runs", *RATES, *ALL_CLASSES], lines)
+    return table(["method", "runs", *RATES, *(f"GPT-4 {x}" for x in RATES), *ALL_CLASSES], lines)
 
 
 def _by_type(overall: list[Row], rows: list[Row]) -> str:

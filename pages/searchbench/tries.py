@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from engine.errors import BadInput
-from engine.searchbench.failures import UNIT_TESTS
+from engine.searchbench.failures import KILLED, UNIT_TESTS
 from engine.text import clipped, count
 from pages.code_editor import code_box, put_code
 from pages.following import set_going
@@ -93,6 +93,8 @@ def _show_try(run: RunInfo, chosen: Try, before: Try | None) -> None:
     with st.container():
         if result and result.failure:
             where = f" (line {result.line})" * bool(result.line)
+            if result.failure == KILLED:
+                where += ". That is only where it was at the time; Its own A* shows why it is slow"
             banner(f"{result.failure[0].upper()}{result.failure[1:]}. {result.error}{where}.")
         elif result and result.answer is not None:
             time = f" in {duration(result.seconds)}" if result.seconds else ""

@@ -16,7 +16,7 @@ from searchlens.searchbench.tries import Try
 from searchlens.starting import make_spec, start_run
 from searchlens.worker import Worker
 from storage.database import Database
-from storage.history import read_calls, read_tree
+from storage.history import read_calls, read_steps, read_tree
 from storage.runs import ENDED, RunInfo, all_runs, find_run
 
 
@@ -44,4 +44,6 @@ def slowness_of(database: Database, heap: RunInfo) -> Slowness:
     problem, [call] = load_task(heap.spec), read_calls(database, heap.id)
     assert isinstance(problem, Problem)
     tree = read_tree(database, heap.id, heap.steps)
-    return slowness(problem, heap.spec.program, read_heap_log(call.reply), tree)
+    reference = read_steps(database, heap.id, heap.steps, heap.steps)[0].why.reference
+    assert reference
+    return slowness(problem, heap.spec.program, read_heap_log(call.reply), reference, tree)

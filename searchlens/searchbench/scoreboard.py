@@ -25,7 +25,7 @@ PAPER = {
     "sb-text": {"feasible": "under 9%", "correct": "under 1%"},
     "sb-cot": {"feasible": "under 11%", "correct": "1.4%"},
     "sb-code": {"feasible": "under 20%", "correct": "11.7%"},
-    "sb-astar": {"feasible": "sb-code +10", "correct": "sb-code +5", "optimal": "sb-code +5"},
+    "sb-astar": {"feasible": "+10 on code", "correct": "+5 on code", "optimal": "+5 on code"},
     "sb-msmt": {"correct": "57.1%", "optimal": "28.6%"},
 }
 NOT_COMPARABLE = (
@@ -87,17 +87,22 @@ def still_to_run(database: Database, specs: Sequence[Spec]) -> list[Spec | RunIn
 
 
 def scored_runs(
-    database: Database, methods: Sequence[str] = (), tasks: Sequence[str] = ()
+    database: Database,
+    methods: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    only: Sequence[Spec] = (),
 ) -> list[Scored]:
-    """Branches are left out, as a person had a hand in them. Of like runs, the newest counts."""
-    untouched = (run for run in all_runs(database) if not (run.parent or run.spec.interventions))
-    ended = [run for run in untouched if run.status in ENDED]
-    methods, tasks = (
-        dataset.among(NAMES, methods, "method"),
-        dataset.among(dataset.KINDS, tasks, "type"),
-    )
-    newest = {dumps(r.spec): r for r in ended if r.spec.method in methods and r.spec.task in tasks}
-    return [Scored(run, v) for run in newest.values() if (v := verdict_of(database, run))]
+    """A person had a hand in a branch, and a simulated model's repeat is no new sample."""
+    methods = dataset.among(NAMES, methods, "method")
+    tasks, wanted = dataset.among(dataset.KINDS, tasks, "type"), set(map(dumps, only))
+    runs = {
+        dumps(run.spec) if run.simulated else run.id: run
+        for run in all_runs(database)
+        if run.status in ENDED and not (run.parent or run.spec.interventions)
+        if run.spec.method in methods and run.spec.task in tasks
+        if not wanted or dumps(run.spec) in wanted
+    }
+    return [Scored(run, v) for run in runs.values() if (v := verdict_of(database, run))]
 
 
 def variant_of(run: RunInfo) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.models.base import model_caption
+from engine.searchbench.harness import QUICK_SECONDS
 from engine.text import clipped
 from searchlens.searchbench.scoreboard import NOT_COMPARABLE, RATES
 from searchlens.terminal import table
@@ -18,14 +19,17 @@ def duration(seconds: float) -> str:
 
 def work_rows(result: Record) -> list[list[str]]:
     def cells(work: Record) -> list[str]:
-        more = "" if work["finished"] else "over "
+        more = "over " * (not work["finished"] and work["seconds"] >= QUICK_SECONDS)
         each = duration(work["seconds"] / work["expanded"]) if work["expanded"] else "–"
-        return [f"{more}{work['expanded']:,}", more + duration(work["seconds"]), each]
+        nodes = f"{more}{work['expanded']:,}" if work["expanded"] else "–"
+        return [nodes, more + duration(work["seconds"]), each]
 
+    solver = result["reference"].get("solver_seconds")
     return [
         ["", "nodes expanded", "time", "per node"],
         ["The model's", *cells(result["program"])],
         ["Reference A*", *cells(result["reference"])],
+        *([["Exact solver", "–", duration(solver), "–"]] if solver else []),
     ]
 
 
@@ -39,7 +43,8 @@ def profile(result: Record) -> str:
         table(work_rows(result)),
         "\n".join(result["findings"]),
         "\n".join(["Where its time goes:", *lines]) if lines else "",
-        f"Its heap is recorded as run {result['run']}. Step through it in the app.",
+        f"Its heap is recorded as run {result['run']}. Step through it in the app."
+        * bool(result["program"]["expanded"]),
     ]
     return "\n\n".join(filter(None, parts))
 

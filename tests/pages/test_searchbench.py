@@ -31,7 +31,7 @@ def test_from_a_failed_try_to_its_mended_branch_and_its_heap(app, server):
     own, best = (page.get_by_role("region", name=x) for x in ("The model's", "An optimal"))
     expect(own).to_contain_text("the start")
     app.button("Play").click()
-    expect(own).to_contain_text("stopped at move 2")
+    expect(own).to_contain_text("stopped at element 3")
     expect(own.locator(".reached")).to_contain_text("not beside")
     expect(app.button("Play")).to_be_visible()
     expect(best).to_contain_text("move 2")

@@ -6,7 +6,7 @@ const MAX_FOCUS = 12;
 const WINDOW_STRIDE = 4;
 
 /**
- * @param {Pick<Scene, "timeline" | "selected" | "rank">} scene
+ * @param {Pick<Scene, "timeline" | "selected" | "rank" | "interest">} scene
  * @param {{ rows: number, columns: number }} room
  * @param {Map<number, number>} opened how many children to show of nodes whose stub was clicked
  * @returns {{ items: Item[], rows: number, columns: number }}
@@ -90,7 +90,7 @@ function family(nodes, needed) {
 
 /**
  * Grows the shown set from the top, most telling node first, while there are rows to spare.
- * @param {Pick<Scene, "timeline" | "rank">} scene
+ * @param {Pick<Scene, "timeline" | "rank" | "interest">} scene
  * @param {TreeNode[]} tops
  * @param {TreeNode[][]} children
  * @param {Uint32Array} sizes
@@ -98,11 +98,12 @@ function family(nodes, needed) {
  * @param {{ rows: number, columns: number }} room
  * @param {Map<number, number>} opened
  */
-function choose({ timeline, rank }, tops, children, sizes, needed, room, opened) {
+function choose({ timeline, rank, interest }, tops, children, sizes, needed, room, opened) {
   const touched = new Set((timeline.step.change.patches ?? []).map(({ id }) => id));
   const kept = timeline.waysTo([...opened.keys()].flatMap((id) => timeline.nodes[id] ?? []));
   /** @type {(node: TreeNode) => number[]} */
   const merit = (node) => [
+    interest?.(node) ?? 0,
     Number(node.status !== "pruned"),
     Number(touched.has(node.id)),
     Number(node.status === "goal"),

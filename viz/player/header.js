@@ -10,9 +10,18 @@ const STATUS_WORDS = {
   budget: "over budget",
 };
 
+const UNSOLVED = ["failed", "budget", "error", "finished"];
+
 export class Header {
   element = el("header.header");
   #changed = changeDetector();
+  #diagnose;
+
+  /** @param {() => void} onclick */
+  constructor(onclick) {
+    const title = "Find the step at which the run was lost, and whose fault it was";
+    this.#diagnose = el("button.outline.diagnose", { onclick, title }, "Diagnose");
+  }
 
   /**
    * @param {Summary} run
@@ -46,6 +55,7 @@ export class Header {
         { title: run.message },
         activity ? `● ${activity}` : (STATUS_WORDS[status] ?? status),
       ),
+      UNSOLVED.includes(status) && !display.evolution && this.#diagnose,
     );
   }
 }

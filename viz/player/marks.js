@@ -15,7 +15,8 @@ export function isFaded(node) {
  * @param {TreeNode} node
  * @param {Scene} scene
  */
-export function fillOf(node, { rank, theme }) {
+export function fillOf(node, { rank, theme, paint }) {
+  if (paint) return paint(node);
   const place = rank(node);
   if (place !== null) return colour(place);
   if (node.status === "goal") return colour(1);
@@ -38,7 +39,7 @@ export function nodeMark({ key, node, stub }, scene, { radius, mostVisits }) {
     shape,
     size: Math.round(size * (shape === "star" ? 1.6 : shape === "square" ? 0.8 : 1) * 2) / 2,
     borderWidth: unparsed ? 1.8 : 1,
-    opacity: isFaded(node) ? 0.3 : 1,
+    opacity: isFaded(node) ? (scene.paint ? 0.6 : 0.3) : 1,
     color: { background: fillOf(node, scene), border: unparsed ? theme.ink : theme.muted },
   };
 }
@@ -64,6 +65,22 @@ export function edgeMark({ key, node, stub, parent }, { theme, timeline }, lit, 
       opacity: isFaded(node) && !onPath && !onPicked ? 0.45 : 1,
     },
   };
+}
+
+/**
+ * @param {HTMLElement} legend
+ * @param {Record<string, string>} colours by what each means
+ */
+export function fillColourLegend(legend, colours) {
+  const entries = Object.entries(colours).map(([meaning, colour]) =>
+    el("span", {}, el("i.mark", { style: `background:${colour}` }), meaning),
+  );
+  fill(
+    legend,
+    ...entries,
+    el("span", {}, el("i.mark.mark-path"), "path"),
+    "Pruned nodes are paler.",
+  );
 }
 
 /**

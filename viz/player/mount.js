@@ -1,12 +1,11 @@
 // Puts the player into a Streamlit page. There is one player for the life of the browser tab, so
 // nothing that Streamlit does to the page can reset its zoom, selection or tab.
 
-import { el, loadLibrary } from "./dom.js";
 import { Player } from "./player.js";
 import { Source } from "./source.js";
+import { fitToWindow, loadStylesAndTree } from "./styles.js";
 
 const SETTLE_MS = 250;
-const BOTTOM_MARGIN = 12;
 
 /** @type {any} the latest arguments from Streamlit */
 let component;
@@ -17,6 +16,7 @@ let reportedStatus = "";
 let resumesSeen = 0;
 let wantedQuery = "";
 let linkTimer = 0;
+let debugging = false;
 
 /** @param {any} latest */
 export async function mount(latest) {
@@ -25,11 +25,15 @@ export async function mount(latest) {
   const player = await starting;
   const { data, parentElement } = component;
   if (player.element.parentElement !== parentElement) parentElement.append(player.element);
-  fitToWindow(player);
+  fitToWindow(player.element);
   reportedStatus = data.status;
   player.showsBeliefs = Boolean(data.overlays);
   if (data.overlays)
     player.board.overlay(data.overlays.map((/** @type {string} */ id) => new Source(id)));
+  player.breakpoints.wanted = data.breakpoints ?? [];
+  player.truth.word = data.word ?? { good: "", solution: "" };
+  if (debugging !== Boolean(data.word)) player.truth.on = debugging = Boolean(data.word);
+  player.element.classList.toggle("sl-debugging", debugging);
   player.redraw();
   if (openedAs !== `${data.run} ${data.visit}`) {
     openedAs = `${data.run} ${data.visit}`;
@@ -42,30 +46,22 @@ export async function mount(latest) {
 }
 
 async function start() {
-  const styles = ["player.css", "beliefs.css"].map((name) => {
-    const href = new URL(name, import.meta.url).href;
-    return new Promise((onload) =>
-      document.head.append(el("link", { rel: "stylesheet", href, onload })),
-    );
+  await loadStylesAndTree();
+  const player = new Player({
+    branch: (at) => component.setTriggerValue("branch", at),
+    diagnose: () => component.setTriggerValue("diagnose", component.data.run),
+    markGood: (node) => component.setTriggerValue("good", String(node)),
+    changed,
   });
-  await Promise.all([...styles, loadLibrary("vis-network.js")]);
-  const player = new Player({ branch: (at) => component.setTriggerValue("branch", at), changed });
   // For the browser tests, which must find nodes on a canvas.
   player.element.player = player;
-  addEventListener("resize", () => fitToWindow(player));
+  addEventListener("resize", () => fitToWindow(player.element));
   // Streamlit gives no word when a banner moves the player or the theme changes.
   setInterval(() => {
-    fitToWindow(player);
+    fitToWindow(player.element);
     player.redraw();
   }, 300);
   return player;
-}
-
-/** @param {Player} player */
-function fitToWindow({ element }) {
-  const scrolled = element.closest("[data-testid=stMain]")?.scrollTop ?? 0;
-  const top = element.getBoundingClientRect().top + scrolled;
-  element.style.height = `${Math.floor(innerHeight - top - BOTTOM_MARGIN)}px`;
 }
 
 /** @type {import("./player.js").Listener["changed"]} */

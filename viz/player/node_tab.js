@@ -1,6 +1,7 @@
 // One node: its state drawn, its figures, their history, and the way to it.
 
 import { HistoryChart } from "./chart.js";
+import { MARK_COLOURS } from "./debugging.js";
 import { changeDetector, el, fill } from "./dom.js";
 import { label, number, statusText, valueText } from "./format.js";
 
@@ -40,6 +41,7 @@ export class NodeTab {
   update(scene) {
     const { timeline, display, selected, source } = scene;
     const node = selected ?? timeline.focus[0] ?? timeline.nodes[0];
+    const mark = scene.marks?.[node.id];
     fill(
       this.#title,
       el("strong", {}, label(node, display)),
@@ -49,6 +51,7 @@ export class NodeTab {
           { title: "The model said that this is the state; nothing checked it" },
           "imagined",
         ),
+      mark && el("span.chip.truth-chip", { style: `--mark:${MARK_COLOURS[mark]}` }, mark),
       timeline.made.has(node.id) && el("span.chip", {}, "made for real"),
       el("span", {}, `node ${node.id} · ${statusText(node, display)}`),
     );
@@ -74,7 +77,11 @@ export class NodeTab {
       return el(
         "li",
         {},
-        el("button", { onclick: () => this.#onSelect(step.id) }, step.action ?? "start"),
+        el(
+          "button",
+          { onclick: () => this.#onSelect(step.id) },
+          step.action ?? label(step, display),
+        ),
       );
     });
     const hidden = way.length - MAX_PATH;

@@ -17,6 +17,10 @@ export class Playback {
   problem = "";
   /** Playing at the head: the cursor follows the worker. */
   following = false;
+  /** @type {string[]} what a worker is to pause at */
+  breakpoints = [];
+  /** @type {number[]} the recorded steps that meet them, in order */
+  stops = [];
   /** @type {Summary} */
   run = /** @type {any} */ (null);
 
@@ -86,9 +90,10 @@ export class Playback {
   }
 
   play() {
+    const before = this.timeline.cursor;
     if (this.ended && this.#atHead) this.timeline.seek(0);
     else this.timeline.seek(this.timeline.cursor + 1);
-    this.playing = true;
+    this.playing = this.timeline.cursor === before || !this.stops.includes(this.timeline.cursor);
     this.#awaited = null;
     cancelAnimationFrame(this.#frame);
     this.#replay(performance.now());
@@ -100,6 +105,14 @@ export class Playback {
     this.playing = this.following = false;
     this.#awaited = null;
     this.#onChange();
+  }
+
+  /** At full speed, to the end or until the worker meets a breakpoint. */
+  runOn() {
+    this.seek(Infinity);
+    if (this.ended) return;
+    this.playing = this.following = true;
+    this.#request({ pace: 0, breakpoints: this.breakpoints });
   }
 
   /** @param {number} speed */
@@ -142,7 +155,8 @@ export class Playback {
 
   #goLive() {
     this.following = true;
-    this.#request({ pace: this.speed === SPEEDS.at(-1) ? 0 : 1 / this.speed });
+    const pace = this.speed === SPEEDS.at(-1) ? 0 : 1 / this.speed;
+    this.#request({ pace, breakpoints: this.breakpoints });
   }
 
   /** @param {number} since when the step at the cursor was first shown */
@@ -157,7 +171,10 @@ export class Playback {
       const elapsed = Math.min(performance.now() - since, 1000 / this.speed + 100);
       const due = this.playing ? Math.floor((elapsed * this.speed) / 1000) : 0;
       if (due) {
-        this.timeline.seek(this.timeline.cursor + due);
+        const { cursor } = this.timeline;
+        const stop = this.stops.find((step) => step > cursor && step <= cursor + due);
+        this.timeline.seek(stop ?? cursor + due);
+        this.playing = stop === undefined;
         this.#onChange();
       }
       this.#replay(due ? performance.now() - (elapsed % (1000 / this.speed)) : since);

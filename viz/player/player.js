@@ -1,11 +1,12 @@
 // The player: it owns the cursor and the selection, and keeps its views in step with them.
 
 import { BeliefBoard } from "./belief_board.js";
+import { Breakpoints, MARK_COLOURS, TruthOverlay } from "./debugging.js";
 import { changeDetector, el } from "./dom.js";
 import { Header } from "./header.js";
 import { Inspector } from "./inspector.js";
 import { MapView } from "./map.js";
-import { fillLegend } from "./marks.js";
+import { fillColourLegend, fillLegend } from "./marks.js";
 import { Narration } from "./narration.js";
 import { Playback, SPEEDS } from "./playback.js";
 import { LIGHT, ranking, themeOf } from "./theme.js";
@@ -17,6 +18,8 @@ const SPEED_KEY = "searchlens.speed";
 /**
  * @typedef {object} Listener
  * @property {(at: { step: number, node: number | null, call: number | null }) => void} branch
+ * @property {() => void} diagnose
+ * @property {(node: number) => void} markGood
  * @property {(playback: Playback, selected: number | null) => void} changed
  */
 
@@ -35,10 +38,18 @@ export class Player {
   /** Whether the stage shows the beliefs, and not the tree. */
   showsBeliefs = false;
   #legend = el(".legend");
-  #header = new Header();
+  #header = new Header(() => this.#listener.diagnose());
   #problem = el("p.problem", { role: "alert", hidden: true });
   #loading = el("p.loading", { role: "status" });
-  #transport = new Transport(() => /** @type {NonNullable<Player["opened"]>} */ (this.opened));
+  #current = () => /** @type {NonNullable<Player["opened"]>} */ (this.opened);
+  truth = new TruthOverlay(() => this.redraw());
+  breakpoints = new Breakpoints(this.#current, () => this.redraw());
+  #transport = new Transport(this.#current, this.breakpoints);
+  #markGood = el(
+    "button.quiet.mark-good",
+    { onclick: () => this.#listener.markGood(this.selected ?? 0), title: "In place of the truth" },
+    "Mark as good",
+  );
   #inspector = new Inspector(this.#select, (call) => this.#branch(call));
   #narration = new Narration(this.#select);
   #body = el(
@@ -50,7 +61,14 @@ export class Player {
       "section.panel.stage",
       {},
       el(".views", {}, this.tree.element, this.#map.element),
-      el("button.quiet.fit", { onclick: () => this.tree.fit(), title: "Fit the tree (F)" }, "Fit"),
+      el(
+        ".tools",
+        {},
+        el("button.quiet", { onclick: () => this.tree.fit(), title: "Fit the tree (F)" }, "Fit"),
+        this.truth.button,
+        this.#markGood,
+        this.breakpoints.reason,
+      ),
       this.#legend,
     ),
     this.board.element,
@@ -79,9 +97,9 @@ export class Player {
 
   /**
    * @param {Scene["source"]} source
-   * @param {{ step: number | null, node: number | null, play: boolean }} start
+   * @param {{ step: number | null, node: number | null, play: boolean, tab?: number }} start
    */
-  async open(source, { step, node, play }) {
+  async open(source, { step, node, play, tab }) {
     const ticket = ++this.#openings;
     const playback = new Playback(source, () => this.redraw());
     const remembered = Number(sessionStorage.getItem(SPEED_KEY));
@@ -99,6 +117,7 @@ export class Player {
       this.selected = node;
       if (!related) this.tree.fit();
       this.#body.hidden = false;
+      if (tab) this.#inspector.show(tab);
       if (play) playback.play();
       this.element.focus({ preventScroll: true });
       this.redraw();
@@ -130,19 +149,30 @@ export class Player {
     sessionStorage.setItem(SPEED_KEY, String(playback.speed));
     this.#header.update(run, display, playback.activity);
     this.#transport.update();
+    this.breakpoints.update();
+    this.#markGood.hidden = this.selected === null;
     this.#listener.changed(playback, this.selected);
     this.element.classList.toggle("sl-fixed", Boolean(display.fixed));
     const beliefs = this.showsBeliefs && Boolean(display.beliefs);
     this.element.classList.toggle("sl-believing", beliefs);
     this.board.element.hidden = !beliefs;
     const grown = beliefs && timeline.head;
-    if (!this.#sceneChanged(timeline, timeline.cursor, this.selected, theme, grown)) return;
+    const marks = this.truth.marks(source, timeline.head);
+    if (!this.#sceneChanged(timeline, timeline.cursor, this.selected, theme, grown, marks)) return;
     const selected = timeline.nodes[this.selected ?? -1] ?? null;
     const rank = ranking(timeline.nodes, display.lower_is_better);
-    const scene = { timeline, source, display, board, run, selected, rank, theme };
+    /** @type {Scene} */
+    const scene = { timeline, source, display, board, run, selected, rank, theme, marks };
+    if (marks) {
+      scene.paint = ({ id }) => MARK_COLOURS[marks[id] ?? ""] ?? theme.paper;
+      scene.interest = ({ id }) => Number(marks[id] === "optimal");
+    }
     const hasVisits = display.round_phase === "backup";
     const acts = timeline.made.size > 0;
-    if (this.#legendChanged(display, acts)) fillLegend(this.#legend, display, hasVisits, acts);
+    if (this.#legendChanged(display, acts, marks, theme)) {
+      if (marks) fillColourLegend(this.#legend, { ...MARK_COLOURS, unknown: theme.paper });
+      else fillLegend(this.#legend, display, hasVisits, acts);
+    }
     const stage = beliefs ? [this.board] : [this.#map, this.tree];
     for (const view of [...stage, this.#inspector, this.#narration]) view.update(scene);
   }
@@ -187,6 +217,9 @@ export class Player {
       4: () => this.#inspector.show(this.opened?.display.beliefs ? 4 : 3),
       b: () => this.#branch(),
       f: () => this.tree.fit(),
+      t: () => this.truth.toggle(),
+      n: () => this.breakpoints.runTo(1),
+      p: () => this.breakpoints.runTo(-1),
       escape: () => this.#select(null),
     };
     const act = keys[event.key.toLowerCase()];

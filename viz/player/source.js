@@ -42,7 +42,7 @@ export class Source {
     return this.#fetch("/steps", { first });
   }
 
-  /** @param {{ pause?: boolean, to_step?: number, pace?: number }} command */
+  /** @param {{ pause?: boolean, to_step?: number, pace?: number, breakpoints?: string[] }} command */
   send(command) {
     return this.#fetch("/command", {}, command);
   }
@@ -53,6 +53,22 @@ export class Source {
    */
   calls(filter) {
     return this.#fetch("/calls", filter);
+  }
+
+  /**
+   * @param {{ good: string, solution: string }} word
+   * @returns {Promise<(string | null)[]>}
+   */
+  truth(word) {
+    return this.#fetch("/truth", {}, word);
+  }
+
+  /**
+   * @param {string[]} breakpoints
+   * @returns {Promise<Hit[]>}
+   */
+  breaks(breakpoints) {
+    return this.#fetch("/breaks", {}, { breakpoints });
   }
 
   /** @returns {Promise<Survey>} */

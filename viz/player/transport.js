@@ -22,6 +22,8 @@ const SHORTCUTS = [
   ["− +", "speed"],
   ["1 2 3 4", "Node, Prompts, Frontier, Code or Belief"],
   ["B", "branch here"],
+  ["T", "show the truth"],
+  ["P N", "previous or next breakpoint"],
   ["F", "fit the tree"],
   ["Esc", "clear the selection"],
 ];
@@ -37,8 +39,11 @@ export class Transport {
   #playChanged = changeDetector();
   #current;
 
-  /** @param {() => { playback: import("./playback.js").Playback, display: Display }} current */
-  constructor(current) {
+  /**
+   * @param {() => { playback: import("./playback.js").Playback, display: Display }} current
+   * @param {import("./debugging.js").Breakpoints} breakpoints
+   */
+  constructor(current, breakpoints) {
     this.#current = current;
     /** @type {(name: keyof typeof ICONS, ariaLabel: string, keys: string, onclick: () => void) => HTMLElement} */
     const button = (name, ariaLabel, keys, onclick) =>
@@ -71,7 +76,8 @@ export class Transport {
       button("forward", "Step forward", "→", () => this.#move(1, false)),
       this.#rounds[1],
       button("last", "Latest step", "End", () => current().playback.seek(Infinity)),
-      el(".scrubber", {}, this.#scrubber, this.#fork),
+      breakpoints.element,
+      el(".scrubber", {}, this.#scrubber, this.#fork, breakpoints.ticks),
       this.#position,
       this.#speed,
       el("details.keys", {}, el("summary", {}, "Keys"), el("dl", {}, ...keys)),

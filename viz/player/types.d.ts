@@ -113,6 +113,8 @@ interface Display {
   evolution?: boolean;
   beliefs?: boolean;
   fixed?: boolean;
+  origin?: string;
+  lacks?: string[];
 }
 
 interface Summary {
@@ -178,7 +180,15 @@ interface Scene {
   /** 0 for the worst value in the tree, 1 for the best; null for none. */
   rank: (node: TreeNode) => number | null;
   theme: import("./theme.js").Theme;
+  /** Each node's truth, while the overlay is on. */
+  marks?: (string | null)[] | null;
+  /** A colour that takes the place of the value's. */
+  paint?: (node: TreeNode) => string;
+  /** Which nodes to show first where not all fit, if not the best valued. */
+  interest?: (node: TreeNode) => number;
 }
+
+type Hit = [step: number, node: number | null, reason: string];
 
 /** One thing drawn in the tree: a node, or a stub that stands for folded nodes. */
 interface Item {

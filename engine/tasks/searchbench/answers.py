@@ -10,7 +10,18 @@ from engine.tasks.searchbench.solving import Element
 MAX_ANSWER_CHARACTERS = 200_000
 MAX_NESTING = 4
 PLAIN_MARKS = str.maketrans("‘’“”−–‑", "''\"\"---")
-LABEL = re.compile(r"(?i)\b(?:answer|solution)\b[ *_]*(?:is\b[ :]*|[:=]|$)", re.MULTILINE)
+ANSWER_LABEL = re.compile(r"(?im)\banswer\b[ *_]*(?:is\b[ :]*|[:=]|$)")
+SOLUTION_LABEL = re.compile(
+    r"(?im)(?:^\W*|[.!] )(?:(?:the|my|final|optimal) )*solution\b[ *_]*(?:is\b[ :]*|[:=]|$)"
+)
+LATEX = re.compile(r"\\(?:left|right|boxed|text\w*|math\w+|[\[\]() ,;!])|[${}]")
+ARROWS = re.compile(r"\\(?:to|rightarrow)\b|(?<=[A-Z])-(?=[A-Z]\b)|(?<=\d) \+ (?=\d)")
+# What follows a move in "move 7, then 3 and 5", and in "add it three times".
+AND_THEN = re.compile(
+    r"(?i)(?:[,;]| then| and| finally| next)+ ([0-9]{1,6})(?=[,;]|\.?$|\. | then| and)"
+)
+TIMES = ("", "once", "twice", "three", "four", "five", "six", "seven", "eight", "nine")
+REPEATED = re.compile(rf"(?i),? (twice\b|(?:[2-9]|{'|'.join(TIMES[3:])})(?= times\b))")
 TOKEN = re.compile(
     r"""(?P<open>[\[(])|(?P<close>[\])])|(?P<gap>[,;\s]+|\#[^\n]*|-+>|→)"""
     r"""|'(?P<text>[^'\n]{0,40})'|"(?P<quoted>[^"\n]{0,40})"|(?P<number>-?[0-9]{1,18})(?![\w.])"""
@@ -51,16 +62,26 @@ class Form(NamedTuple):
     def elements_in(self, line: str) -> list[Element]:
         """The moves that one line names: in words, or as the elements themselves."""
         line = plain_line(line.translate(PLAIN_MARKS))
-        types = self.types if isinstance(self.types, tuple) else (self.types,)
-        worded = [
-            tuple(kind(self.spell(part)) for kind, part in zip(types, _parts(found), strict=True))
-            for found in re.finditer(self.pattern, line)
-        ]
-        if worded:
-            return worded if isinstance(self.types, tuple) else [part for (part,) in worded]
+        if worded := list(self._worded(line)):
+            return worded
+        line = ARROWS.sub(", ", line)
         items = _list_at(f"[{line.rstrip('.')}]", 0, self.bare_word)[0] or []
         inner = items[0] if len(items) == 1 and isinstance(items[0], list) else []
         return next((found for each in (items, inner, [items]) if (found := self.all_of(each))), [])
+
+    def _worded(self, line: str) -> Iterator[Element]:
+        types, end = self.types if isinstance(self.types, tuple) else (self.types,), 0
+        pattern = re.compile(self.pattern)
+        while found := pattern.search(line, end):
+            parts = [
+                kind(self.spell(part)) for kind, part in zip(types, _parts(found), strict=True)
+            ]
+            element, end = tuple(parts) if isinstance(self.types, tuple) else parts[0], found.end()
+            times = repeated[1].lower() if (repeated := REPEATED.match(line, end)) else "1"
+            yield from [element] * (int(times) if times.isdigit() else TIMES.index(times))
+            while self.types is int and (more := AND_THEN.match(line, end)):
+                yield int(more[1])
+                end = more.end()
 
     def all_of(self, items: list[Any]) -> list[Element] | None:
         elements = [self.element(item) for item in items]
@@ -69,8 +90,8 @@ class Form(NamedTuple):
 
 def read_answer(text: str, form: Form) -> list[Any] | None:
     """What follows the last "Answer:" counts first. Elements of the wrong type are the judge's."""
-    text = text[-MAX_ANSWER_CHARACTERS:].translate(PLAIN_MARKS)
-    sections = LABEL.split(text)
+    text = LATEX.sub("", text[-MAX_ANSWER_CHARACTERS:].translate(PLAIN_MARKS))
+    sections = (ANSWER_LABEL if ANSWER_LABEL.search(text) else SOLUTION_LABEL).split(text)
     for section in reversed(sections):
         labelled = section is not sections[0]
         lists = list(_lists_in(section, form.bare_word))

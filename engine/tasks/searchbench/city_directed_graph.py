@@ -31,7 +31,7 @@ EXAMPLE = [[0, 1, 0, 0, 1], [0, 0, 1, 0, 0], [0, 0, 0, 1, 1], [0, 1, 1, 0, 1], [
 
 class CityDirectedGraph(Route[State], Overshooting[State]):
     name = "city_directed_graph"
-    title = "City Graph"
+    title = "City graph"
     position = 210
     published_count = 102
     example = as_record(name, [EXAMPLE, ["S", "B", "C", "D", "E"], "S", "C", "D"])

@@ -33,7 +33,7 @@ STATE = re.compile(
 
 class CoinExchange(Overshooting[State]):
     name = "coin_exchange"
-    title = "Coin Exchange"
+    title = "Coin exchange"
     position = 203
     category = "subset_sum"
     published_count = 105
@@ -51,6 +51,7 @@ class CoinExchange(Overshooting[State]):
         "larger": "A coin that is as large as the one just before it, or larger, must be odd.",
     }
     goals = {"total": "The coins taken add up to exactly the target."}
+    picture_key = "Blue: coins taken. Orange: the last one."
     cost_words = "The tax on every coin taken."
     answer_words = "the values of the coins, in the order taken."
 
@@ -118,11 +119,11 @@ class CoinExchange(Overshooting[State]):
         return cheapest_coins(left, self.tax, self.target - total, last, effort)
 
     def scene(self) -> str:
-        taxes = ", ".join(f"{value}: {self.tax[value]}" for value in sorted({*self.coins}))
+        taxes = ", ".join(f"{self.tax[value]} on a {value}" for value in sorted({*self.coins}))
         return (
             f"You must pay a target of {self.target}, one coin at a time, and any coin may come "
             f"first. Your coins are: {', '.join(map(str, self.coins))}.\n"
-            f"The tax on one coin, by its value, is: {taxes}."
+            f"The tax on each coin taken is {taxes}."
         )
 
     def describe(self, state: State) -> str:

@@ -18,7 +18,7 @@ EXAMPLE = [["", "4", "8"], ["3", "", "9"], ["", "7", "10"]]
 
 class ConsecutiveGrid(Filling):
     name = "consecutive_grid"
-    title = "Consecutive Grid"
+    title = "Consecutive grid"
     position = 208
     published_count = 96
     example = as_record(name, [str(EXAMPLE), 1, 11])

@@ -19,7 +19,7 @@ EXAMPLE = [["", "7", "3"], ["", "", "9"], ["4", "6", "8"]]
 
 class MagicSquare(Filling):
     name = "magic_square"
-    title = "Magic Square"
+    title = "Magic square"
     position = 207
     published_count = 104
     example = as_record(name, [str(EXAMPLE), 1, 11, [1, 2], [1, 2], [18], [15], 12])
@@ -107,7 +107,8 @@ class MagicSquare(Filling):
             *(f"column {column}: {total}" for column, total in self.column_sums.items()),
             f"the diagonal from top right to bottom left: {self.diagonal_sum}",
         ]
-        return f"{super().scene()}\nThe required sums are: {'; '.join(sums)}."
+        required = f"Counting rows and columns from 0, the required sums are: {'; '.join(sums)}."
+        return f"{super().scene()}\n{required}"
 
     def sketch(self, state: Grid) -> str:
         def mark(total: int | None) -> str:

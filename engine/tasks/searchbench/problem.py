@@ -67,6 +67,8 @@ class Problem(Task[State]):
     # Sentences on what an answer costs, and on what its elements mean.
     cost_words: ClassVar[str]
     answer_words: ClassVar[str]
+    # What its picture's colours mean, where that is not plain.
+    picture_key: ClassVar[str] = ""
 
     # The arguments by name, cleaned into the plain values that a program would be written with.
     data: dict[str, Any]

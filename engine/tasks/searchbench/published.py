@@ -5,7 +5,8 @@ import json
 import re
 from typing import Annotated, Any
 
-from engine.errors import BadInput
+from engine.errors import BadInput, unknown
+from engine.registry import built_in
 from engine.settings import Settings, about
 from engine.tasks.records import NOT_DATA, Record, read_records
 from engine.text import clipped, count
@@ -24,7 +25,8 @@ class ProblemSettings(Settings):
 def records_in(text: str) -> list[Record]:
     if not NOT_DATA.sub("", text).lstrip().startswith(("{", "[")):
         raise BadInput(f'A SearchBench instance is a JSON object with "{ARGS}", as published.')
-    return read_records(text)
+    check_types(records := read_records(text))
+    return records
 
 
 def type_of(record: Record) -> str:
@@ -41,6 +43,14 @@ def labelled(records: list[Record]) -> dict[str, Record]:
             label = f"{id}.{(repeat := repeat + 1)}"
         found[label] = record
     return found
+
+
+def check_types(records: list[Record]) -> None:
+    """A misspelt type must not drop its record unseen."""
+    known = [task.name for task in built_in(__package__ or "", "TASKS")]
+    for position, record in enumerate(records, 1):
+        if type_of(record) not in ("", *known):
+            raise BadInput(f"Record {position}: {unknown(TYPE, type_of(record), known)}")
 
 
 def of_type(records: list[Record], name: str) -> dict[str, Record]:

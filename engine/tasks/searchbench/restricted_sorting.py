@@ -109,7 +109,7 @@ class RestrictedSorting(Sorting):
         costs = ", ".join(f"stack {n} costs {cost}" for n, cost in enumerate(self.costs))
         return (
             f"{self.stacks_in_words()}\nTo put a block on it, {costs}. "
-            f"The final height is {self.height} blocks."
+            f"\nIn the end, each stack that is used must be {self.height} blocks high."
         )
 
     def labels(self) -> list[list[str]]:

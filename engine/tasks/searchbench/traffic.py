@@ -42,6 +42,7 @@ class Traffic(Route[State]):
         "end": "Finish at the destination.",
         "districts": "Be in each of the three districts at least once; the start counts.",
     }
+    picture_key = "Orange: the car. Yellow: its destination. Blue: its trail. Tinted: district 2."
     cost_words = "The minutes of each cell entered, every time. The start is not charged."
     answer_words = "the (row, column) of every cell on the way, both ends included."
 
@@ -114,8 +115,8 @@ class Traffic(Route[State]):
         return (
             "A town is a grid of cells, each named by (row, column) from (0, 0) at the top left. "
             f"Each shows the minutes it takes to enter:\n{in_columns(self.matrix)}\n"
-            f"District 1 is rows 0 to {first}, district 2 rows {first + 1} to {second}, and "
-            f"district 3 rows {second + 1} to {len(self.matrix) - 1}. A car starts at "
+            f"District 1 is {_rows(0, first)}, district 2 {_rows(first + 1, second)}, and "
+            f"district 3 {_rows(second + 1, len(self.matrix) - 1)}. A car starts at "
             f"{self.opening[0]}, and its destination is {self.end}."
         )
 
@@ -148,7 +149,7 @@ class Traffic(Route[State]):
 
         columns = range(len(self.matrix[0]))
         cells = [[drawn(row, column) for column in columns] for row in range(len(self.matrix))]
-        return board(cells, f"districts seen: {' '.join(map(str, states[-1][1]))}")
+        return board(cells, f"districts seen: {' '.join(map(str, states[-1][1]))}", numbered=True)
 
     def set_out(self, place: Cell) -> State:
         return place, (self._enter(place),)
@@ -173,6 +174,10 @@ class Traffic(Route[State]):
             raise Broken("end", f"the path ends at {state[0]}, not at {self.end}")
         if missed := {1, 2, 3} - set(state[1]):
             raise Broken("districts", f"the car is never in district {min(missed)}")
+
+
+def _rows(first: int, last: int) -> str:
+    return f"row {first}" if first == last else f"rows {first} to {last}"
 
 
 TASKS = [Traffic]

@@ -24,7 +24,7 @@ EXAMPLE = [[1, 1, 0, 0], [1, 0, 1, 1], [0, 0, 1, 0], [0, 1, 1, 0]]
 
 class TrampolineMatrix(Route[State], Overshooting[State]):
     name = "trampoline_matrix"
-    title = "Trampoline Matrix"
+    title = "Trampoline matrix"
     position = 211
     published_count = 105
     example = as_record(name, [str(EXAMPLE), [3, 0], [0, 3], 2])
@@ -46,6 +46,7 @@ class TrampolineMatrix(Route[State], Overshooting[State]):
         "end": "Finish at the destination.",
         "diagonals": "Make exactly the required number of diagonal jumps.",
     }
+    picture_key = "Orange: the jumper. Yellow: the destination. Blue: the trail. Grey: broken."
     cost_words = "1 for each cell listed, the start included."
     answer_words = "the (row, column) of every cell on the way, both ends included."
 
@@ -139,7 +140,7 @@ class TrampolineMatrix(Route[State], Overshooting[State]):
         marks |= {self.end: "good", trail[-1]: "accent"}
         rows, columns = range(len(self.matrix)), range(len(self.matrix[0]))
         cells = [[(marks.get((row, column), "wall"), "") for column in columns] for row in rows]
-        drawn = board(cells, f"diagonal jumps: {states[-1][1]} of {self.diagonals}")
+        drawn = board(cells, f"diagonal jumps: {states[-1][1]} of {self.diagonals}", numbered=True)
         boxes = [shape for shape in drawn.shapes if isinstance(shape, Box)]
         visited = [boxes[row * len(columns) + column] for row, column in trail]
         centres = [(box.x + box.width / 2, box.y + box.height / 2) for box in visited]

@@ -12,7 +12,7 @@ from engine.tasks.base import distances
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.problem import FULL_EFFORT, Broken, Problem, scaled
 from engine.tasks.searchbench.published import as_record, listed, require, whole
-from engine.tasks.searchbench.solving import NO_WAY, Effort, Solution, Successor, a_star
+from engine.tasks.searchbench.solving import NO_WAY, Effort, Solution, Successor
 
 # The litres in each bucket.
 State = tuple[int, ...]
@@ -41,7 +41,7 @@ def _as_sign(part: str) -> str:
 
 class WaterJug(Problem[State]):
     name = "water_jug"
-    title = "Water Jug"
+    title = "Water jug"
     position = 204
     category = "subset_sum"
     published_count = 100
@@ -110,18 +110,13 @@ class WaterJug(Problem[State]):
         return state == self.targets
 
     def heuristic(self, state: State) -> float:
-        """The moves of each bucket, if any amount up to the largest jug could be poured."""
-        largest, pairs = max(self.jugs), zip(state, self.targets, strict=True)
-        return sum(math.ceil((target - level) / largest) for level, target in pairs)
-
-    def _if_alone(self, state: State) -> float:
-        """The moves if the buckets' order did not matter, which is a lower bound."""
+        """The moves if the buckets' order did not matter."""
         pairs = zip(self._alone, state, strict=True)
         return sum(moves.get(level, math.inf) for moves, level in pairs)
 
     def exact(self, state: State, effort: Effort) -> Solution:
         """Each bucket alone, last first, meets the bound, unless water before it is in the way."""
-        if math.isinf(self._if_alone(state)) or list(self.targets) != sorted(self.targets):
+        if math.isinf(self.heuristic(state)) or list(self.targets) != sorted(self.targets):
             return NO_WAY
         now, pours = state, []
         for index, moves in reversed(list(enumerate(self._alone))):
@@ -129,7 +124,7 @@ class WaterJug(Problem[State]):
                 effort.spend(len(self.jugs) // 2)
                 nearer = (each for each in self._pours(now, index) if moves[each[1][index]] < left)
                 if not (step := next(nearer, None)):
-                    return a_star(state, self.successors, self.is_goal, self._if_alone, effort)
+                    return self.reference(state, effort)
                 pours.append(step[0])
                 now = step[1]
         return Solution(len(pours), pours)
@@ -170,7 +165,10 @@ class WaterJug(Problem[State]):
                 Box(x, floor - scale * level, width, scale * level, water),
                 Caption(x + width / 2, floor + 10, str(index + 1)),
             ]
-        return Picture(BUCKET_WIDTH * len(state) + 2, floor + 20, shapes)
+        jugs = f"jugs: {' '.join(map(str, self.jugs))}"
+        whole_width = max(BUCKET_WIDTH * len(state) + 2, 6 * len(jugs))
+        shapes.append(Caption(whole_width / 2, floor + 28, jugs))
+        return Picture(whole_width, floor + 38, shapes)
 
     def follow(self, state: State, element: Pour) -> tuple[State, float]:
         sign, jug, bucket = element

@@ -61,6 +61,7 @@ def test_only_so_many_events_are_recorded_and_all_are_counted(server):
     assert found["program"]["expanded"] == whole["program"]["expanded"]
     assert heap.summary()["nodes"] + heap.summary()["expanded"] == 6
     assert "The first 6 are recorded" in steps_of(heap)[1].why.sentence
+    assert steps_of(heap)[-1].why.sentence.startswith("The recording ends here")
 
 
 def test_a_heap_inside_the_heuristic_is_not_taken_for_the_search(server):

@@ -89,6 +89,8 @@ def test_each_failure_falls_in_its_class(server, reply, failure, tests, words):
         "path = a_star()\nprint('Path:', path)\nprint('Moves:', len(path))",
         "print(initialize()[0])\nprint(f'The best path is {a_star()}.')",
         "print([list(cell) for cell in a_star()])\nraise SystemExit",
+        "print('Moves:', a_star())\nprint('The town:', initialize()[0])",
+        "for cell in a_star():\n    print(cell)",
         "import json\nprint(json.dumps(a_star()))",
         "import sys\nsys.stdout.write(str(a_star()))\ndel a_star",
     ],
@@ -106,6 +108,36 @@ def test_a_program_is_found_unfenced_or_in_several_blocks(server):
         f"<think>{fenced('import no')}</think>{fenced(changed('heappop', 'x'))}{fenced(GOOD)}",
     ]:
         assert verdict_of(replying(server, "sb-code", reply))["optimal"], reply
+
+
+def test_constants_outside_a_function_are_kept(server):
+    constant = changed("first_last_row = 0", "first_last_row = FIRST")
+    assert verdict_of(replying(server, "sb-code", fenced("FIRST = 0") + fenced(constant)))[
+        "optimal"
+    ]
+    second = INITIALIZE.replace("def ", "FIRST = 0\ndef ").replace("row = 0", "row = FIRST")
+    assert verdict_of(replying(server, "sb-msmt", fenced(GOOD), second))["optimal"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "read"),
+    [
+        ("8_puzzle", "Answer: [6, 1]\n\nThe cost of the solution is 2.\nRow 1: [9, 8]", [6, 1]),
+        ("8_puzzle", "[6, 1]\nCost of this solution: 2", [6, 1]),
+        ("8_puzzle", r"Answer: $\boxed{\left[6,\ 1\right]}$", [6, 1]),
+        ("8_puzzle", "Move 6, then 1, then 3 and finally 9.", [6, 1, 3, 9]),
+        ("coin_exchange", "Answer: 16 + 10 + 19", [16, 10, 19]),
+        ("city_directed_graph", "Answer: N-R-T", ["N", "R", "T"]),
+        ("water_jug", "Add the 5-litre jug to bucket 2 three times.", [("+", 5, 2)] * 3),
+        (
+            "traffic",
+            "[(3, 1), (2, 1)]\nThis solution is the way from (3, 1) to (1, 2).",
+            [(3, 1), (2, 1)],
+        ),
+    ],
+)
+def test_answers_are_read_as_models_write_them(name, text, read):
+    assert task(name).read_answer(text) == read
 
 
 def test_an_answer_in_words_is_read_and_played_to_its_first_broken_rule(server):

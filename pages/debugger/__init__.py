@@ -1,0 +1,1 @@
+"""The Debugger page: a diagnosis, breakpoints, costs, two runs compared, and causes."""

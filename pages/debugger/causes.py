@@ -1,0 +1,58 @@
+"""Why many runs failed: a chart of their causes, and the runs behind each."""
+
+import streamlit as st
+
+from engine.analysis.finding import CAUSES
+from engine.models.base import model_caption
+from engine.text import count
+from pages.markup import row, show_markup, table
+from pages.shared import banner, database
+from searchlens.debugging.diagnosing import UNKNOWN, tally, unsolved_runs
+from storage.runs import RunInfo
+from viz.debugger_charts import causes_chart
+
+MAX_LISTED = 200
+
+
+def show_causes() -> None:
+    runs = unsolved_runs(database(), branches=st.sidebar.checkbox("Count branches too"))
+    for label, field in (("Tasks", "task"), ("Methods", "method")):
+        options = sorted({getattr(run.spec, field) for run in runs})
+        if chosen := st.sidebar.multiselect(label, options, placeholder="all"):
+            runs = [run for run in runs if getattr(run.spec, field) in chosen]
+    st.html(f'<div class="headline"><h2>Why {count(len(runs), "run")} failed</h2></div>')
+    if not runs:
+        banner("No run here has failed. Import a log, or lower a simulated accuracy.", "note")
+        return
+    progress, done = st.empty(), iter(range(1, len(runs) + 1))
+    groups = tally(database(), runs, lambda: progress.progress(next(done) / len(runs)))
+    progress.empty()
+    found = {run_id: cause for group in groups for run_id, cause in group["runs"].items()}
+    bars = {
+        f"{g['task']} · {g['method']} · {model_caption(g['model'], g['simulated'])}": g["causes"]
+        for g in groups
+    }
+    show_markup(causes_chart(bars), "causes", _narrow)
+    wanted = st.session_state.get("cause")
+    wanted = wanted if wanted in found.values() else None
+    order = [*CAUSES, UNKNOWN]
+    listed = sorted(
+        (r for r in runs if wanted in (None, found[r.id])), key=lambda r: order.index(found[r.id])
+    )
+    rows = [_row(run, found[run.id]) for run in listed[:MAX_LISTED]]
+    head = ["Diagnose", "cause", "method", "model"]
+    show_markup(f'<div class="failures">{table(head, rows)}</div>', "failures", _open)
+
+
+def _row(run: RunInfo, cause: str) -> str:
+    name = f"{run.id[:4]} · {run.display.task_title} · {run.display.caption}"
+    return row(run.id, name, cause, run.spec.method, model_caption(run.model, run.simulated))
+
+
+def _narrow(cause: str) -> None:
+    st.session_state["cause"] = None if st.session_state.get("cause") == cause else cause
+
+
+def _open(run_id: str) -> None:
+    st.session_state["to_diagnose"] = run_id
+    st.query_params.from_dict({"run": run_id})

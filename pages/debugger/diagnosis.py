@@ -1,0 +1,159 @@
+"""The card above the player: where the run was lost, by whom, and the test of that claim."""
+
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from engine.analysis.finding import Finding
+from engine.analysis.truth import Truth
+from engine.errors import BadInput, SearchLensError
+from pages.debugger.picking import ask_price
+from pages.following import is_working
+from pages.markup import chip, exchange
+from pages.shared import api_key, banner, database, visit
+from searchlens.debugging import proof, repair
+from searchlens.debugging.diagnosing import diagnose
+from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.debugging.repair import Repair
+from searchlens.worker import Worker
+from storage.runs import RunInfo
+
+REPEATS = 5
+Diagnosed = tuple[Truth, Finding, Repair | None]
+
+
+def show_diagnosis(run: RunInfo) -> dict[str, str]:
+    """Returns what the user has said of the run, for the player's overlay."""
+    state = st.session_state
+    good, solution = (
+        list(dict.fromkeys(state.get(f"good/{run.id}", []))),
+        state.get(f"known/{run.id}", ""),
+    )
+    if is_working(run):
+        return {"good": " ".join(good), "solution": solution}
+    try:
+        truth, found, planned = _diagnosed(run, good, solution)
+    except BadInput as error:
+        banner(error)
+        good, solution = [], ""
+        truth, found, planned = _diagnosed(run, good, solution)
+    if state.get("to_diagnose") == run.id:
+        state["to_test"] = state.pop("to_diagnose")
+        visit(run.id, found.lost_at, found.node)
+        st.rerun()
+    with st.container(key="diagnosis"):
+        _show_claim(found, bool(good or solution))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            _show_links(run, found)
+            if planned:
+                _show_test(run, truth, planned)
+            elif found.cause:
+                st.html('<p class="hint">No branch can test this.</p>', width="stretch")
+            _show_word(run, good, solution)
+    return {"good": " ".join(good), "solution": solution}
+
+
+def _diagnosed(run: RunInfo, good: list[str], solution: str) -> Diagnosed:
+    key = run.id, run.digest, run.status, good, solution
+    if (kept := st.session_state.get("diagnosed")) and kept[0] == key:
+        result: Diagnosed = kept[1]
+        return result
+    with st.spinner("Diagnosing…"):
+        truth = truth_of(run, story_of(database(), run), good, solution or None)
+        found = diagnose(run, truth)
+        try:
+            planned = repair.plan_repair(database(), run, truth, found)
+        except SearchLensError as error:
+            found.explanation, planned = f"{found.explanation} {error}", None
+    st.session_state["diagnosed"] = key, (truth, found, planned)
+    return truth, found, planned
+
+
+def _show_claim(found: Finding, by_your_word: bool) -> None:
+    title = (
+        f"<b>Lost at step {found.lost_at:,}</b>{chip(found.cause, 'warn')}" if found.cause else ""
+    )
+    basis = chip("by your word") * by_your_word
+    st.html(f'<p class="claim" role="status">{title}{basis}{escape(found.explanation)}</p>')
+
+
+def _show_links(run: RunInfo, found: Finding) -> None:
+    if found.cause:
+        place = (run.id, found.lost_at, found.node)
+        st.button("Go there", icon=":material/my_location:", on_click=visit, args=place)
+    if found.calls:
+        call = found.calls[0]
+        with st.popover(f"Call {call.id}", icon=":material/forum:"), st.container(width=680):
+            st.html(exchange(call))
+            where = (run.id, call.step, call.node, False, 1)
+            st.button("Show it in the player", type="tertiary", on_click=visit, args=where)
+
+
+def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
+    state, key = st.session_state, f"proof/{run.id}/{planned.what}"
+
+    def work(branch: RunInfo) -> None:
+        Worker(database(), branch.id, api_key()).work(stop_at=None)
+
+    pressed = state.pop("to_test", None) == run.id and not repair.calls_a_real_model(run)
+    try:
+        if key not in state and (pressed or _agreed(run, truth, planned, "Test the repair", 1)):
+            with st.spinner("Running the repaired branch…"):
+                state[key] = proof.prove(database(), run, planned, work, api_key())
+            st.rerun()
+        if not (result := state.get(key)):
+            st.html(f'<p class="hint">The test: a branch with {planned.what}.</p>', width="stretch")
+            return
+        opening = (result["fix_run"],)
+        icon = ":material/call_split:"
+        st.button("Open the repaired run", type="primary", icon=icon, on_click=visit, args=opening)
+        if "repeats" not in result and _agreed(run, truth, planned, "Repeat", 2 * REPEATS):
+            with st.spinner("Repeating…"):
+                result["repeats"] = proof.repeat(database(), run, planned, REPEATS, work, api_key())
+            st.rerun()
+    except SearchLensError as error:
+        banner(error)
+        return
+    st.html(_outcome(planned, result), width="stretch")
+
+
+def _agreed(run: RunInfo, truth: Truth, planned: Repair, label: str, branches: int) -> bool:
+    """A real model is called only after its cost has been shown."""
+    about = f"{REPEATS} times with fresh replies, repaired and not" if branches > 1 else None
+    icon = ":material/repeat:" if branches > 1 else ":material/science:"
+    if not repair.calls_a_real_model(run):
+        return st.button(label, icon=icon, help=about)
+    with st.popover(f"{label}…", icon=icon, help=about), st.container(width=420):
+        figures = repair.estimate(run, truth, planned, branches, ask_price())
+        st.html(f'<p class="description">{repair.estimate_words(figures)}</p>')
+        return st.button("Go ahead", type="primary")
+
+
+def _outcome(planned: Repair, result: dict[str, Any]) -> str:
+    words = proof.outcome_words(planned.what, result)
+    if "repeats" in result:
+        words = f"{proof.repeat_words(result['repeats'])} {words}"
+    sign = "✓" if result["fix_status"] == "solved" else "→"
+    return f'<p class="outcome" title="{escape(words)}">{sign} {escape(words)}</p>'
+
+
+def _show_word(run: RunInfo, good: list[str], solution: str) -> None:
+    state = st.session_state
+
+    def forget() -> None:
+        state.pop(f"good/{run.id}", None)
+        state[f"known/{run.id}"] = state[f"typed/{run.id}"] = ""
+
+    def tell() -> None:
+        state[f"known/{run.id}"] = state[f"typed/{run.id}"].strip()
+
+    state.setdefault(f"typed/{run.id}", solution)
+    label, icon = "What you know", ":material/lightbulb:"
+    with st.popover(label, icon=icon, type="tertiary"), st.container(width=420):
+        marked = f" Marked so far: {', '.join(good)}." * bool(good)
+        st.caption(f"Select a node and press **Mark as good**, or give a solution.{marked}")
+        st.text_area("A known solution, one step to a line", key=f"typed/{run.id}")
+        with st.container(horizontal=True):
+            st.button("Use it", type="primary", on_click=tell)
+            st.button("Forget all", type="tertiary", on_click=forget)

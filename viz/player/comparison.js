@@ -1,0 +1,279 @@
+// Two runs on one scrubber: side by side, or merged in one tree.
+
+import { changeDetector, el, fill } from "./dom.js";
+import { label, valueText } from "./format.js";
+import { fillColourLegend } from "./marks.js";
+import { Source } from "./source.js";
+import { fitToWindow, loadStylesAndTree } from "./styles.js";
+import { ranking, themeOf } from "./theme.js";
+import { Timeline } from "./timeline.js";
+import { TreeView } from "./tree.js";
+
+const COLOURS = { "only in A": "#0072b2", "only in B": "#e69f00", "fate differs": "#cc79a7" };
+
+/** One of the two runs. A user's changes are not steps of its search, so they take no position. */
+class Side {
+  timeline = new Timeline();
+  /** @type {number[]} */
+  steps = [];
+  /** @type {any} */
+  setting;
+  /** @type {any} */
+  run;
+
+  /** @param {string} id */
+  constructor(id) {
+    this.source = new Source(id);
+  }
+
+  async load() {
+    this.setting = await this.source.setting();
+    for (let more = true; more; ) {
+      const { run, steps } = await this.source.progress(this.timeline.steps.length);
+      this.timeline.append(steps);
+      this.run = run;
+      more = steps.length > 0 && this.timeline.head < run.steps;
+    }
+    this.steps = this.timeline.steps.flatMap(({ change }, step) =>
+      change.phase === "intervene" ? [] : [step],
+    );
+    return this;
+  }
+
+  /** @param {number} position */
+  seek(position) {
+    this.timeline.seek(this.steps[position] ?? this.timeline.head);
+  }
+}
+
+/**
+ * Nodes are the same if the same moves lead to the same state. They are numbered in the order of
+ * their making, so those made by any position come first.
+ * @param {Side[]} sides
+ */
+function pairNodes(sides) {
+  /** @type {{ position: number, parent: number | null, ids: (number | undefined)[] }[]} */
+  const pairs = [];
+  /** @type {Map<string, number[]>} */
+  const byWay = new Map();
+  /** @type {number[][]} */
+  const merged = [[], []];
+  for (let position = 0; sides.some(({ steps }) => position < steps.length); position++) {
+    sides.forEach(({ timeline, steps }, which) => {
+      for (const patch of timeline.steps[steps[position]]?.change.patches ?? []) {
+        if (merged[which][patch.id] !== undefined) continue;
+        const parent = merged[which][patch.parent ?? -1] ?? null;
+        const way = JSON.stringify([parent, patch.action, parent === null ? "" : patch.state]);
+        const alike = byWay.get(way) ?? [];
+        let id = alike.find((each) => pairs[each].ids[which] === undefined);
+        if (id === undefined) {
+          id = pairs.push({ position, parent, ids: [] }) - 1;
+          byWay.set(way, [...alike, id]);
+        }
+        pairs[id].ids[which] = patch.id;
+        merged[which][patch.id] = id;
+      }
+    });
+  }
+  return { pairs, merged };
+}
+
+class Comparison {
+  merge = false;
+  #scrubber = el("input", { type: "range", min: 0, value: 0, ariaLabel: "Step" });
+  #position = el("span.position");
+  #legend = el(".legend");
+  #trees = [0, 1, 2].map((which) => new TreeView((id) => this.#select(which, id)));
+  #captions = [el(".told"), el(".told")];
+  /** @type {(number | null)[]} */
+  #selected = [null, null, null];
+  #panels = this.#trees.map((tree, which) =>
+    el("section.panel.stage", {}, el(".views", {}, tree.element), which === 2 && this.#legend),
+  );
+  element;
+  #sides;
+  #pairing;
+
+  /**
+   * @param {Side[]} sides
+   * @param {number | null} parting the position at which they first differ
+   */
+  constructor(sides, parting) {
+    this.#sides = sides;
+    this.#pairing = pairNodes(sides);
+    this.#scrubber.max = Math.max(...sides.map(({ steps }) => steps.length)) - 1;
+    this.#scrubber.value = parting ?? this.#scrubber.max;
+    this.#scrubber.oninput = () => this.draw();
+    /** @type {(to: () => number) => () => void} */
+    const seeking = (to) => () => {
+      this.#scrubber.value = to();
+      this.draw();
+    };
+    /** @type {(ariaLabel: string, sign: string, by: number) => HTMLElement} */
+    const stepper = (ariaLabel, sign, by) =>
+      el("button.outline", { ariaLabel, onclick: seeking(() => +this.#scrubber.value + by) }, sign);
+    const first = { onclick: seeking(() => parting ?? 0), disabled: parting === null };
+    const fork = el("i.fork", { style: `--at:${(parting ?? 0) / (this.#scrubber.max || 1)}` });
+    this.element = el(
+      ".player.comparison",
+      {},
+      el(
+        ".transport",
+        {},
+        stepper("Step back", "‹", -1),
+        stepper("Step forward", "›", 1),
+        el("button.outline", first, parting === null ? "No difference" : "First difference"),
+        el(".scrubber", {}, this.#scrubber, parting !== null && fork),
+        this.#position,
+      ),
+      ...this.#panels,
+      ...this.#captions.map((caption) => el("section.panel.story", {}, caption)),
+    );
+  }
+
+  /**
+   * @param {number} which
+   * @param {number | null} id
+   */
+  #select(which, id) {
+    const { pairs, merged } = this.#pairing;
+    const shared = id === null || which === 2 ? id : merged[which][id];
+    const ids = shared === null ? [] : pairs[shared].ids;
+    this.#selected = [ids[0] ?? null, ids[1] ?? null, shared];
+    this.draw();
+  }
+
+  draw() {
+    const position = Number(this.#scrubber.value);
+    const theme = themeOf(this.element.parentElement);
+    this.element.classList.toggle("sl-dark", theme.dark);
+    this.#position.textContent = `step ${position} of ${this.#scrubber.max}`;
+    const scenes = this.#sides.map((side, which) => {
+      side.seek(position);
+      const { timeline, source, run, setting } = side;
+      const selected = timeline.nodes[this.#selected[which] ?? -1] ?? null;
+      const rank = ranking(timeline.nodes, setting.display.lower_is_better);
+      const scene = { timeline, source, run, selected, rank, theme, ...setting };
+      this.#caption(which, scene, position >= side.steps.length);
+      return scene;
+    });
+    this.#panels.forEach((panel, which) => {
+      panel.hidden = this.merge !== (which === 2);
+    });
+    if (this.merge) this.#trees[2].update(this.#merged(scenes, position));
+    else for (const which of [0, 1]) this.#trees[which].update(scenes[which]);
+  }
+
+  /**
+   * @param {number} which
+   * @param {Scene} scene
+   * @param {boolean} over
+   */
+  #caption(which, { timeline, selected, display, run }, over) {
+    const name = [display.method_title, run.name, run.id.slice(0, 4)].filter(Boolean).join(" · ");
+    const node =
+      selected && `“${label(selected, display)}”: ${selected.status}, ${valueText(selected)}`;
+    fill(
+      this.#captions[which],
+      el(
+        ".tags",
+        {},
+        el("strong.side", { style: `--mark:${Object.values(COLOURS)[which]}` }, "AB"[which]),
+        name,
+        el(
+          `span.chip${run.simulated ? ".warn" : ""}`,
+          {},
+          run.simulated && "SIMULATED ",
+          run.model,
+        ),
+        el("span.chip.phase", {}, over ? "ended" : timeline.step.change.phase),
+      ),
+      el("p", {}, timeline.step.why.sentence),
+      node && el("p.muted", {}, node),
+    );
+  }
+
+  /**
+   * @param {Scene[]} scenes
+   * @param {number} position
+   * @returns {Scene}
+   */
+  #merged(scenes, position) {
+    const { pairs, merged } = this.#pairing;
+    /** @type {(string | null)[]} */
+    const kinds = [];
+    const patches = pairs
+      .filter((pair) => pair.position <= position)
+      .map(({ parent, ids }, id) => {
+        const [a, b] = scenes.map(({ timeline }, which) => timeline.nodes[ids[which] ?? -1]);
+        kinds[id] = !b
+          ? "only in A"
+          : !a
+            ? "only in B"
+            : a.status !== b.status
+              ? "fate differs"
+              : null;
+        return { ...(!a || (b && a.status === "pruned") ? b : a), id, parent };
+      });
+    const focus = scenes.flatMap(({ timeline }, which) =>
+      timeline.focus.map(({ id }) => merged[which][id]),
+    );
+    const timeline = new Timeline();
+    timeline.append([{ change: { phase: "", focus, patches }, why: { sentence: "" } }]);
+    timeline.seek(0);
+    const { theme } = scenes[0];
+    /** @type {Record<string, string>} */
+    const colours = { "in both": theme.line, ...COLOURS };
+    fillColourLegend(this.#legend, colours);
+    return {
+      ...scenes[0],
+      timeline,
+      selected: timeline.nodes[this.#selected[2] ?? -1] ?? null,
+      paint: ({ id }) => colours[kinds[id] ?? "in both"],
+      interest: ({ id }) => Number(Boolean(kinds[id])),
+    };
+  }
+}
+
+/** @type {{ key: string, ready: Promise<Comparison> } | undefined} */
+let shown;
+
+/** @param {{ data: { runs: string[], steps: number[], parting: (number | null)[] | null, merge: boolean }, parentElement: HTMLElement }} component */
+export async function mount({ data, parentElement }) {
+  const key = JSON.stringify([data.runs, data.steps]);
+  if (shown?.key !== key) shown = { key, ready: load(data.runs, data.parting) };
+  const comparison = await shown.ready;
+  if (shown.key !== key) return;
+  for (const old of parentElement.querySelectorAll(".sl-comparison")) old.remove();
+  parentElement.append(comparison.element);
+  comparison.merge = data.merge;
+  redraw();
+}
+
+async function redraw() {
+  const comparison = await shown?.ready;
+  if (!comparison?.element.isConnected) return;
+  fitToWindow(comparison.element);
+  comparison.draw();
+}
+
+addEventListener("resize", redraw);
+// Streamlit gives no word when the theme changes.
+const themeChanged = changeDetector();
+setInterval(
+  () => themeChanged(themeOf(document.querySelector(".stApp") ?? document.body)) && redraw(),
+  500,
+);
+
+/**
+ * @param {string[]} runs
+ * @param {(number | null)[] | null} parting each run's step
+ */
+async function load(runs, parting) {
+  const [sides] = await Promise.all([
+    Promise.all(runs.map((id) => new Side(id).load())),
+    loadStylesAndTree(),
+  ]);
+  const positions = (parting ?? []).map((step, which) => sides[which].steps.indexOf(step ?? -1));
+  return new Comparison(sides, parting && Math.max(...positions));
+}
