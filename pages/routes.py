@@ -15,7 +15,6 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from engine.analysis.belief_quality import Frame, frames_of, route_of
-from engine.analysis.breakpoints import Watch, read_breakpoints
 from engine.analysis.truth import marks_of
 from engine.beliefs.distribution import entropy
 from engine.beliefs.history import beliefs_in
@@ -25,7 +24,7 @@ from engine.strict_json import dumps
 from engine.tasks.base import Task
 from engine.tasks.hiding import HidingTask
 from pages.shared import database, live
-from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.debugging.evidence import story_of, truth_of, watch
 from searchlens.reading import call_row, changes_through, summary
 from searchlens.study import agent_name
 from storage.history import read_calls, read_steps
@@ -118,8 +117,7 @@ def truth(run: RunInfo, query: Query) -> Any:
 
 
 def breaks(run: RunInfo, query: Query) -> Any:
-    known = truth_of(run, story_of(database(), run))
-    return Watch(known, read_breakpoints(query.breakpoints)).hits()
+    return watch(database(), run, query.breakpoints)[1]
 
 
 def command(run: RunInfo, query: Query) -> None:

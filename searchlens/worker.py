@@ -12,7 +12,7 @@ from engine.models.base import Model
 from engine.models.caller import Journal, Stopped, over_budget
 from engine.record import Call, pack
 from searchlens.connection import connect
-from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.debugging.evidence import watch
 from searchlens.reexecution import CaughtUp, catch_up
 from storage import history, runs
 from storage.database import Database
@@ -48,7 +48,8 @@ class Worker:
         """
         self.database, self.run_id, self._api_key = database, run_id, api_key
         self._on_step, self._pace, self._borrowed = on_step, pace, borrowed
-        self._breakpoints = read_breakpoints(breakpoints)
+        read_breakpoints(breakpoints)
+        self._breakpoints = breakpoints
         self._watch: Watch | None = None
         self.new_calls = 0
         self._models: dict[tuple[str, str], Model] = {}
@@ -104,9 +105,7 @@ class Worker:
         self._stop_at = runs.stop_at(self.database, self.run_id)
         execution.caller.host = self
         if self._breakpoints:
-            truth = truth_of(self.run, story_of(self.database, self.run))
-            self._watch = Watch(truth, self._breakpoints)
-            self._watch.hits()
+            self._watch, _ = watch(self.database, self.run, self._breakpoints)
         while execution.outcome is None:
             self._check_pause()
             if tally.steps >= self.limits.max_steps:
@@ -118,10 +117,8 @@ class Worker:
             caught.changes.append(step.change)
             self._steps.append((tally.steps, change, pack(step.why)))
             self._on_step()
-            if self._watch:
-                self._watch.story.add(step)
-                if (hit := self._watch.hit(tally.steps)) and execution.outcome is None:
-                    raise Stopped("paused", f"It stopped at a breakpoint: {hit.reason}.")
+            if self._watch and (hit := self._watch.take(step)) and execution.outcome is None:
+                raise Stopped("paused", f"It stopped at a breakpoint: {hit.reason}.")
             if execution.outcome is None and (
                 self._pace() or began > self._flushed_at + FLUSH_SECONDS
             ):

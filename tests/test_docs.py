@@ -69,6 +69,16 @@ def test_searchbenchs_fields_are_listed():
         assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
 
 
+def test_the_debuggers_fields_are_listed():
+    run = searchlens.run("game24", method="tot-bfs", model="sim:0.3")
+    why, stats = searchlens.why(run, repeats=1), searchlens.stats(run)
+    records = [why, why["repeats"], stats, stats["roles"][0], stats["calibration"]]
+    records += [searchlens.compare(run, why["fix_run"]), searchlens.causes()[0]]
+    records += [searchlens.find(run, "4")[0], searchlens.reask(run, 1)[0]]
+    for field in [name for record in records for name in record]:
+        assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
+
+
 def test_every_task_method_and_part_is_in_the_manual():
     for name, entries in [
         ("tasks", searchlens.list_tasks()),

@@ -53,18 +53,16 @@ class Hit(NamedTuple):
 
 
 class Watch:
+    """Its story starts empty and takes one step at a time, so it has no hindsight."""
+
     def __init__(self, truth: Truth, breakpoints: Sequence[Breakpoint]) -> None:
         self.truth, self.story, self.breakpoints = truth, truth.story, breakpoints
         self._turned = False
 
-    def hits(self) -> list[Hit]:
-        return list(filter(None, map(self.hit, range(len(self.story.steps)))))
-
-    def hit(self, at: int) -> Hit | None:
-        """Ask about each step in turn: only the first wrong turn counts."""
-        step = self.story.steps[at]
+    def take(self, step: Step) -> Hit | None:
+        self.story.add(step)
         found = [hit for each in self.breakpoints for hit in self._hits(each, step)]
-        return Hit(at, *found[0]) if found else None
+        return Hit(len(self.story.steps) - 1, *found[0]) if found else None
 
     def _hits(self, stop: Breakpoint, step: Step) -> Iterator[tuple[int | None, str]]:
         change = step.change

@@ -43,8 +43,9 @@ class Truth:
         return self._facts[node][1]
 
     def _signature(self, node: int) -> Any:
-        """In a live run, a node may yet get a state or a new parent."""
-        return tuple(self.story.tree[node][field] for field in ("parent", "action", "state"))
+        """In a live run, a node may yet get a state, a verdict or a new parent."""
+        recorded = self.story.tree[node]
+        return recorded["parent"], recorded["state"], recorded["status"] in ("goal", "rejected")
 
     def _find(self, node: int, above: Fact | None) -> Fact:
         raise NotImplementedError

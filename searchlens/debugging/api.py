@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.analysis import accounts
-from engine.analysis.breakpoints import Watch, read_breakpoints
 from engine.analysis.truth import marks_of
 from engine.errors import BadInput
 from searchlens.api import Run, open_run, progress_bar, work_on
 from searchlens.connection import PerRole
 from searchlens.debugging import comparing, diagnosing, proof, repair
-from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.debugging.evidence import story_of, truth_of, watch
 from searchlens.debugging.finding import find_text
 from searchlens.debugging.requests import ask_again, find_call
 from searchlens.location import DatabasePath, open_database
@@ -84,13 +83,13 @@ def find(
 ) -> list[dict[str, Any]]:
     """The states, replies and prompts that hold a text, and the steps that meet a breakpoint."""
     run = open_run(run, db=db)
-    stops = read_breakpoints([breakpoints] if isinstance(breakpoints, str) else breakpoints)
-    story = story_of(run._database, info := run._info())
-    found = [] if stops and text is None else find_text(story, text or "")
+    database, info = run._database, run._info()
+    stops = [breakpoints] if isinstance(breakpoints, str) else breakpoints
+    found = [] if stops and text is None else find_text(story_of(database, info), text or "")
     return found + [
         {"in": "step", "step": step, "excerpt": reason, "call": None}
         | {"node": None if node is None else str(node)}
-        for step, node, reason in (Watch(truth_of(info, story), stops).hits() if stops else [])
+        for step, node, reason in (watch(database, info, stops)[1] if stops else [])
     ]
 
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from engine.analysis.breakpoints import Hit, Watch, read_breakpoints
 from engine.analysis.story import Story
 from engine.analysis.truth import GroundTruth, Truth, UsersWord
 from engine.errors import BadInput
@@ -12,6 +13,7 @@ from engine.execution import load_task
 from engine.spec import Spec
 from engine.tasks import all_tasks
 from engine.tasks.base import Offer
+from searchlens.searchbench.tries import NAMES
 from storage.database import Database
 from storage.history import read_calls, read_steps
 from storage.runs import RunInfo
@@ -26,15 +28,19 @@ def story_of(database: Database, run: RunInfo) -> Story:
 
 def ground_truth(spec: Spec, story: Story, simulated: bool) -> Truth:
     """Where the task is unknown, or the nodes are not its states, a truth that knows nothing."""
-    if spec.task not in all_tasks() or story.display.evolution or _holds_tries(story):
+    if spec.task not in all_tasks() or story.display.evolution or spec.method in NAMES:
         return UsersWord(story, [], [])
     task, settings = load_task(spec), spec.settings_at(math.inf)
     limit = (settings["depth"] or task.horizon) if "depth" in settings else math.inf
     return GroundTruth(story, task, limit, simulated)
 
 
-def _holds_tries(story: Story) -> bool:
-    return any(step.change.attempt for step in story.steps[:3])
+def watch(database: Database, run: RunInfo, breakpoints: Sequence[str]) -> tuple[Watch, list[Hit]]:
+    """A watch that has taken the steps recorded so far, and those of them that it stopped at."""
+    story = Story(run.display, [], read_calls(database, run.id))
+    watching = Watch(truth_of(run, story), read_breakpoints(breakpoints))
+    hits = map(watching.take, read_steps(database, run.id, 0, run.steps))
+    return watching, list(filter(None, hits))
 
 
 def truth_of(

@@ -23,7 +23,7 @@ from storage.runs import RunInfo, all_runs, delete_run
 MORE = 4
 MAX_REPEATS = 50
 NAME = "repaired"
-HIGHEST = {"breadth": 100, "seconds": 3600}
+MAX_BREADTH, MAX_SECONDS = 100, 3600
 
 
 @dataclass
@@ -68,7 +68,8 @@ def _more(run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
             max(2 * (settings[name] or load_task(run.spec).horizon), truth.fact(0).to_go)
         )
     else:
-        value = min(MORE * (settings[name] or 25), HIGHEST.get(name, 10**6))
+        more = MAX_BREADTH if name == "breadth" else MORE * settings[name]
+        value = min(more, MAX_SECONDS) if name == "seconds" else more
     # The last of a search's steps choose its answer, and a change must come before them.
     at = 0 if name in ("depth", "iterations", "budget") else max(last - 1, 0)
     edits = Edits(settings={f"method.{name}": value})

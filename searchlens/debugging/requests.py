@@ -87,10 +87,14 @@ def ask_again(
     asked = connect(name, call.role, reaching, load_task(run.spec), api_key)
     digest = hashlib.sha256(request.prompt.encode(errors="replace")).hexdigest()[:24]
     with ThreadPoolExecutor(run.limits.concurrency if asked.remote else 1) as pool:
-        jobs = [pool.submit(asked.complete, request, f"{digest}:{n}", sleep) for n in range(times)]
+        jobs = [pool.submit(asked.complete, request, f"{digest}:{n}", _wait) for n in range(times)]
     replies = [job.result() for job in jobs if not job.exception()] or [jobs[0].result()]
     readings = {text: _read(database, run, call, text) for text in {r.text for r in replies}}
     return [_row(name, reply, readings[reply.text]) for reply in replies]
+
+
+def _wait(seconds: float) -> None:
+    sleep(max(seconds, 0))
 
 
 def _read(database: Database, run: RunInfo, call: Call, text: str) -> str | None:

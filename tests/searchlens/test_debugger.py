@@ -57,7 +57,8 @@ def test_a_prompt_is_asked_again_and_a_reply_is_branched_with(server, cli):
     [call] = [c for c in searchlens.show(run)["call_log"] if c["reply"] == BAD]
     replies = iter(["Hm.", GOOD])
     ordinary, server.answer = server.answer, lambda prompt, body: next(replies)
-    _, asked = cli("reask", run.id, call["id"], "--times", 2, "--prompt", "Do better.")
+    status, asked = cli("reask", run.id, call["id"], "--times", 2, "--prompt", "Do better.")
+    assert status == 0, asked
     assert [(each["reply"], each["read_as"]) for each in asked] == [
         ("Hm.", None),
         (GOOD, "10 - 4 = 6"),

@@ -142,15 +142,11 @@ def test_a_right_answer_that_loses_the_vote_is_the_answers_fault(server):
 
 
 def test_a_starved_node_is_lost_at_the_choice_that_passed_it_over():
-    solved = searchlens.run(
-        "blocksworld", method="autohd-astar", model="exact", settings={"budget": 6}
-    )
-    good = next(n for n in searchlens.show(solved)["tree"] if n["status"] == "goal")
-    while good["depth"] > 1:
-        good = tree_of(solved)[good["parent"]]
-    starved = searchlens.branch(solved, 4, values={good["id"]: 99})
-    found = searchlens.why(starved)
-    assert (found["cause"], found["node"], found["lost_at"]) == ("evaluator", good["id"], 6)
+    solved = searchlens.run("grid", "........S..G", method="astar", model="exact", max_steps=18)
+    assert tree_of(solved)["1"]["action"] == "east"
+    # Step 4 values the start's two children; after your change, step 6 takes the western one.
+    found = searchlens.why(searchlens.branch(solved, 4, values={1: 99}))
+    assert (found["cause"], found["node"], found["lost_at"]) == ("evaluator", "1", 6)
     assert "You had set" in found["explanation"] and found["fix_status"] == "solved"
 
 
