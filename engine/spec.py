@@ -113,6 +113,11 @@ class Spec(Struct):
     # The model-written program whose heap the run follows.
     program: str = ""
 
+    @property
+    def is_a_repeat(self) -> bool:
+        """Whether it is one of the many branches that test a repair with fresh replies."""
+        return any(isinstance(edit, Redraw) for edit in self.interventions[-1:])
+
     def settings_at(self, step: float) -> dict[str, Any]:
         settings = dict(self.settings)
         for edit in self.interventions:

@@ -136,7 +136,7 @@ def _call_edits(run: RunInfo, step: int, node: int | None, chosen: int | None) -
         return f"call {id}  ·  {calls[id].role}, step {calls[id].step}, node {calls[id].node}"
 
     call = calls[st.selectbox("Call", ids, ids.index(chosen), caption)]
-    prompt = st.text_area("Prompt", call.prompt, height=170)
+    prompt = st.text_area("Prompt", call.prompt, height=130)
     reply = st.text_area("Reply", show_asking_again(run, call, prompt), height=110)
     hint = (
         f"The edit takes effect in step {call.step}. Edit only the prompt to have it asked again."

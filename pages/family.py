@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from engine.spec import Redraw
 from pages.shared import as_text, database, visit
 from storage.runs import RunInfo, all_runs, family_lines
 
@@ -17,10 +16,6 @@ ICONS = {
 }
 
 
-def _is_a_repeat(run: RunInfo) -> bool:
-    return any(isinstance(edit, Redraw) for edit in run.spec.interventions[-1:])
-
-
 def show_family(
     shown: RunInfo, go: Callable[[str], None] = visit, how: str = "Press **Branch here**."
 ) -> None:
@@ -29,7 +24,7 @@ def show_family(
     age = {run_id: index for index, run_id in enumerate(lines)}
     family = [run for run in runs if lines[run.id][0] == lines[shown.id][0]]
     # The many branches that repeat a test of a repair are on the Runs page.
-    family = [run for run in family if run.id == shown.id or not _is_a_repeat(run)]
+    family = [run for run in family if run.id == shown.id or not run.spec.is_a_repeat]
     family.sort(key=lambda run: [age[run_id] for run_id in lines[run.id]])
     with st.container(key="family"):
         st.caption("Branches" if len(family) > 1 else f"Branches: none yet. {how}")

@@ -49,7 +49,7 @@ def chip(text: str, kind: str = "") -> str:
 
 def model_chip(model: str, simulated: bool) -> str:
     if not simulated:
-        return chip(model.removeprefix("openai:"))
+        return chip("model unknown" if model == "unknown" else model.removeprefix("openai:"))
     return chip(f"{'PARTLY ' * (not model.startswith('sim:'))}SIMULATED · {model}", "warn")
 
 

@@ -56,17 +56,16 @@ if TYPE_CHECKING:
         import_file,
         judge,
         open_run,
-        profile,
         resume,
         run,
         runs,
-        scoreboard,
         show,
         verify,
     )
     from searchlens.catalogue import list_methods, list_parts, list_tasks
     from searchlens.debugging.api import causes, compare, find, reask, stats, why
     from searchlens.plugins import load_plugin
+    from searchlens.searchbench.api import profile, scoreboard
     from searchlens.tracing import Trace, trace
 else:
 
@@ -76,9 +75,10 @@ else:
         # Loaded on first use, so that `searchlens --help` does not wait for SQLAlchemy.
         from searchlens import api, catalogue, plugins, tracing
         from searchlens.debugging import api as debugger
+        from searchlens.searchbench import api as searchbench
 
         plugins.load_installed()
-        homes = api, catalogue, debugger, plugins, tracing
+        homes = api, catalogue, debugger, plugins, searchbench, tracing
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 
     def __dir__() -> list[str]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 from tqdm import tqdm
 
 from engine.errors import BadInput, Diverged, ModelFailure
@@ -30,9 +29,6 @@ from searchlens.fitting import fit_report
 from searchlens.location import DatabasePath, open_database
 from searchlens.reexecution import catch_up, require_own
 from searchlens.searchbench import dataset
-from searchlens.searchbench import scoreboard as scores
-from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
-from searchlens.searchbench.tries import find_try
 from searchlens.starting import input_text, make_spec, split_settings, start_run
 from searchlens.worker import Worker
 from storage.database import Database
@@ -332,53 +328,6 @@ def compare_agents(
         return studies.recorded(open_database(db), find_task(task).name)
     with progress_bar("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
         return studies.study(task, episodes, model, seed, settings or {}, bar.update)
-
-
-def scoreboard(
-    count: int | None = None,
-    *,
-    file: FilePath | None = None,
-    methods: Sequence[str] = (),
-    tasks: Sequence[str] = (),
-    model: PerRole = "sim",
-    seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    base_url: PerRole = None,
-    api_key: str | None = None,
-    db: DatabasePath = None,
-    **limits: float | None,
-) -> list[dict[str, Any]]:
-    """SearchBench's rates over the stored runs. With `count` or `file`, runs are recorded first."""
-    database, text = open_database(db), _given(None, file)
-    methods, tasks = ([names] if isinstance(names, str) else names for names in (methods, tasks))
-    idle = count is None and text is None
-    specs = scores.plan(methods, tasks, 0 if idle else count, text, model, seed, settings or {})
-    waiting = scores.still_to_run(database, specs)
-    with progress_bar("SearchBench", "runs", len(waiting)) as bar:
-        for each in waiting:
-            if isinstance(each, Spec):
-                _record(each, "", None, base_url, api_key, db, limits)
-            else:
-                going: dict[str, Any] = {"base_url": base_url, "api_key": api_key, **limits}
-                resume(each.id, db=db, **going)
-            bar.update()
-    return scores.rows(scores.scored_runs(database, methods, tasks, specs))
-
-
-def profile(
-    run: Run | str,
-    node: int | str | None = None,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    db: DatabasePath = None,
-) -> dict[str, Any]:
-    """Record the heap of a SearchBench run's program as a run, and say why the program is slow."""
-    run = open_run(run, db=db)
-    database, info = run._database, run._info()
-    chosen = find_try(database, info, node)
-    heap = record_heap(database, info, chosen, heap_spec(info, chosen, settings or {}))
-    about = {"run": heap.id, "model": heap.model, "simulated": heap.simulated}
-    return about | dict(msgspec.to_builtins(slowness_of(database, heap)))
 
 
 def export(run: Run | str, path: FilePath, *, db: DatabasePath = None) -> Path:

@@ -11,6 +11,7 @@ from searchlens import api, catalogue, terminal
 from searchlens.arguments import LIMITS
 from searchlens.debugging import api as debugger
 from searchlens.debugging import words as debugger_words
+from searchlens.searchbench import api as searchbench
 from searchlens.searchbench import words
 
 
@@ -85,7 +86,7 @@ def _scoreboard(args: Namespace) -> Any:
     chosen = {"methods": args.method, "tasks": args.task, "file": args.file, "seed": args.seed}
     chosen |= {name: getattr(args, name) for name in ("db", *LIMITS)}
     chosen |= {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
-    return api.scoreboard(args.count, settings=dict(args.set), **chosen)
+    return searchbench.scoreboard(args.count, settings=dict(args.set), **chosen)
 
 
 def _import(args: Namespace) -> Any:
@@ -125,7 +126,7 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "agents": (_agents, terminal.agents),
     "scoreboard": (_scoreboard, words.scoreboard),
     "profile": (
-        lambda args: api.profile(args.run, args.node, settings=dict(args.set), db=args.db),
+        lambda args: searchbench.profile(args.run, args.node, settings=dict(args.set), db=args.db),
         words.profile,
     ),
     "why": (_why, debugger_words.why),

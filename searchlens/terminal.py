@@ -151,7 +151,7 @@ def imported(runs: list[Record]) -> str:
 
 
 def origin_words(origin: str, lacks: list[str]) -> str:
-    missing = f" It holds no {' or '.join(lacks)}." * bool(lacks)
+    missing = f" Not logged: {', '.join(lacks)}." * bool(lacks)
     return f"This is from {origin}, so it cannot be re-executed or branched.{missing}"
 
 

@@ -7,10 +7,19 @@ from functools import cached_property
 from engine.analysis import finding as causes
 from engine.analysis.finding import Finding
 from engine.analysis.reply_faults import server_fault, unread_approval, unread_mention
-from engine.analysis.truth import DEAD_END, IMPOSSIBLE, TOLERANCE, GroundTruth, Truth
+from engine.analysis.truth import (
+    DEAD_END,
+    IMPOSSIBLE,
+    OPTIMAL,
+    TOLERANCE,
+    GroundTruth,
+    Truth,
+    UsersWord,
+)
 from engine.record import Call
 from engine.replay import node_label
 from engine.roles.parsing import answer_text
+from engine.tasks.base import Move
 from engine.text import clipped, count, number
 
 
@@ -34,34 +43,53 @@ class Blame:
 
     # A good node that was expanded, and has no good child.
 
-    def expansion(self, node: int) -> Finding:
-        story, name = self.story, self.name(node)
-        step = story.expansions(node)[-1]
+    @property
+    def writes_whole_plans(self) -> bool:
+        return self.story.display.round_name == "attempt"
+
+    def expansion(self, node: int, missed: list[Move]) -> Finding:
+        story, step = self.story, self.story.expansions(node)[-1]
         if self.truth.fact(node).to_go == 0:
             written = "".join(f", as {self.name(child)}" for child in story.children(node)[:1])
-            said = f"The moves to {name} reach the goal, but the answer was written up wrongly"
-            return Finding(causes.ANSWER, f"{said}{written}.", step, node)
-        good = [move.action for move in self.truth.onward(node)]
+            said = f"The moves to {self.name(node)} reach the goal, but the answer was written up"
+            return Finding(causes.ANSWER, f"{said} wrongly{written}.", step, node)
+        good = {move.action: move for move in missed}
         for child in story.children(node):
-            if self.truth.means(node, self.tree[child]["action"] or "") in good:
-                return self._as_proposed(node, self.invention(child))
-        steps = story.expansions(node)
-        calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
-        calls = calls or story.calls_in(step, "policy")[:1]
+            if move := good.get(self.truth.means(node, self.tree[child]["action"] or "")):
+                return self._as_proposed(move, self.invention(child))
+        if self.writes_whole_plans:
+            return self._omission(
+                node, step, self._writer(story.children(node)[:1] or [node]), [*good]
+            )
+        calls = [c for c in story.calls_about(node, "policy") if c.step in story.expansions(node)]
         for call in calls:
             for action in story.reading(call).split("; "):
-                if call.node == node and (meant := self.truth.means(node, action)) in good:
-                    return self._as_proposed(node, self._dropped(node, call, action, meant))
-        return self._omission(node, step, calls, good)
+                if move := good.get(self.truth.means(node, action)):
+                    return self._as_proposed(move, self._dropped(node, call, action, move))
+        return self._omission(node, step, calls or story.calls_in(step, "policy")[:1], [*good])
 
-    def _as_proposed(self, node: int, found: Finding) -> Finding:
+    def stopped_short(self, node: int) -> Finding:
+        """An attempt that is right as far as it goes."""
+        calls, step = self._writer([node]), self.story.born(node)
+        said = f"The attempt stops at {self.name(node)}, short of the goal."
+        if calls and (fault := server_fault(calls[0])):
+            return Finding(causes.SERVER, f"{said} The server {fault}.", step, node, calls)
+        return Finding(causes.POLICY, said, step, node, calls)
+
+    def _writer(self, nodes: list[int]) -> list[Call]:
+        """Of the calls that each wrote a whole attempt, the one with this node in it."""
+        story, [node] = self.story, nodes
+        calls = story.calls_in(max([story.born(node), *story.expansions(node)[:1]]), "policy")
+        way = "; ".join(self.tree[id]["action"] or "" for id in story.path(node)[1:])
+        return ([call for call in calls if story.reading(call).startswith(way)] or calls)[:1]
+
+    def _as_proposed(self, move: Move, found: Finding) -> Finding:
         """Where a move states its own result, a false one is no good step: the policy's fault."""
         truth, predicted = self.truth, any(call.role == "transition" for call in found.calls)
-        if found.cause == causes.TRANSITION and isinstance(truth, GroundTruth) and not predicted:
-            [move, *_] = truth.onward(node)
-            if truth.task.write_move(move) != move.action:
-                found.cause = causes.POLICY
-                found.explanation = f"The policy proposed no good step. {found.explanation}"
+        states_it = isinstance(truth, GroundTruth) and truth.task.write_move(move) != move.action
+        if found.cause == causes.TRANSITION and states_it and not predicted:
+            found.cause = causes.POLICY
+            found.explanation = f"The policy proposed no good step. {found.explanation}"
         return found
 
     def _omission(self, node: int, step: int, calls: list[Call], good: list[str]) -> Finding:
@@ -75,9 +103,19 @@ class Blame:
                 found.cause, found.explanation, found.move = fault
                 found.calls = [call]
                 return found
-        made = count(len(self.story.children(node)), "child", "children")
-        found.explanation = f"From {name}, the policy proposed no good move ({made})."
-        found.explanation += f" “{clipped(found.move, 80)}” would have done." * bool(good)
+        children = self.story.children(node)
+        gave = (
+            f"only “{clipped(self.tree[children[0]]['action'] or '', 60)}”"
+            if len(children) == 1
+            else count(len(children), "other")
+        )
+        if calls and not any(map(self.story.reading, calls)):
+            gave = "a reply that names no move"
+        found.explanation = f"From {name}, the policy proposed no good move: it gave {gave}."
+        if good:
+            found.explanation += f" “{clipped(found.move, 80)}” would have done."
+        elif children and isinstance(self.truth, UsersWord):
+            found.explanation += " That is, none is marked as good. If one is, mark it."
         return found
 
     def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
@@ -90,17 +128,19 @@ class Blame:
             if line := unread_mention(call, action, lambda line: truth.read(node, line)):
                 said = f"The reply says “{clipped(line, 80)}”, a good move from {name}"
                 return causes.PARSER, f"{said}, and the parser did not read it.", action
-        for line in answer_text(call.reply).splitlines() if call.node == node else []:
+        for line in answer_text(call.reply).splitlines() if self._lists_moves(call, node) else []:
             for action in set(truth.read(node, line)[:1]) & set(good):
                 said = f"The reply names “{action}”, a good move from {name}, but after as many"
                 return causes.SEARCH, f"{said} as the search takes (breadth).", action
         return None
 
-    def _dropped(self, node: int, proposal: Call, action: str, meant: str) -> Finding:
+    def _lists_moves(self, call: Call, node: int) -> bool:
+        return call.node == node and not self.writes_whole_plans
+
+    def _dropped(self, node: int, proposal: Call, action: str, outcome: Move) -> Finding:
         """A good move was read, and no child came of it."""
         calls = self._predictions(proposal.step, [node], action)
-        outcome = next(move for move in self.truth.onward(node) if move.action == meant)
-        true = self._described(outcome.state)
+        meant, true = outcome.action, self._described(outcome.state)
         twin = next((id for id, each in self.tree.items() if each["state"] == true), None)
         is_true = not calls or self.story.reading(calls[-1]) == true
         if twin is not None and is_true and action == meant and not self.truth.is_good(twin):
@@ -128,7 +168,9 @@ class Blame:
             step = max([step, *(call.step for call in story.calls_about(node, "transition"))])
         calls = self._predictions(step, [node, parent], action)
         proposals = [c for c in story.calls_about(parent, "policy") if action in story.reading(c)]
-        proposals = proposals[:1] or story.calls_in(story.born(node), "policy")[:1]
+        proposals = (
+            self._writer([node]) if self.writes_whole_plans or not proposals else proposals[:1]
+        )
         move = self._true_move(parent, action)
         if move is None and isinstance(self.truth, GroundTruth):
             said = f"“{clipped(action, 60)}” is no legal move from {self.name(parent)}"
@@ -138,6 +180,9 @@ class Blame:
                 )
             said += ", but the transition gave it an outcome, which was believed."
             return Finding(causes.TRANSITION, said, step, node, calls)
+        if move and move[0] != action and (calls or not self.tree[node]["imagined"]):
+            said = f"The policy wrote “{clipped(action, 60)}”, where “{move[0]}” is right."
+            return Finding(causes.POLICY, said, story.born(node), node, proposals, move=move[0])
         true = move[1] if move else ""
         claimed = f"“{clipped(self.tree[node]['state'], 90)}”" if self.tree[node]["state"] else ""
         said = f"“{action}” from {self.name(parent)} was given {claimed or 'no readable outcome'}"
@@ -182,14 +227,19 @@ class Blame:
             )
         figure = story.display.value_name or "value"
         other = story.at(rival, "value", step)
-        if story.rank(own) < story.rank(other):
+        unvalued = own is None and other is None and not self._unreadable(node)
+        if story.rank(own) < story.rank(other) or unvalued:
             return None
         if story.rank(own) == story.rank(other) and not self._unreadable(node):
             said = f"{name} was good, and tied at {number(own)} with {self._rival(rival)}"
             said += f". It {fate}; order alone decided."
             said += " The evaluator had also underrated it." * self.is_underrated(node)
             return Finding(causes.TIE, said, step, node, self._judgements(node, step), force=node)
-        if self.truth.fact(rival).mark == IMPOSSIBLE and not self.is_underrated(node):
+        if (
+            self.truth.fact(rival).mark == IMPOSSIBLE
+            and self.tree[rival]["imagined"]
+            and not self.is_underrated(node)
+        ):
             found = self.invention(rival)
             found.explanation += f" It drew the search away from {name}, which was good."
             return found
@@ -200,7 +250,13 @@ class Blame:
         return self._misjudged(node, node if self.is_underrated(node) else rival, step, said)
 
     def _judgements(self, node: int, step: int) -> list[Call]:
-        return [call for call in self.story.calls_about(node, "evaluator") if call.step <= step]
+        """A node that has had no judgement of its own has inherited its parent's value."""
+        if self.tree[node]["value"] is None and not self._unreadable(node):
+            return []
+        for id in self.story.path(node)[:-3:-1]:
+            if calls := [c for c in self.story.calls_about(id, "evaluator") if c.step <= step]:
+                return calls if id == node or self.story.display.value_name == "priority" else []
+        return []
 
     def _unreadable(self, node: int) -> bool:
         return bool(self.tree[node]["unparsed"])
@@ -212,6 +268,7 @@ class Blame:
         calls.sort(
             key=lambda call: story.rank(_figure(story.reading(call))), reverse=blamed == node
         )
+        calls.sort(key=lambda call: not story.reading(call))
         pinned = any(
             story.steps[n].change.phase == "intervene" for n, _ in story.history(blamed, "value")
         )
@@ -227,7 +284,7 @@ class Blame:
         return found
 
     def is_underrated(self, node: int) -> bool:
-        """A cost above the true one; or a score in the lower half of those that the run gave."""
+        """A cost above the true one; or a low score for an optimal node, the lowest for any."""
         story = self.story
         edited = [
             v for n, v in story.history(node, "value") if story.steps[n].change.phase == "intervene"
@@ -235,14 +292,17 @@ class Blame:
         if (score := edited[-1] if edited else story.score(node)) is None:
             return self._unreadable(node)
         if story.display.lower_is_better:
-            spent = self.truth.fact(node).spent if edited else 0
+            is_sum = edited or (self.tree[node]["h"] is None and story.display.origin)
+            spent = self.truth.fact(node).spent if is_sum else 0
             return not score <= spent + self.truth.fact(node).to_go + TOLERANCE
-        return not score >= self._middle
+        lowest, highest = self._range
+        is_optimal = self.truth.fact(node).mark == OPTIMAL
+        return not score >= (lowest + highest) / 2 and (is_optimal or not score > lowest)
 
     @cached_property
-    def _middle(self) -> float:
+    def _range(self) -> tuple[float, float]:
         scores = [s for s in map(self.story.score, self.tree) if s is not None and math.isfinite(s)]
-        return (min(scores, default=0) + max(scores, default=0)) / 2
+        return min(scores, default=0), max(scores, default=0)
 
 
 def _figure(reading: str) -> float | None:

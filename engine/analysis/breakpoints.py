@@ -41,7 +41,8 @@ def _read(given: str) -> Breakpoint:
         return Breakpoint(kind, phase)
     if kind in ("depth", "value") and span and any(span.groups()):
         low, high = float(span[1] or span[3] or "-inf"), float(span[2] or span[3] or "inf")
-        return Breakpoint(kind, "", *sorted((low, high)))
+        if low <= high:
+            return Breakpoint(kind, "", low, high)
     phases = f" The phases are {', '.join(PHASES)}." * (kind == "phase")
     raise BadInput(f"'{clipped(given, 40)}' is no breakpoint. Write one like {FORMS}.{phases}")
 

@@ -1,15 +1,13 @@
 """Where a run was lost: the fate of the last good node, or of the best one that was starved."""
 
-import math
-
 from engine.analysis import finding as causes
 from engine.analysis.blame import Blame
 from engine.analysis.finding import Finding
-from engine.analysis.truth import DEAD_END, IMPOSSIBLE, GroundTruth, Truth
-from engine.replay import in_rollout
+from engine.analysis.hopes import IN_PLAY, Hopes
+from engine.analysis.reply_faults import server_fault
+from engine.analysis.truth import DEAD_END, IMPOSSIBLE, Truth
 from engine.text import count, number
 
-IN_PLAY = ("open", "goal", "answered")
 CHOOSING = ("select", "simulate")
 NO_TRUTH = (
     "Nothing shows which of its nodes were good. Mark a node as good, or give a known solution."
@@ -23,38 +21,19 @@ class Diagnosis:
         self.finish = self.story.finish
         # The last step that is the search's own, and not the judge's.
         self.last = len(self.story.steps) - 1 if self.finish is None else self.finish - 1
-        self.good = [id for id in self.tree if self._is_a_hope(id)]
+        self.hopes = Hopes(truth, self.last)
 
     def find(self) -> Finding:
+        hopes = self.hopes
         if self.status == "solved":
             return Finding(None, "The run was solved, so nothing was lost.")
-        if not self.good:
+        if not hopes.good:
             return self._hopeless()
-        if alive := [id for id in self.good if self._status(id) in IN_PLAY]:
-            return self._ended_with_hope(min(alive, key=self._distance))
+        if hopes.alive:
+            return self._ended_with_hope(min(hopes.alive, key=hopes.distance))
         if self.finish is None and self._may_return():
-            return self._unfinished(min(self.good, key=self._distance))
+            return self._unfinished(min(hopes.good, key=hopes.distance))
         return self._last_loss()
-
-    def _status(self, node: int) -> str:
-        history = self.story.history(node, "status")
-        since, status = max([(0, "open"), *(each for each in history if each[0] <= self.last)])
-        asked_in_vain = status == "open" and max(self.story.expansions(node), default=0) > since
-        return "expanded" if asked_in_vain else str(status)
-
-    def _is_a_hope(self, node: int) -> bool:
-        """A rollout is thrown away, and a node that is dead with a true state is a repeat."""
-        recorded = self.tree[node]
-        repeats = (
-            recorded["status"] == "dead" and recorded["state"] and recorded["parent"] is not None
-        )
-        if in_rollout(recorded) or self.story.born(node) > self.last:
-            return False
-        return self.truth.is_good(node) and not (repeats and not self.story.expansions(node))
-
-    def _distance(self, node: int) -> tuple[float, float, int]:
-        fact = self.truth.fact(node)
-        return fact.to_go, fact.spent, node
 
     def _may_return(self) -> bool:
         """A depth-first search asks an expanded node again, and so does a closed loop."""
@@ -66,74 +45,56 @@ class Diagnosis:
         if start.mark == DEAD_END:
             return Finding(causes.UNSOLVABLE, "No sequence of moves solves this instance.", 0, 0)
         if start.mark is None:
-            return Finding(None, NO_TRUTH)
+            return self._left_speechless() or Finding(None, NO_TRUTH)
         said = f"It needs {count(round(start.to_go), 'move')}, and the depth limit is {limit:g}."
         return Finding(causes.SEARCH, said, 0, 0, setting="depth")
+
+    def _left_speechless(self) -> Finding | None:
+        """It takes no truth to see that a search came to no answer for want of a whole reply."""
+        if self.finish is None or self.story.steps[self.finish].change.focus:
+            return None
+        call = [c for c in self.story.calls.values() if c.role == "policy"][-1:]
+        if not (call and (fault := server_fault(call[0]))):
+            return None
+        said = f"The search came to no answer: at its last request for a move, the server {fault}."
+        return Finding(causes.SERVER, said, call[0].step, call[0].node, call)
 
     # Every good node was dropped, or expanded in vain.
 
     def _last_loss(self) -> Finding:
-        fates = sorted(
-            ((self._closing(id), id) for id in self.good if self._is_leaf(id)), reverse=True
-        )
-        # A node whose good successor the search holds elsewhere has handed its hope on.
-        latest: list[tuple[int, int]] = []
-        for step, node in fates:
-            if latest and step < latest[0][0]:
-                break
-            if not self._handed_on(node):
-                latest.append((step, node))
-        if not latest:
+        closings = {node: self.hopes.closing(node) for node in self.hopes.ends}
+        if not closings:
             return self._out_of_moves()
-        found = [self._fate(node, step) for step, node in sorted(latest, key=self._promise)]
+        step = max(closings.values())
+
+        def promise(node: int) -> tuple[int, float, int]:
+            return (
+                self.tree[node]["depth"],
+                self.story.rank(self.story.at(node, "value", step)),
+                node,
+            )
+
+        latest = sorted((node for node in closings if closings[node] == step), key=promise)
+        found = [self._fate(node) for node in latest]
         # Of several lost in one step: what a model got right and the machinery then spoiled.
         spoiled = (causes.ANSWER, causes.PARSER, causes.SERVER, causes.TRANSITION)
         return next((f for cause in spoiled for f in found if f.cause == cause), found[0])
 
-    def _promise(self, fate: tuple[int, int]) -> tuple[int, float, int]:
-        step, node = fate
-        return self.tree[node]["depth"], self.story.rank(self.story.at(node, "value", step)), node
-
-    def _is_leaf(self, node: int) -> bool:
-        to_go, limited = self.truth.fact(node).to_go, math.isfinite(self.truth.limit)
-        return not any(
-            self._is_a_hope(child)
-            and (limited or self.truth.fact(child).to_go < to_go or not to_go)
-            for child in self.story.children(node)
-        )
-
-    def _handed_on(self, node: int) -> bool:
-        if self._status(node) != "expanded" or not isinstance(self.truth, GroundTruth):
-            return False
-        since = self.story.born(node) if self.story.display.round_phase != "expand" else -1
-        held = {self.truth.fact(id).state for id in self.good if self.story.born(id) > since}
-        return any(move.state in held for move in self.truth.onward(node))
-
-    def _closing(self, node: int) -> int:
-        """Once expanded, a node's hope is in its children; a later pruning takes nothing more."""
-        story = self.story
-        if expansions := story.expansions(node):
-            good = {move.action for move in self.truth.onward(node)}
-            meant = (c for c in story.children(node) if self._action(node, c) in good)
-            return max([expansions[-1], *map(story.arrival, meant)])
-        return max((n for n, _ in story.history(node, "status") if n <= self.last), default=0)
-
-    def _action(self, node: int, child: int) -> str:
-        return self.truth.means(node, self.tree[child]["action"] or "")
-
-    def _fate(self, node: int, step: int) -> Finding:
-        by_you = self.story.steps[self._pruned_at(node)].change.phase == "intervene"
-        if by_you:
-            said = f"You pruned {self.blame.name(node)}, the last good node."
-            return Finding(causes.SEARCH, said, self._pruned_at(node), node, force=node)
+    def _fate(self, node: int, progress: bool = False) -> Finding:
+        """With `progress`, only a move towards the goal counts, whatever detours there were."""
+        step = self.hopes.closing(node, progress)
+        if self.hopes.pruned_by_you(node):
+            yours = [
+                id for id in self.story.path(node) if id in self.story.steps[step].change.focus
+            ]
+            node = next(iter(yours), node)
+            said = f"You pruned {self.blame.name(node)}, and with it the last way to the goal."
+            return Finding(causes.SEARCH, said, step, node, force=node)
         if self.story.expansions(node):
-            return self.blame.expansion(node)
-        return (
-            self._cut(node, step) if self._status(node) == "pruned" else self.blame.invention(node)
-        )
-
-    def _pruned_at(self, node: int) -> int:
-        return next((n for n, to in self.story.history(node, "status") if to == "pruned"), 0)
+            return self.blame.expansion(node, self.hopes.missed(node, progress))
+        if self.hopes.status(node) == "pruned":
+            return self._cut(node, step)
+        return self.blame.invention(node)
 
     def _cut(self, node: int, step: int) -> Finding:
         story, change = self.story, self.story.steps[step].change
@@ -183,37 +144,44 @@ class Diagnosis:
         def hope(node: int) -> float:
             return self.truth.fact(node).to_go - 0.5 * bool(self.story.expansions(node))
 
-        nearest = min(self.good, key=lambda id: (hope(id), self._status(id) not in IN_PLAY))
-        if self._status(nearest) in IN_PLAY or not self.truth.fact(best).to_go:
+        hopes = self.hopes
+        nearest = min(hopes.good, key=lambda id: (hope(id), hopes.status(id) not in IN_PLAY))
+        if hopes.status(nearest) in IN_PLAY or not self.truth.fact(best).to_go:
             return None
-        # It is the move towards the goal that was lost, whatever detours there were.
-        self.truth.limit, limit = math.inf, self.truth.limit
-        found = self._fate(nearest, self._closing(nearest))
-        self.truth.limit = limit
-        return found
+        if self.story.expansions(nearest) and self.truth.onward(nearest, progress=True):
+            return self._fate(nearest, progress=True) if hopes.missed(nearest, True) else None
+        return self._fate(nearest, progress=True)
 
     def _false_claim(self, claim: int, best: int) -> Finding | None:
-        if self.truth.fact(claim).mark == IMPOSSIBLE:
+        story, name = self.story, self.blame.name
+        believed = any(self.tree[id]["imagined"] for id in story.path(claim))
+        if self.truth.fact(claim).mark == IMPOSSIBLE and (believed or story.display.origin):
             invented = self.blame.invention(claim)
-            invented.explanation += " The search ended on a goal that it had reached only that way."
+            invented.explanation += " The search ended on a path that exists only that way."
             return invented
         if self.truth.fact(best).to_go:
-            return None
-        found = None
-        if self.story.at(claim, "value", self.last) is not None:
-            found = self.blame.contest(best, claim, self.last, "was not the answer given")
-        said = f"{self.blame.name(best)} is right, and {self.blame.name(claim)} was given instead."
-        return found or Finding(causes.ANSWER, said, self.last, best, force=best)
+            return self.blame.stopped_short(best) if self.blame.writes_whole_plans else None
+        choices = [at for at, step in enumerate(story.steps) if step.change.phase == "select"]
+        step, found = max(choices, default=self.last), None
+        if story.at(claim, "value", step) is not None:
+            found = self.blame.contest(best, claim, step, "was not the answer given")
+        said = (
+            f"The answer that ends in {name(best)} is right, and {name(claim)} was given instead."
+        )
+        return found or Finding(causes.ANSWER, said, step, best, force=best)
 
     def _starved(self, node: int, surely: bool = False) -> Finding | None:
         """The first choice, since the node was last taken up, that its values got wrong."""
         story, line = self.story, self.story.path(node)
         judged = any(call.role == "evaluator" for call in story.calls.values())
         judged |= any(s.change.heuristics or s.change.phase == "intervene" for s in story.steps)
+        phases = {step.change.phase for step in story.steps}
+        # A log that records no selections still shows what was expanded.
+        choosing = CHOOSING if phases & set(CHOOSING) or not story.display.origin else ("expand",)
         choices = [
             (at, step)
             for at, step in enumerate(story.steps[: self.last + 1])
-            if at > story.born(node) and step.change.phase in CHOOSING and step.change.focus
+            if at > story.born(node) and step.change.phase in choosing and step.change.focus
         ]
         since = max((at for at, step in choices if node in step.change.focus), default=0)
         descends, underrated = story.display.round_phase == "backup", self.blame.is_underrated(node)
@@ -222,17 +190,23 @@ class Diagnosis:
             ours = next((id for id in line if id in listed), None) if descends else node
             if at <= since or ours is None or chosen in line:
                 continue
-            worse = (
-                not self.truth.is_good(chosen)
-                or self._distance(chosen)[0] > self._distance(ours)[0]
-            )
+            if not (underrated or (self._is_worse(chosen, ours) and not surely)):
+                continue
             found = self.blame.contest(ours, chosen, at, "was never taken up again")
-            if found and ((underrated and found.cause != causes.TIE) or (worse and not surely)):
+            if found and (found.cause != causes.TIE or self._is_worse(chosen, ours)):
                 return found
         return None
 
+    def _is_worse(self, one: int, other: int) -> bool:
+        """A* may rightly take a node that is further from the goal, if it has cost less so far."""
+        display, distance = self.story.display, self.hopes.distance
+        adds_costs = display.lower_is_better and display.value_name != "h"
+        return not self.truth.is_good(one) or (
+            not adds_costs and distance(one)[0] > distance(other)[0]
+        )
+
     def _hope(self, node: int, verb: str) -> str:
-        to_go = self._distance(node)[0]
+        to_go = self.hopes.distance(node)[0]
         near = f"good, and {number(to_go)} from the goal" if to_go else "a true goal"
         return f"{self.blame.name(node)} {verb} {near}"
 
@@ -248,16 +222,19 @@ class Diagnosis:
         return Finding(None, f"The run is not lost so far. {hope}", node=best)
 
     def _out_of_moves(self, best: int | None = None, accepted: bool = False) -> Finding:
-        best = min(self.good, key=self._distance) if best is None else best
+        best = min(self.hopes.good, key=self.hopes.distance) if best is None else best
         hope = self._hope(best, "was")
         if accepted:
             said = f"The search stopped at a wrong answer, while {hope}."
             judging = [c for c in self.story.calls.values() if c.role == "evaluator"][-1:]
-            return Finding(causes.ANSWER, said, self.last, best, judging, force=best)
+            return Finding(causes.ANSWER, said, self.last, best, judging)
         if "depth limit" in self.message:
             said = f"The depth limit stopped the search, while {hope}."
             return Finding(causes.SEARCH, said, self.last, best, setting="depth")
         if self.story.display.origin or "iteration" in self.message or "budget" in self.message:
+            if not self.hopes.distance(best)[0]:
+                said = f"It made the goal {self.blame.name(best)}, but never took it up."
+                return Finding(causes.BUDGET, said, self.last, best, force=best)
             said = f"The search ran out of turns, while {hope}."
             return Finding(causes.BUDGET, said, self.last, best, setting="budget")
         return Finding(causes.SEARCH, f"{self.message} But {hope}.", self.last, best, force=best)

@@ -55,8 +55,8 @@ class Truth:
         fits = self.story.tree[node]["depth"] + fact.to_go <= self.limit + TOLERANCE
         return fact.mark in (OPTIMAL, SOLVABLE) and fits
 
-    def onward(self, node: int) -> list[Move]:
-        """The moves from a good node that would keep hope alive, the best first."""
+    def onward(self, node: int, progress: bool = False) -> list[Move]:
+        """The moves from a good node that keep hope alive, or make progress; the best first."""
         return []
 
     def means(self, node: int, action: str) -> str:
@@ -109,15 +109,9 @@ class GroundTruth(Truth):
         return self._valued(move.state, above.spent + move.cost)
 
     def _move_of(self, recorded: dict[str, Any], before: Any) -> Move | None:
-        """Another program's log may word its moves loosely, or give only their outcomes."""
-        task, action = self.task, recorded["action"]
-        move = task.foresee(before, action) if action else None
-        if move or not self.story.display.origin:
-            return move
-        for read in task.read_moves(action, before)[:1] if action else []:
-            return task.foresee(before, read.action)
-        state = task.read_state(recorded["state"] or "")
-        return next((move for move in task.moves(before) if move.state == state), None)
+        if self.story.display.origin:
+            return move_into(self.task, before, recorded["action"], recorded["state"])
+        return self.task.foresee(before, recorded["action"] or "")
 
     def _agrees(self, text: str | None, state: Any) -> bool:
         if text is None or text == self.task.describe(state):
@@ -145,13 +139,13 @@ class GroundTruth(Truth):
         mark = DEAD_END if math.isinf(to_go) else OPTIMAL if shortest else SOLVABLE
         return Fact(mark, to_go, state, spent)
 
-    def onward(self, node: int) -> list[Move]:
+    def onward(self, node: int, progress: bool = False) -> list[Move]:
         here, room = self.fact(node), self.limit - self.story.tree[node]["depth"] - 1
         if here.state is None or not (self._has_rules or self._by_hunch):
             return []
         ahead = [(self._to_go(move.state), move) for move in self.task.ideas(here.state)]
         # With no depth limit every move may keep hope alive, so only progress counts.
-        bound = here.to_go - TOLERANCE if math.isinf(room) else room + TOLERANCE
+        bound = here.to_go - TOLERANCE if progress or math.isinf(room) else room + TOLERANCE
         good = [
             (move.cost + to_go, move)
             for to_go, move in ahead
@@ -166,6 +160,18 @@ class GroundTruth(Truth):
 
     def read(self, node: int, line: str) -> list[str]:
         return [move.action for move in self.task.read_moves(line, self.fact(node).state)]
+
+
+def move_into(task: Task[Any], before: Any, action: str | None, text: str | None) -> Move | None:
+    """Another program's log may word its moves loosely, or give only their outcomes."""
+    if action:
+        if move := task.foresee(before, action):
+            return move
+        for read in task.read_moves(action, before)[:1]:
+            return task.foresee(before, read.action)
+    if Offer.RULES not in task.offers or (state := task.read_state(text or "")) is None:
+        return None
+    return next((move for move in task.moves(before) if move.state == state), None)
 
 
 class UsersWord(Truth):
@@ -192,7 +198,7 @@ class UsersWord(Truth):
             return Fact(SOLVABLE, len(self.solution) - taken, taken)
         return Fact(SOLVABLE, self._to_go[node]) if node in self._to_go else Fact()
 
-    def onward(self, node: int) -> list[Move]:
+    def onward(self, node: int, progress: bool = False) -> list[Move]:
         taken = self.fact(node).state
         return [] if taken is None else [Move(x, None) for x in self.solution[taken : taken + 1]]
 

@@ -34,7 +34,7 @@ def show_comparison(run: RunInfo) -> None:
             "Layout", LAYOUTS, default=LAYOUTS[0], required=True, label_visibility="collapsed"
         )
         differing = ", ".join([*found["settings"], *found["prompts"]]) or "nothing"
-        said = f"{run.display.task_title} · {run.display.caption}. Set up differently: {differing}."
+        said = f"{run.display.task_title} · {run.display.caption}. They differ in: {differing}."
         st.html(f'<div class="headline"><span>{escape(said)}</span></div>')
     if layout == LAYOUTS[2]:
         _show_differences(found)
@@ -53,7 +53,8 @@ def _other(run: RunInfo) -> RunInfo | None:
             banner(error)
 
     def nearness(other: RunInfo) -> tuple[bool, ...]:
-        return other.id == run.parent, other.parent == run.id, other.spec.input == run.spec.input
+        branch = other.parent == run.id and not other.spec.is_a_repeat
+        return other.id == run.parent, branch, other.spec.input == run.spec.input
 
     others = [other for other in all_runs(database())[::-1] if other.id != run.id]
     return max(others, key=nearness, default=None)

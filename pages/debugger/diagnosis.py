@@ -38,8 +38,9 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
         banner(error)
         good, solution = [], ""
         truth, found, planned = _diagnosed(run, good, solution)
-    if state.get("to_diagnose") == run.id:
+    if pressed := state.get("to_diagnose") == run.id:
         state["to_test"] = state.pop("to_diagnose")
+    if pressed or (found.cause and state["start"]["step"] is None and not state["start"]["play"]):
         visit(run.id, found.lost_at, found.node)
         st.rerun()
     with st.container(key="diagnosis"):
@@ -51,6 +52,8 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
             elif found.cause:
                 st.html('<p class="hint">No branch can test this.</p>', width="stretch")
             _show_word(run, good, solution)
+        if planned and (result := state.get(_proof_key(run, planned))):
+            st.html(_outcome(planned, result))
     return {"good": " ".join(good), "solution": solution}
 
 
@@ -91,7 +94,7 @@ def _show_links(run: RunInfo, found: Finding) -> None:
 
 
 def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
-    state, key = st.session_state, f"proof/{run.id}/{planned.what}"
+    state, key = st.session_state, _proof_key(run, planned)
 
     def work(branch: RunInfo) -> None:
         Worker(database(), branch.id, api_key()).work(stop_at=None)
@@ -114,8 +117,11 @@ def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
             st.rerun()
     except SearchLensError as error:
         banner(error)
-        return
-    st.html(_outcome(planned, result), width="stretch")
+    st.space("stretch")
+
+
+def _proof_key(run: RunInfo, planned: Repair) -> str:
+    return f"proof/{run.id}/{planned.what}"
 
 
 def _agreed(run: RunInfo, truth: Truth, planned: Repair, label: str, branches: int) -> bool:
@@ -133,9 +139,9 @@ def _agreed(run: RunInfo, truth: Truth, planned: Repair, label: str, branches: i
 def _outcome(planned: Repair, result: dict[str, Any]) -> str:
     words = proof.outcome_words(planned.what, result)
     if "repeats" in result:
-        words = f"{proof.repeat_words(result['repeats'])} {words}"
+        words += f" {proof.repeat_words(result['repeats'])}"
     sign = "✓" if result["fix_status"] == "solved" else "→"
-    return f'<p class="outcome" title="{escape(words)}">{sign} {escape(words)}</p>'
+    return f'<p class="outcome">{sign} {escape(words)}</p>'
 
 
 def _show_word(run: RunInfo, good: list[str], solution: str) -> None:

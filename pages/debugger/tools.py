@@ -28,7 +28,7 @@ def show_breakpoints() -> list[str]:
         list(dict.fromkeys([*OFFERED, *kept])),
         key="breakpoint_box",
         accept_new_options=True,
-        placeholder="or type depth=3, text=…",
+        placeholder="choose, or type depth=3",
         help=HOW,
     )
     try:

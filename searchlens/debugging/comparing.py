@@ -55,7 +55,7 @@ def _settings(run: RunInfo) -> dict[str, Any]:
         for edit in spec.interventions
     ]
     about = {"task": spec.task, "input": spec.input, "method": spec.recipe or spec.method}
-    about |= {"model": run.model, "changes": ", ".join(edits)}
+    about |= {"model": run.model, "edits": ", ".join(edits)}
     task_settings = {f"task.{name}": value for name, value in spec.task_settings.items()}
     return about | {"seed": spec.seed} | task_settings | spec.settings_at(math.inf)
 

@@ -60,12 +60,16 @@ def _steps_in(solution: Any) -> list[str]:
     if isinstance(solution, str):
         try:
             solution = (
-                json.loads(solution) if solution.lstrip().startswith("[") else solution.splitlines()
+                json.loads(solution)
+                if solution.lstrip().startswith(("[", "{"))
+                else solution.splitlines()
             )
         except (ValueError, RecursionError):
             raise BadInput(
                 "The solution is not a JSON list. Use double quotes, or one step to a line."
             ) from None
+    if not isinstance(solution, list | tuple):
+        raise BadInput("A known solution is a list of steps, as in a run's `solution`.")
     steps = [text for step in solution if (text := str(step).strip())]
     if not 0 < len(steps) <= MAX_SOLUTION:
         raise BadInput(f"A known solution has 1 to {MAX_SOLUTION:,} steps. Give one to a line.")

@@ -9,7 +9,7 @@ from engine.analysis.story import Story
 from engine.errors import BadInput
 from engine.text import clipped
 
-MAX_MATCHES, MAX_CHARACTERS, CONTEXT = 500, 1000, 40
+MAX_MATCHES, MAX_CHARACTERS, CONTEXT = 500, 1000, 10
 PLACES = ("state", "reply", "prompt")
 
 

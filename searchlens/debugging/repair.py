@@ -43,14 +43,15 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
         return None
     if found.setting:
         return _more(run, truth, found)
-    wrong = found.calls if found.cause not in (causes.TIE, causes.ANSWER) else []
+    wrong = found.calls if found.cause != causes.TIE else []
     if replies := _right_replies(database, run, truth, found, wrong):
         ids = ", ".join(map(str, replies))
         what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
         return Repair(what, None, Edits(replies=replies), through=max(c.step for c in wrong))
     if found.force is None:
         return None
-    at = max(found.lost_at - 1, truth.story.born(found.force))
+    born = truth.story.born(found.force)
+    at = born if found.cause == causes.BUDGET else max(found.lost_at - 1, born)
     return Repair(f"node {found.force} forced", at, Edits(force=[found.force]), through=at)
 
 

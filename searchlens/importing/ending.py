@@ -3,8 +3,11 @@
 from functools import cache, partial
 from typing import Any
 
+from engine.analysis.truth import move_into
+from engine.errors import BadInput
 from engine.procedures.ends import Outcome
 from engine.tasks.base import Move, Offer, Task
+from engine.text import clipped
 from searchlens.importing.recording import Recording
 
 MAX_JUDGED = 200
@@ -31,6 +34,7 @@ def _having(recording: Recording, status: str) -> list[int]:
 
 
 def _judged(recording: Recording, task: Task[Any], claimed: list[int]) -> tuple[Outcome, list[int]]:
+    _check_start(recording, task)
     moves = _true_moves(recording, task)
     # Many logs mark no goal, so a node that really is one counts too.
     reached = [node for node, move in moves.items() if task.is_goal(move.state)]
@@ -52,6 +56,15 @@ def _judged(recording: Recording, task: Task[Any], claimed: list[int]) -> tuple[
     return Outcome("failed", f"{sentence} {reasons[0]}"), ends[:1]
 
 
+def _check_start(recording: Recording, task: Task[Any]) -> None:
+    text = recording.nodes[0]["state"] if Offer.RULES in task.offers else None
+    if text and task.read_state(text) not in (None, task.initial):
+        raise BadInput(
+            f"The log starts from {recording.name(0)}, and the instance given from "
+            f"“{clipped(task.describe(task.initial), 60)}”. Give the log's own instance."
+        )
+
+
 def _way_to(recording: Recording, node: int) -> list[int]:
     way = []
     while (parent := recording.nodes[node]["parent"]) is not None:
@@ -63,7 +76,7 @@ def _way_to(recording: Recording, node: int) -> list[int]:
 def _true_moves(recording: Recording, task: Task[Any]) -> dict[int, Move]:
     """The move into each node that can really be reached from the start."""
     moves: dict[int, Move] = {}
-    read = cache(partial(_move_into, task))
+    read = cache(partial(move_into, task))
     for node, known in sorted(enumerate(recording.nodes), key=lambda pair: pair[1]["depth"]):
         if known["parent"] is None:
             moves[node] = Move("", task.initial)
@@ -72,15 +85,3 @@ def _true_moves(recording: Recording, task: Task[Any]) -> dict[int, Move]:
             if move and move.state is not None:
                 moves[node] = move
     return moves
-
-
-def _move_into(task: Task[Any], before: Any, action: str | None, text: str | None) -> Move | None:
-    """A log may word its moves loosely, or give only their outcomes."""
-    if action:
-        if move := task.foresee(before, action):
-            return move
-        for read in task.read_moves(action, before)[:1]:
-            return task.foresee(before, read.action)
-    if Offer.RULES not in task.offers or (state := task.read_state(text or "")) is None:
-        return None
-    return next((move for move in task.moves(before) if move.state == state), None)

@@ -150,6 +150,48 @@ def test_a_starved_node_is_lost_at_the_choice_that_passed_it_over():
     assert "You had set" in found["explanation"] and found["fix_status"] == "solved"
 
 
+@pytest.mark.parametrize("method", ["tot-bfs", "lats", "astar"])
+def test_a_move_back_to_where_the_search_has_been_is_no_lost_hope(method):
+    run = searchlens.run("blocksworld", method=method, model="sim:1.0")
+    [way] = [id for id, n in tree_of(run).items() if n["depth"] == 1 and "unstack" in n["action"]]
+    calls = searchlens.show(run)["call_log"]
+    asked = [call for call in calls if (call["node"], call["role"]) == (way, "policy")]
+    silent = searchlens.why(searchlens.branch(run, replies={c["id"]: "Hm." for c in asked}))
+    assert (silent["cause"], silent["node"], silent["fix_status"]) == ("policy", way, "solved")
+    pruned = searchlens.why(searchlens.branch(run, asked[0]["step"], prune=way))
+    assert (pruned["cause"], pruned["node"], pruned["fix_status"]) == ("search", way, "solved")
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "words"),
+    [
+        ("13 - 9 = 4\n10 - 4 = 6", "policy", "stops at"),
+        (completion("13 - 9 = 4\n10 - 4 = 6\n4 *", "length"), "server", "cut the reply off"),
+        ("13 - 9 = 4\n10 - 4 = 7\n4 * 7 = 24", "policy", "“10 - 4 = 6” is right"),
+        ("4 * 13 = 52\n13 - 9 = 4", "policy", "only “4 * 13 = 52”"),
+    ],
+)
+def test_a_chain_of_thought_is_lost_in_its_one_reply(server, reply, cause, words):
+    found = searchlens.why(scripted(server, "game24", None, "cot", lambda _: reply), fix=True)
+    assert [found[key] for key in ("cause", "lost_at", "call")] == [cause, 1, "1"]
+    assert words in found["explanation"] and found["fix_status"] == "solved"
+
+
+def test_a_table_of_nodes_shows_what_the_evaluator_starved(tmp_path):
+    rows = [
+        "id,parent,state,value",
+        "a,,4 9 10 13,",
+        "b,a,4 4 10,0.1",
+        "c,a,9 10 52,0.9",
+        "d,c,19 52,0.5",
+    ]
+    (file := tmp_path / "nodes.csv").write_text("\n".join(rows))
+    [run] = searchlens.import_file(file, task="game24", input="4 9 10 13")
+    assert searchlens.why(run)["cause"] == "evaluator"
+    with pytest.raises(searchlens.BadInput, match="starts from"):
+        searchlens.import_file(file, task="game24", input="1 2 3 4")
+
+
 def test_without_ground_truth_a_marked_node_or_a_known_solution_serves(server, cli):
     def answer(prompt):
         if "sure, likely or impossible" in prompt:

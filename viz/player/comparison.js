@@ -9,7 +9,11 @@ import { ranking, themeOf } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { TreeView } from "./tree.js";
 
-const COLOURS = { "only in A": "#0072b2", "only in B": "#e69f00", "fate differs": "#cc79a7" };
+const COLOURS = {
+  "only in A": "#0072b2",
+  "only in B": "#e69f00",
+  "another value or fate": "#cc79a7",
+};
 
 /** One of the two runs. A user's changes are not steps of its search, so they take no position. */
 class Side {
@@ -210,8 +214,8 @@ class Comparison {
           ? "only in A"
           : !a
             ? "only in B"
-            : a.status !== b.status
-              ? "fate differs"
+            : a.status !== b.status || !Object.is(a.value, b.value)
+              ? "another value or fate"
               : null;
         return { ...(!a || (b && a.status === "pruned") ? b : a), id, parent };
       });

@@ -7,7 +7,7 @@ export const MARK_COLOURS = {
   optimal: "#009e73",
   solvable: "#8fd0f5",
   "dead end": "#7b8494",
-  impossible: "#d55e00",
+  impossible: "#c2409a",
 };
 const MAX_TICKS = 300;
 

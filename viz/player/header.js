@@ -65,5 +65,6 @@ function modelText({ model, simulated }) {
   const accuracy = model.match(/^sim:([\d.e-]+)$/)?.[1];
   if (accuracy) return `SIMULATED ${Number((100 * Number(accuracy)).toFixed(1))}%`;
   if (simulated) return `PARTLY SIMULATED · ${model}`;
+  if (model === "unknown") return "model unknown";
   return model === "exact" ? "exact: no model" : model.replace(/^openai:/, "");
 }

@@ -153,6 +153,7 @@ export class Player {
     this.#markGood.hidden = this.selected === null;
     this.#listener.changed(playback, this.selected);
     this.element.classList.toggle("sl-fixed", Boolean(display.fixed));
+    this.element.classList.toggle("sl-codeless", !display.pseudocode.length);
     const beliefs = this.showsBeliefs && Boolean(display.beliefs);
     this.element.classList.toggle("sl-believing", beliefs);
     this.board.element.hidden = !beliefs;

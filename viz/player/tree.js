@@ -6,7 +6,7 @@ import { statusText } from "./format.js";
 import { drawLabels, itemAt } from "./labels.js";
 import { edgeMark, nodeMark } from "./marks.js";
 
-const MARGIN = { left: 52, right: 130, top: 26, bottom: 22 };
+const MARGIN = { left: 52, right: 130, top: 38, bottom: 22 };
 const GAP = { column: [26, 260], row: [15, 56] };
 const GLIDE_MS = 260;
 const OPENED_AT_ONCE = 40;
