@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ from storage.history import read_steps
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "data"
+THOROUGH = "SEARCHLENS_TEST_EXAMPLES" in os.environ
 COMMAND = [sys.executable, "-m", "searchlens"]
 
 

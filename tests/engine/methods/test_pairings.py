@@ -1,6 +1,5 @@
 """Every method on every task: it runs, replays and branches, or it says why it cannot."""
 
-import os
 import zlib
 from itertools import combinations
 
@@ -11,12 +10,11 @@ from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.tasks import all_tasks
-from tests.support import hurried, plain, takes_exact, tree_of
+from tests.support import THOROUGH, hurried, plain, takes_exact, tree_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
 PAIRS = [(name, task) for name, method in all_methods().items() for task in tasks_of(method)]
-THOROUGH = "SEARCHLENS_TEST_EXAMPLES" in os.environ
 
 
 def sample(one_in):

@@ -16,12 +16,19 @@ from searchlens.location import open_database
 from searchlens.starting import make_spec
 from storage.history import reusable_calls
 from storage.runs import find_run
-from tests.support import hurried, plain, steps_of, takes_exact, tree_of
+from tests.support import THOROUGH, hurried, plain, steps_of, takes_exact, tree_of
 
-pytestmark = [pytest.mark.parametrize("method", all_methods()), pytest.mark.usefixtures("in_bulk")]
+pytestmark = pytest.mark.usefixtures("in_bulk")
 
 MAX_STEPS = 50
 MODELS = ["sim:0.6", "sim:0.9", "exact", {"evaluator": "exact", "transition": "sim:0.7"}]
+
+
+def on_methods(half):
+    """Each method meets every other property, unless the tests are to be thorough."""
+    return pytest.mark.parametrize(
+        "method", list(all_methods())[half::2] if not THOROUGH else all_methods()
+    )
 
 
 def any_recipe(data, method):
@@ -83,12 +90,14 @@ def any_branch(data, run):
     return searchlens.branch(run, at, **data.draw(st.sampled_from(edits), label="edit"))
 
 
+@on_methods(0)
 @given(data=st.data())
 def test_the_same_seed_gives_the_same_digest(method, data):
     recipe = any_recipe(data, method)
     assert outcome(start(method, recipe)) == outcome(start(method, recipe))
 
 
+@on_methods(1)
 @given(data=st.data(), pauses=st.lists(st.integers(0, 25), min_size=1, max_size=3))
 def test_pausing_and_resuming_anywhere_changes_nothing(method, data, pauses):
     recipe = any_recipe(data, method)
@@ -102,6 +111,7 @@ def test_pausing_and_resuming_anywhere_changes_nothing(method, data, pauses):
     assert sent == whole.summary()["calls"]
 
 
+@on_methods(0)
 @given(data=st.data())
 def test_a_branch_with_no_change_equals_its_parent_and_asks_nothing(method, data):
     recipe = any_recipe(data, method)
@@ -112,6 +122,7 @@ def test_a_branch_with_no_change_equals_its_parent_and_asks_nothing(method, data
         assert twin.summary()["new_calls"] == 0
 
 
+@on_methods(1)
 @given(data=st.data())
 def test_show_at_a_step_equals_the_live_search_at_that_step(method, data):
     recipe = any_recipe(data, method)
@@ -146,6 +157,7 @@ def test_show_at_a_step_equals_the_live_search_at_that_step(method, data):
     assert len(shown["call_log"]) == execution.caller.calls
 
 
+@on_methods(0)
 @given(data=st.data())
 def test_branches_share_the_past_leave_it_alone_and_verify(method, data):
     recipe = any_recipe(data, method)
@@ -160,6 +172,7 @@ def test_branches_share_the_past_leave_it_alone_and_verify(method, data):
         parent = child
 
 
+@on_methods(1)
 @given(data=st.data())
 def test_an_exported_branch_imports_whole(method, data, tmp_path):
     recipe = any_recipe(data, method)
@@ -173,6 +186,7 @@ def test_an_exported_branch_imports_whole(method, data, tmp_path):
     assert searchlens.verify(copy)["identical"]
 
 
+@pytest.mark.parametrize("method", all_methods())
 def test_each_step_has_a_sentence_and_a_line_of_pseudocode(method):
     code = all_methods()[method].pseudocode()
     assert len(code) <= 14

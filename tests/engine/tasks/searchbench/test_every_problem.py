@@ -3,7 +3,6 @@
 import contextlib
 import json
 import math
-import os
 from random import Random
 from xml.etree import ElementTree
 
@@ -16,11 +15,10 @@ from engine.searchbench import assembly
 from engine.tasks.searchbench import TASKS
 from engine.tasks.searchbench.problem import FULL_EFFORT, GLANCE
 from engine.tasks.searchbench.solving import Effort, a_star
-from tests.support import public_data, task
+from tests.support import THOROUGH, public_data, task
 from viz.drawing import to_svg
 
 pytestmark = pytest.mark.parametrize("kind", TASKS, ids=lambda kind: kind.name)
-THOROUGH = "SEARCHLENS_TEST_EXAMPLES" in os.environ
 
 
 def instances(kind, how_many, difficulty=0):
