@@ -13,6 +13,7 @@ from engine.execution import load_task
 from engine.replay import in_rollout
 from engine.roles.fitted import Features, features_of, fit, predict
 from engine.spec import Spec
+from searchlens.searchbench.tries import NAMES
 from storage.database import Database
 from storage.history import read_tree
 from storage.runs import RunInfo, all_runs
@@ -55,6 +56,7 @@ def _examples(database: Database, task: str, besides: str | None) -> list[Exampl
         run.spec.input: run
         for run in all_runs(database)
         if run.spec.task == task and run.spec.input != besides
+        if not run.display.fixed and run.spec.method not in NAMES
         if run.status in ("solved", "failed") and run.nodes <= MAX_RUN_NODES
     }
     by_run = []

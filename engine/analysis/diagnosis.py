@@ -160,7 +160,11 @@ class Diagnosis:
             invented.explanation += " The search ended on a path that exists only that way."
             return invented
         if self.truth.fact(best).to_go:
-            return self.blame.stopped_short(best) if self.blame.writes_whole_plans else None
+            if self.blame.writes_whole_plans:
+                return self.blame.stopped_short(best)
+            # An unchecked answer that leads its level ends a beam.
+            rivals = story.born(best) == story.born(claim) and best != claim
+            return self.blame.contest(best, claim, self.last, "was left behind") if rivals else None
         choices = [at for at, step in enumerate(story.steps) if step.change.phase == "select"]
         step, found = max(choices, default=self.last), None
         if story.at(claim, "value", step) is not None:

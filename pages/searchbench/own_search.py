@@ -28,9 +28,7 @@ from viz.code import with_shares
 from viz.sketch import sketch
 
 MAX_NODES = 1500
-PAPER = (
-    "The paper finds GPT-4’s correct programs 900 times slower than its own A*, and GPT-4’s A* 213."
-)
+PAPER = "In the paper, GPT-4’s code is 900 times slower than the authors’ A*, and its A* 213 times."
 
 
 def show_own_search(run: RunInfo) -> None:

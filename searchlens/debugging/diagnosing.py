@@ -24,6 +24,8 @@ def diagnose(run: RunInfo, truth: Truth) -> Finding:
     if run.display.evolution:
         said = "Its nodes are heuristics. Open one of their searches, and diagnose that."
         return Finding(None, said)
+    if run.spec.program:
+        return Finding(None, "This replays a program's heap. Diagnose the run that it came from.")
     if run.status == "failed" and any(step.change.attempt for step in truth.story.steps):
         return _of_a_whole_answer(run, truth.story)
     return Diagnosis(truth, run.status, run.message).find()
@@ -74,7 +76,8 @@ def unsolved_runs(
     return [
         run
         for run in all_runs(database)
-        if run.status in UNSOLVED and not run.display.evolution and (branches or not run.parent)
+        if run.status in UNSOLVED and not (run.display.evolution or run.spec.program)
+        if (branches or not run.parent)
         if task in ("", run.spec.task) and method in ("", run.spec.method)
     ]
 

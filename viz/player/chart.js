@@ -71,7 +71,7 @@ export class HistoryChart {
         ...(timeline.cursor < 12 && { dtick: 1 }),
         nticks: 6,
       },
-      yaxis: { ...axis, title: title(name, theme.accent) },
+      yaxis: { ...axis, automargin: true, title: title(name, theme.accent) },
       yaxis2: {
         ...axis,
         title: title("visits", theme.path),

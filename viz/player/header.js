@@ -55,7 +55,10 @@ export class Header {
         { title: run.message },
         activity ? `● ${activity}` : (STATUS_WORDS[status] ?? status),
       ),
-      UNSOLVED.includes(status) && !display.evolution && this.#diagnose,
+      UNSOLVED.includes(status) &&
+        !display.evolution &&
+        (!display.fixed || Boolean(display.origin)) &&
+        this.#diagnose,
     );
   }
 }

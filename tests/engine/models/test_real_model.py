@@ -6,9 +6,10 @@ import pytest
 
 import searchlens
 from tests.stand_in import completion
-from tests.support import DATA, steps_of
+from tests.support import DATA, scripted, steps_of
 
 RECORDED = json.loads((DATA / "smollm2_replies.json").read_text("utf-8"))["runs"]
+PROGRAMS = json.loads((DATA / "smollm2_searchbench.json").read_text("utf-8"))["runs"]
 
 
 def as_sent(reply):
@@ -40,6 +41,14 @@ def test_a_real_models_recorded_replies_are_read(recorded, server):
     ]
     assert asked == [reply["read_as"] for reply in recorded["replies"]]
     assert run.summary()["status"] == recorded["status"]
+
+
+@pytest.mark.parametrize("recorded", PROGRAMS, ids=lambda run: run["method"])
+def test_a_real_models_recorded_programs_fail_in_their_classes(recorded, server):
+    replies = map(as_sent, recorded["replies"])
+    task, method = recorded["task"], recorded["method"]
+    run = scripted(server, task, None, method, lambda _: next(replies), **recorded["settings"])
+    assert [each["failure"] for each in searchlens.show(run)["tries"]] == recorded["failures"]
 
 
 @pytest.mark.real_model
