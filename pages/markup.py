@@ -65,7 +65,7 @@ def headline(run: RunInfo, status: str = "") -> str:
 
 def exchange(call: Call) -> str:
     """A call's prompt and reply."""
-    reply = "Reply, written by you" if call.source == "edited" else "Reply"
+    reply = "Reply, edited in a branch" if call.source == "edited" else "Reply"
     texts = {"Prompt": call.prompt, "Reasoning": call.reply.reasoning, reply: call.reply.text}
     return "".join(
         f'<h4 class="label">{title}</h4><pre class="words">{escape(text)}</pre>'

@@ -264,10 +264,7 @@ def judge(
             )
         return judge_answer(instance, read) | {"read_as": as_published(read)}
     if not isinstance(answer, list | tuple):
-        raise BadInput(
-            "An answer is a JSON list, in the form of a run's `solution`, such as "
-            '["F2", "U"] with double quotes.'
-        )
+        raise BadInput("An answer is a list, in the form of a run's `solution`.")
     return judge_answer(instance, list(answer))
 
 

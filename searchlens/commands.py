@@ -6,6 +6,9 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
+from engine.errors import BadInput
+from engine.tasks import find_task
+from engine.tasks.base import Offer
 from engine.text import read_file
 from searchlens import api, catalogue, terminal
 from searchlens.arguments import LIMITS
@@ -64,6 +67,10 @@ def _judge(args: Namespace) -> Any:
     try:
         answer = json.loads(args.answer)
     except (ValueError, RecursionError):
+        if Offer.SEARCHBENCH not in find_task(args.task).offers:
+            raise BadInput(
+                '--answer is not JSON. Give a list with double quotes, such as ["F2", "U"].'
+            ) from None
         answer = args.answer
     answer = answer if isinstance(answer, list | str) else args.answer
     instance = {"file": args.file, "settings": dict(args.set), "seed": args.seed}

@@ -1,17 +1,12 @@
-"""Why one good node came to nothing: whose reply, or which rule of the search."""
+"""Why a good node had no good child: whose reply, or which rule of the search."""
 
-import math
 import re
-from functools import cached_property
 
 from engine.analysis import finding as causes
 from engine.analysis.finding import Finding
-from engine.analysis.reply_faults import server_fault, unread_approval, unread_mention
+from engine.analysis.reply_faults import server_fault, unread_mention
 from engine.analysis.truth import (
-    DEAD_END,
     IMPOSSIBLE,
-    OPTIMAL,
-    TOLERANCE,
     GroundTruth,
     Truth,
     UsersWord,
@@ -20,7 +15,7 @@ from engine.record import Call
 from engine.replay import node_label
 from engine.roles.parsing import answer_text
 from engine.tasks.base import Move
-from engine.text import clipped, count, number
+from engine.text import clipped, count
 
 
 class Blame:
@@ -30,18 +25,6 @@ class Blame:
     def name(self, node: int) -> str:
         label = node_label(self.tree[node], self.story.display.label)
         return "the start" if self.tree[node]["parent"] is None else f"“{clipped(label, 60)}”"
-
-    def _rival(self, node: int) -> str:
-        kinds = {
-            DEAD_END: "a dead end",
-            IMPOSSIBLE: "an impossible state",
-            None: "not known to be good",
-        }
-        return (
-            f"{self.name(node)}, {kinds.get(self.truth.fact(node).mark, 'further from the goal')}"
-        )
-
-    # A good node that was expanded, and has no good child.
 
     @property
     def writes_whole_plans(self) -> bool:
@@ -58,9 +41,8 @@ class Blame:
             if move := good.get(self.truth.means(node, self.tree[child]["action"] or "")):
                 return self._as_proposed(move, self.invention(child))
         if self.writes_whole_plans:
-            return self._omission(
-                node, step, self._writer(story.children(node)[:1] or [node]), [*good]
-            )
+            writer = self._writer([*story.children(node), node][0])
+            return self._omission(node, step, writer, [*good])
         calls = [c for c in story.calls_about(node, "policy") if c.step in story.expansions(node)]
         for call in calls:
             for action in story.reading(call).split("; "):
@@ -70,27 +52,30 @@ class Blame:
 
     def stopped_short(self, node: int) -> Finding:
         """An attempt that is right as far as it goes."""
-        calls, step = self._writer([node]), self.story.born(node)
+        calls, step = self._writer(node), self.story.born(node)
         said = f"The attempt stops at {self.name(node)}, short of the goal."
         if calls and (fault := server_fault(calls[0])):
             return Finding(causes.SERVER, f"{said} The server {fault}.", step, node, calls)
         return Finding(causes.POLICY, said, step, node, calls)
 
-    def _writer(self, nodes: list[int]) -> list[Call]:
+    def _writer(self, node: int) -> list[Call]:
         """Of the calls that each wrote a whole attempt, the one with this node in it."""
-        story, [node] = self.story, nodes
+        story = self.story
         calls = story.calls_in(max([story.born(node), *story.expansions(node)[:1]]), "policy")
         way = "; ".join(self.tree[id]["action"] or "" for id in story.path(node)[1:])
         return ([call for call in calls if story.reading(call).startswith(way)] or calls)[:1]
 
     def _as_proposed(self, move: Move, found: Finding) -> Finding:
         """Where a move states its own result, a false one is no good step: the policy's fault."""
-        truth, predicted = self.truth, any(call.role == "transition" for call in found.calls)
-        states_it = isinstance(truth, GroundTruth) and truth.task.write_move(move) != move.action
-        if found.cause == causes.TRANSITION and states_it and not predicted:
+        predicted = any(call.role == "transition" for call in found.calls)
+        if found.cause == causes.TRANSITION and self._states_its_result(move) and not predicted:
             found.cause = causes.POLICY
             found.explanation = f"The policy proposed no good step. {found.explanation}"
         return found
+
+    def _states_its_result(self, move: Move) -> bool:
+        truth = self.truth
+        return isinstance(truth, GroundTruth) and truth.task.write_move(move) != move.action
 
     def _omission(self, node: int, step: int, calls: list[Call], good: list[str]) -> Finding:
         name, found = self.name(node), Finding(causes.POLICY, "", step, node, calls[::-1])
@@ -143,13 +128,17 @@ class Blame:
         meant, true = outcome.action, self._described(outcome.state)
         twin = next((id for id, each in self.tree.items() if each["state"] == true), None)
         is_true = not calls or self.story.reading(calls[-1]) == true
-        if twin is not None and is_true and action == meant and not self.truth.is_good(twin):
-            if self.truth.fact(twin).mark == IMPOSSIBLE:
+        if (
+            is_true
+            and action == meant
+            and (twin is not None or not self._states_its_result(outcome))
+        ):
+            if twin is not None and self.truth.fact(twin).mark == IMPOSSIBLE:
                 found = self.invention(twin)
                 found.explanation += f" The real way to {self.name(twin)} was dropped as a repeat."
                 found.lost_at = max(proposal.step, found.lost_at or 0)
                 return found
-            said = f"“{action}” from {self.name(node)} was dropped, as its state had been reached."
+            said = f"“{action}” is a good move from {self.name(node)}, and the search dropped it."
             return Finding(causes.SEARCH, said, proposal.step, node)
         said = (
             f"“{action}” is a good move from {self.name(node)}, but its outcome was given wrongly"
@@ -169,7 +158,7 @@ class Blame:
         calls = self._predictions(step, [node, parent], action)
         proposals = [c for c in story.calls_about(parent, "policy") if action in story.reading(c)]
         proposals = (
-            self._writer([node]) if self.writes_whole_plans or not proposals else proposals[:1]
+            self._writer(node) if self.writes_whole_plans or not proposals else proposals[:1]
         )
         move = self._true_move(parent, action)
         if move is None and isinstance(self.truth, GroundTruth):
@@ -214,101 +203,3 @@ class Blame:
                 found.cause = causes.PARSER
                 found.explanation += " The reply holds that state, and the parser did not read it."
         return found
-
-    # A good node that lost to another.
-
-    def contest(self, node: int, rival: int | None, step: int, fate: str) -> Finding | None:
-        """None if it had the better value, so that values did not decide."""
-        story, name = self.story, self.name(node)
-        own = story.at(node, "value", step)
-        if rival is None:
-            return self._misjudged(
-                node, node, step, f"{name} was good, but at a value of {number(own)} it {fate}."
-            )
-        figure = story.display.value_name or "value"
-        other = story.at(rival, "value", step)
-        unvalued = own is None and other is None and not self._unreadable(node)
-        if story.rank(own) < story.rank(other) or unvalued:
-            return None
-        if story.rank(own) == story.rank(other) and not self._unreadable(node):
-            said = f"{name} was good, and tied at {number(own)} with {self._rival(rival)}"
-            said += f". It {fate}; order alone decided."
-            said += " The evaluator had also underrated it." * self.is_underrated(node)
-            return Finding(causes.TIE, said, step, node, self._judgements(node, step), force=node)
-        if (
-            self.truth.fact(rival).mark == IMPOSSIBLE
-            and self.tree[rival]["imagined"]
-            and not self.is_underrated(node)
-        ):
-            found = self.invention(rival)
-            found.explanation += f" It drew the search away from {name}, which was good."
-            return found
-        said = (
-            f"{name} was good, but its {figure} was {_shown(own)}, against {number(other)} "
-            f"for {self._rival(rival)}. So it {fate}."
-        )
-        return self._misjudged(node, node if self.is_underrated(node) else rival, step, said)
-
-    def _judgements(self, node: int, step: int) -> list[Call]:
-        """A node that has had no judgement of its own has inherited its parent's value."""
-        if self.tree[node]["value"] is None and not self._unreadable(node):
-            return []
-        for id in self.story.path(node)[:-3:-1]:
-            if calls := [c for c in self.story.calls_about(id, "evaluator") if c.step <= step]:
-                return calls if id == node or self.story.display.value_name == "priority" else []
-        return []
-
-    def _unreadable(self, node: int) -> bool:
-        return bool(self.tree[node]["unparsed"])
-
-    def _misjudged(self, node: int, blamed: int, step: int, said: str) -> Finding:
-        story = self.story
-        calls = self._judgements(blamed, step)
-        # The reply that erred most comes first: the lowest of a good node, the highest of a bad.
-        calls.sort(
-            key=lambda call: story.rank(_figure(story.reading(call))), reverse=blamed == node
-        )
-        calls.sort(key=lambda call: not story.reading(call))
-        pinned = any(
-            story.steps[n].change.phase == "intervene" for n, _ in story.history(blamed, "value")
-        )
-        if pinned:
-            said, calls = f"{said} You had set the value of {self.name(blamed)}.", []
-        found = Finding(causes.EVALUATOR, said, step, node, calls, force=node)
-        for call in calls if blamed == node else []:
-            if not story.reading(call) and (fault := server_fault(call)):
-                found.cause, found.explanation = causes.SERVER, f"{said} The server {fault}."
-            elif not story.reading(call) and (line := unread_approval(call)):
-                found.cause = causes.PARSER
-                found.explanation = f"{said} The parser could not read “{clipped(line, 80)}”."
-        return found
-
-    def is_underrated(self, node: int) -> bool:
-        """A cost above the true one; or a low score for an optimal node, the lowest for any."""
-        story = self.story
-        edited = [
-            v for n, v in story.history(node, "value") if story.steps[n].change.phase == "intervene"
-        ]
-        if (score := edited[-1] if edited else story.score(node)) is None:
-            return self._unreadable(node)
-        if story.display.lower_is_better:
-            is_sum = edited or (self.tree[node]["h"] is None and story.display.origin)
-            spent = self.truth.fact(node).spent if is_sum else 0
-            return not score <= spent + self.truth.fact(node).to_go + TOLERANCE
-        lowest, highest = self._range
-        is_optimal = self.truth.fact(node).mark == OPTIMAL
-        return not score >= (lowest + highest) / 2 and (is_optimal or not score > lowest)
-
-    @cached_property
-    def _range(self) -> tuple[float, float]:
-        scores = [s for s in map(self.story.score, self.tree) if s is not None and math.isfinite(s)]
-        return min(scores, default=0), max(scores, default=0)
-
-
-def _figure(reading: str) -> float | None:
-    found = re.search(r"(-?\d+(?:\.\d+)?(?:e-?\d+)?|∞)$", reading)
-    return float(found[1].replace("∞", "inf")) if found else None
-
-
-def _shown(value: float | None) -> str:
-    return "unreadable" if value is None else number(value)

@@ -2,6 +2,7 @@
 
 from engine.analysis import finding as causes
 from engine.analysis.blame import Blame
+from engine.analysis.contests import Contests
 from engine.analysis.finding import Finding
 from engine.analysis.hopes import IN_PLAY, Hopes
 from engine.analysis.reply_faults import server_fault
@@ -18,6 +19,7 @@ class Diagnosis:
     def __init__(self, truth: Truth, status: str, message: str) -> None:
         self.truth, self.status, self.message = truth, status, message
         self.story, self.tree, self.blame = truth.story, truth.story.tree, Blame(truth)
+        self.contests = Contests(self.blame)
         self.finish = self.story.finish
         # The last step that is the search's own, and not the judge's.
         self.last = len(self.story.steps) - 1 if self.finish is None else self.finish - 1
@@ -107,7 +109,7 @@ class Diagnosis:
         weakest = max(kept, key=lambda id: story.rank(story.at(id, "value", step)), default=None)
         said = f"{self.blame.name(node)} was good, and the draw passed it over for a worse value."
         by_lot = Finding(causes.SEARCH, said, step, node, force=node)
-        return self.blame.contest(node, weakest, step, "was pruned") or by_lot
+        return self.contests.explain(node, weakest, step, "was pruned") or by_lot
 
     def _passed_over_for_real(self, node: int, step: int) -> Finding:
         """A move was made for real, or committed to, and the rest of the plan's tree set aside."""
@@ -120,7 +122,7 @@ class Diagnosis:
         rival = next((id for id in siblings if self.tree[id]["action"] == action), None)
         said = f"{self.blame.name(ours)} was good and valued higher, but another was visited more."
         by_visits = Finding(causes.SEARCH, said, step, ours, force=ours)
-        return self.blame.contest(ours, rival, step, "was not the move made") or by_visits
+        return self.contests.explain(ours, rival, step, "was not the move made") or by_visits
 
     # The search ended while a good node was still in play.
 
@@ -164,11 +166,13 @@ class Diagnosis:
                 return self.blame.stopped_short(best)
             # An unchecked answer that leads its level ends a beam.
             rivals = story.born(best) == story.born(claim) and best != claim
-            return self.blame.contest(best, claim, self.last, "was left behind") if rivals else None
+            return (
+                self.contests.explain(best, claim, self.last, "was left behind") if rivals else None
+            )
         choices = [at for at, step in enumerate(story.steps) if step.change.phase == "select"]
         step, found = max(choices, default=self.last), None
         if story.at(claim, "value", step) is not None:
-            found = self.blame.contest(best, claim, step, "was not the answer given")
+            found = self.contests.explain(best, claim, step, "was not the answer given")
         said = (
             f"The answer that ends in {name(best)} is right, and {name(claim)} was given instead."
         )
@@ -188,7 +192,10 @@ class Diagnosis:
             if at > story.born(node) and step.change.phase in choosing and step.change.focus
         ]
         since = max((at for at, step in choices if node in step.change.focus), default=0)
-        descends, underrated = story.display.round_phase == "backup", self.blame.is_underrated(node)
+        descends, underrated = (
+            story.display.round_phase == "backup",
+            self.contests.is_underrated(node),
+        )
         for at, step in choices if judged or story.display.origin else []:
             chosen, listed = step.change.focus[0], {row.node for row in step.why.rows}
             ours = next((id for id in line if id in listed), None) if descends else node
@@ -196,7 +203,7 @@ class Diagnosis:
                 continue
             if not (underrated or (self._is_worse(chosen, ours) and not surely)):
                 continue
-            found = self.blame.contest(ours, chosen, at, "was never taken up again")
+            found = self.contests.explain(ours, chosen, at, "was never taken up again")
             if found and (found.cause != causes.TIE or self._is_worse(chosen, ours)):
                 return found
         return None

@@ -170,7 +170,7 @@ def test_an_edited_reply_stays_text_and_odd_values_draw(app):
     app.dialog.get_by_role("textbox", name="Reply").fill(markup)
     app.dialog.get_by_role("textbox", name="Reply").blur()
     app.press("Create branch")
-    edited = page.locator(".sl-call").filter(has_text="written by you")
+    edited = page.locator(".sl-call").filter(has_text="edited in a branch")
     expect(edited.locator(".sl-reply")).to_have_text(markup)
     expect(edited).to_contain_text("unparsed")
 

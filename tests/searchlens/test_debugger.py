@@ -93,6 +93,17 @@ def test_two_runs_are_compared_at_their_first_difference(cli):
     assert found["first_call"]["replies"][1] == "4 + 9 = 13"
 
 
+def test_a_run_goes_out_as_a_posthoc_trace_and_comes_back(cli, tmp_path):
+    run = searchlens.run("grid", method="astar", model="exact", max_steps=12)
+    about = ["--task", "grid", "--input", searchlens.list_tasks()[2]["example"]]
+    for name in ("run.trace.json", "run.trace.yaml"):
+        assert cli("export", run.id, "-o", tmp_path / name)[0] == 0
+        _, [back] = cli("import", tmp_path / name, *about)
+        assert (back["nodes"], "prompts" in back["lacks"]) == (run.summary()["nodes"], True)
+        assert cli("why", back["id"])[1]["cause"] == "budget"
+        assert "cannot re-execute" in cli("verify", back["id"])[1]["error"]
+
+
 def test_the_commands_speak_to_people(capsys):
     run = searchlens.run("game24", method="tot-bfs", model="sim:0.3")
     other = searchlens.run("game24", method="rap")

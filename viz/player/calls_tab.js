@@ -65,7 +65,7 @@ export class CallsTab {
     const simulated = call.model.startsWith("sim:");
     const facts = [
       call.source === "edited"
-        ? "written by you"
+        ? "not the model’s: edited in a branch"
         : simulated
           ? `simulated (${call.model})`
           : call.model,
