@@ -94,6 +94,8 @@ class Blame:
             if len(children) == 1
             else count(len(children), "other")
         )
+        if not children:
+            gave = "only moves that were illegal or repeats"
         if calls and not any(map(self.story.reading, calls)):
             gave = "a reply that names no move"
         found.explanation = f"From {name}, the policy proposed no good move: it gave {gave}."

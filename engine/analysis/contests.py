@@ -67,12 +67,14 @@ class Contests:
 
     def _judgements(self, node: int, step: int) -> list[Call]:
         """A node that has had no judgement of its own has inherited its parent's value."""
-        if self.tree[node]["value"] is None and not self._unreadable(node):
-            return []
-        for id in self.story.path(node)[:-3:-1]:
-            if calls := [c for c in self.story.calls_about(id, "evaluator") if c.step <= step]:
-                return calls if id == node or self.story.display.value_name == "priority" else []
-        return []
+        story, parent = self.story, self.tree[node]["parent"]
+        own, above = (
+            [call for call in story.calls_about(id, "evaluator") if call.step <= step]
+            for id in (node, parent)
+        )
+        value = story.at(node, "value", step)
+        inherits = None not in (parent, value) and value == story.at(parent, "value", step)
+        return own or (above if inherits else [])
 
     def _unreadable(self, node: int) -> bool:
         return bool(self.tree[node]["unparsed"])

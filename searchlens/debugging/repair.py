@@ -14,6 +14,7 @@ from engine.models.base import ROLES, Request, is_real, model_of
 from engine.models.simulated import SimulatedModel
 from engine.record import Call
 from engine.spec import Redraw
+from engine.strict_json import dumps
 from engine.text import count
 from searchlens.branching import Edits, start_branch
 from searchlens.debugging.requests import requests_of
@@ -137,7 +138,7 @@ def _once(database: Database, new: RunInfo) -> RunInfo:
     """Asking why a second time neither pays for the same branch again, nor lists it twice."""
 
     def identity(run: RunInfo) -> tuple[Any, ...]:
-        return run.parent, run.name, run.fork_step, run.spec, run.limits
+        return run.parent, run.name, run.fork_step, dumps(run.spec), run.limits
 
     first = next(run for run in all_runs(database) if identity(run) == identity(new))
     if first.id != new.id:

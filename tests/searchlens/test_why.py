@@ -134,6 +134,11 @@ def test_causes_that_are_no_models_fault(task, text, options, cause, status):
     assert not status or found["fix_status"] == status
 
 
+def test_a_run_with_a_value_of_nan_is_repaired():
+    run = searchlens.run("game24", method="tot-bfs", model="sim:1.0", max_steps=4)
+    assert searchlens.why(searchlens.branch(run, 2, values={1: "nan"}))["fix_status"] == "solved"
+
+
 def test_a_right_answer_that_loses_the_vote_is_the_answers_fault(server):
     replies = iter(["Answer: 7", "Answer: 282", "Answer: 7"])
     run = scripted(server, "word-problem", None, "cot-sc", lambda _: next(replies), attempts=3)
