@@ -76,13 +76,13 @@ class App:
             has=self.page.get_by_text(text, exact=True)
         ).last.click()
 
-    def press_for(self, text, result):
-        """On a page that polls, Streamlit can lose a click to the rerun that is under way."""
+    def until(self, result, click):
+        """Streamlit can lose a click to a rerun that is under way."""
         for _ in range(5):
-            self.press(text)
+            click()
             with suppress(AssertionError):
                 return expect(result).to_be_visible(timeout=6000)
-        raise AssertionError(f"{text} had no effect")
+        raise AssertionError("the click had no effect")
 
     def choose(self, label, option):
         """Typed, as long lists render only what is in view; retried, as a rerun closes them."""
