@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from engine.record import Reply
 
@@ -23,7 +23,17 @@ def answer_text(reply: Reply) -> str:
     text = without_thinking(reply)
     if reply.finish_reason == "length":
         text = text.rpartition("\n")[0]
-    return "\n".join(line[:MAX_LINE] for line in text.rstrip().lstrip("\r\n").splitlines())
+    lines = text.rstrip().lstrip("\r\n").splitlines()
+    return "\n".join(part for line in lines for part in _wrapped(line))
+
+
+def _wrapped(line: str) -> Iterator[str]:
+    """Parsers get short lines. A long one is broken after a sentence, or else after a word."""
+    while len(line) > MAX_LINE:
+        end = line.rfind(". ", 0, MAX_LINE) + 1 or line.rfind(" ", 0, MAX_LINE) + 1 or MAX_LINE
+        yield line[:end]
+        line = line[end:].lstrip()
+    yield line
 
 
 def _plain_lines(text: str) -> list[str]:

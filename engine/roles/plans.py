@@ -10,7 +10,8 @@ from engine.roles.policies import show_moves
 from engine.search import Search
 from engine.tasks.base import Move
 
-MAX_PLAN = 200
+MAX_PLAN = 1000
+TOO_LONG = f"had over {MAX_PLAN:,} steps (SearchLens's limit for one reply) and went unused"
 
 
 def plan_request(search: Search, node: Node, aloud: bool = True) -> Request:
@@ -22,11 +23,16 @@ def plan_request(search: Search, node: Node, aloud: bool = True) -> Request:
 def ask_for_plans(
     search: Search, requests: Sequence[Request], role: str = "policy"
 ) -> list[list[Move] | None]:
+    task = search.task
     if search.model(role) == EXACT:
         return [_downhill(search, asked.question.state) for asked in requests]
 
     def read(text: str, asked: Request, reply: Reply) -> list[Move] | None:
-        return search.task.read_plan(text, asked.question.state)[:MAX_PLAN] or None
+        reader = task.read_cut_plan if reply.finish_reason == "length" else task.read_plan
+        if len(plan := reader(text, asked.question.state)) > MAX_PLAN:
+            search.note_flaw(TOO_LONG)
+            return []
+        return plan or None
 
     return consult(search, role, requests, read, show_moves)
 

@@ -207,6 +207,10 @@ class Task(ABC, Generic[State]):
                 state = state if move.state is None else move.state
         return plan
 
+    def read_cut_plan(self, text: str, state: State) -> list[Move]:
+        """The moves of a reply that the token limit cut short."""
+        return self.read_plan(text, state)
+
     def write_plan(self, moves: Sequence[Move]) -> str:
         return "\n".join(map(self.write_move, moves))
 

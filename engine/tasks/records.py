@@ -2,6 +2,7 @@
 
 import json
 import re
+from string import ascii_uppercase
 from typing import Annotated, Any
 
 from engine.errors import BadInput
@@ -11,6 +12,13 @@ from engine.text import count, storable
 Record = dict[str, Any]
 # Code fences and comment lines.
 NOT_DATA = re.compile(r"^(?:```|//|# ).*", re.MULTILINE)
+STORY_FIELDS = ("body", "story", "context", "passage")
+CHOICE_FIELDS = ("options", "choices")
+# The first line of a spreadsheet of questions.
+TABLE_HEADER = re.compile(
+    r"(?i)\s*(?=.*\b(?:question|problem)\b)(?=.*\b(?:answer|solution)\b)"
+    r'"?[\w ]{0,30}"?(?:[,;\t]"?[\w ]{0,30}"?)+\n'
+)
 
 
 class RecordSettings(Settings):
@@ -75,3 +83,37 @@ def texts_field(record: Record, name: str) -> list[str]:
     if not (isinstance(values, list) and all(isinstance(v, str | int | float) for v in values)):
         raise BadInput(f'"{name}" must be a list of texts, in square brackets.')
     return [storable(str(value)) for value in values]
+
+
+def question_of(record: Record) -> str:
+    """The question after its story. No other field is shown, as it may give the answer away."""
+    if not (question := text_field(record, "question", "problem")):
+        raise BadInput('The record has no "question". Give the problem in a field of that name.')
+    for name in STORY_FIELDS:
+        if isinstance(record.get(name), list | dict) and record[name]:
+            raise BadInput(f'The record\'s "{name}" is not one text. Join its parts into one.')
+    story = [text_field(record, name).strip() for name in STORY_FIELDS]
+    return "\n".join([*(part for part in story if part and part not in question), question])
+
+
+def choices_of(record: Record) -> list[str]:
+    """Those of a multiple-choice question, as they are shown; else none."""
+    if any(name.startswith(("incorrect answer", "distractor")) for name in record):
+        raise BadInput('The record keeps its wrong choices apart. List them all in "choices".')
+    lettered = [text_field(record, letter) for letter in "abcde" if letter in record]
+    name = next((name for name in CHOICE_FIELDS if record.get(name)), None)
+    choices = texts_field(record, name) if name else lettered if len(lettered) > 2 else []
+    if all(re.match(r"\(?[A-Za-z] ?[).:]", choice) for choice in choices):
+        return choices
+    if len(choices) > len(ascii_uppercase):
+        raise BadInput(f"The record has over {len(ascii_uppercase)} choices. Give fewer.")
+    return [f"{letter}) {text}" for letter, text in zip(ascii_uppercase, choices, strict=False)]
+
+
+def refuse_table(text: str) -> None:
+    """As one question, a table would show the model every answer."""
+    if TABLE_HEADER.match(text[:1000]):
+        raise BadInput(
+            "The input is a table of questions and answers. Save it as JSON Lines, with the fields "
+            "question and answer."
+        )

@@ -11,10 +11,13 @@ from engine.settings import Settings, about
 from engine.tasks.arithmetic import UNSIGNED, calculate, figures, written
 from engine.tasks.base import Check, Move, Offer
 from engine.tasks.chain import ANSWER, Chain, final_answer
+from engine.tasks.number_answers import closing_answer, goes_on_after, labelled_answer
+from engine.tasks.quantities import SCALES, exactly, read_quantity, same_number
 from engine.tasks.records import RecordSettings, one_record
-from engine.tasks.replies import ANSWER_LABEL, answer_in, number_answered, plain_line
+from engine.tasks.replies import ANSWER_LABEL, answer_in, plain_line, plain_lines
 from engine.tasks.thoughts import NO_ANSWER, ThoughtTask
 from engine.tasks.word_problem_reader import read_problem, write_problem
+from engine.text import clipped
 
 # How rStar's steps begin when they answer the last sub-question again, or restate the problem.
 AGAIN, RESTATED = "Again: ", "Restated: "
@@ -45,6 +48,8 @@ class WordProblem(ThoughtTask):
         question, self._worked, self._answer = read_problem(text, settings.record)
         super().__init__(question, settings)
         self.has_judge = self._answer is not None
+        unit = re.search(rf"(?i)\b(?:how many|number of|in) ({'|'.join(SCALES)})s?\b", question)
+        self._unit = unit[1] if unit else ""
 
     @classmethod
     def excerpt(cls, text: str, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -68,28 +73,53 @@ class WordProblem(ThoughtTask):
         if lines[0] == NO_ANSWER:
             return answer_in(NO_ANSWER)
         carried_on = ANSWER_LABEL.search(lines[0]) and not answer_in(lines[0])
-        said = number_answered(" ".join(lines[: 1 + bool(carried_on)]))
-        return None if said is None else written(said)
+        return labelled_answer(self._without_unit(" ".join(lines[: 1 + bool(carried_on)])))
+
+    def _without_unit(self, line: str) -> str:
+        """Asked "how many dozens", a reply of "7 dozen" means 7."""
+        return re.sub(rf"(?i)\b{self._unit}s?\b", "", line) if self._unit else line
 
     def _step_in(self, line: str) -> str | None:
         is_step = figures(line) or line.startswith("Simulated")
         return line if is_step and not line.endswith(":") else None
 
     def read_plan(self, text: str, state: Chain) -> list[Move]:
-        """A reply that never says "Answer" is taken at its last number."""
+        """A reply that never says "Answer" is taken at the number that it ends on."""
         plan = super().read_plan(text, state)
-        if (said := figures(text)) and not (plan and plan[-1].action.startswith(ANSWER)):
-            plan.append(Move(ANSWER + written(said[-1]), None))
+        lines, answers = self._answers_in(text)
+        rest = lines[max(answers, default=-1) + 1 :]
+        if answers and goes_on_after(list(answers.values()), rest):
+            steps = [line for index, line in enumerate(lines) if index not in answers]
+            plan = super().read_plan("\n".join(steps), state)
+        if not (plan and plan[-1].action.startswith(ANSWER)) and (
+            answer := closing_answer([self._without_unit(line) for line in rest])
+        ):
+            plan.append(Move(ANSWER + answer, None))
         return plan
+
+    def read_cut_plan(self, text: str, state: Chain) -> list[Move]:
+        """Its last number is a step's result, and so is the last of several "answers"."""
+        plan = super().read_plan(text, state)
+        return plan[:-1] if len(set(self._answers_in(text)[1].values())) > 1 else plan
+
+    def _answers_in(self, text: str) -> tuple[list[str], dict[int, str]]:
+        """A reply's lines, and the answers that they label, by line."""
+        lines = plain_lines(text)
+        said = {index: self._answer_from(lines[index : index + 2]) for index in range(len(lines))}
+        return lines, {index: answer for index, answer in said.items() if answer}
 
     def check(self, answer: list[Any]) -> Check:
         last = answer[-1] if answer and isinstance(answer[-1], str | int | float) else ""
-        given = re.fullmatch(rf"(?:{ANSWER})?-?\$?(?:{UNSIGNED})", str(last).strip())
-        if not given or self._answer is None:
+        given = str(last).strip()
+        value = read_quantity(self._without_unit(given.removeprefix(ANSWER)[:1000]))
+        if value is None and given.startswith(ANSWER):
+            said = clipped(given.removeprefix(ANSWER), 60)
+            return Check.broken(f"“{said}” is not one number, so it cannot be judged.")
+        if value is None or self._answer is None:
             return Check.broken("It does not end with a number, such as 'Answer: 18'.")
-        value, true = written(figures(given[0])[0]), written(self._answer)
-        if value != true:
-            return Check(True, False, len(answer), f"The answer is {true}, not {value}.")
+        true = exactly(self._answer)
+        if not same_number(value, self._answer):
+            return Check(True, False, len(answer), f"The answer is {true}, not {exactly(value)}.")
         return Check(True, True, len(answer), f"The answer, {true}, is right.")
 
     # The simulated model follows the worked solution, and carries its own errors forward.
@@ -101,7 +131,8 @@ class WordProblem(ThoughtTask):
         if len(found) >= len(self._worked):
             drift = found[-1] - self._worked[-1].result if self._worked else 0
             finals = [self._answer + drift, self._answer + drift + 10, *found[:-1]]
-            return [self.extend(state, ANSWER + x) for x in dict.fromkeys(map(written, finals))]
+            write = written if written(self._answer) == exactly(self._answer) else exactly
+            return [self.extend(state, ANSWER + x) for x in dict.fromkeys(map(write, finals))]
         sub_question, expression, result = self._worked[len(found)]
         carried = {step.result: value for step, value in zip(self._worked, found, strict=False)}
         expression = re.sub(

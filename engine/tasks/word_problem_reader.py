@@ -6,9 +6,25 @@ from random import Random
 from typing import NamedTuple
 
 from engine.errors import BadInput
-from engine.tasks.arithmetic import calculate, figures
-from engine.tasks.records import looks_like_json, pick_record, text_field
+from engine.tasks.arithmetic import calculate
+from engine.tasks.quantities import read_quantity
+from engine.tasks.records import (
+    choices_of,
+    looks_like_json,
+    pick_record,
+    question_of,
+    refuse_table,
+    text_field,
+)
+from engine.tasks.replies import answer_in, boxed_in
+from engine.text import clipped
 
+# Where the question ends: at a worked solution, or at its answer.
+SOLUTION = re.compile(r"(?im)^.*<<|####|(?<=\n)answer: *\S.*\Z")
+FIX = (
+    "This task judges only numbers: end with a line such as '#### 18', or use the task "
+    "custom, which does not judge."
+)
 GOODS = [
     ("bakery", "rolls", "trays"),
     ("nursery", "seedlings", "racks"),
@@ -31,26 +47,47 @@ class Problem(NamedTuple):
 
 def read_problem(text: str, record: str | None) -> Problem:
     if not looks_like_json(text):
-        solution = re.search(r"^.*<<|####", text, re.MULTILINE)
+        refuse_table(text)
+        solution = SOLUTION.search(text)
         start = solution.start() if solution else len(text)
         return _problem(text[:start], text[start:])
     fields = pick_record(text, record)
-    if not (question := text_field(fields, "question", "problem")):
-        raise BadInput('The record has no "question". Give GSM8K\'s fields, question and answer.')
+    question = question_of(fields)
+    if choices_of(fields):
+        raise BadInput(
+            "The record is a multiple-choice question, and this task judges only numbers. Use the "
+            "task custom, which shows the choices and does not judge."
+        )
+    if isinstance(fields.get("answer"), list | dict):
+        raise BadInput(f'The record\'s "answer" is not one number. {FIX}')
     return _problem(question, text_field(fields, "answer", "solution"))
 
 
+def _key(solution: str) -> Fraction:
+    """The number that a solution marks as its answer, or that is all of it."""
+    last_line = solution.strip().rpartition("\n")[2]
+    if solution.count("####") > 1:
+        raise BadInput("The input has several '####' answers. Give one problem, or JSON Lines.")
+    if "####" in solution:
+        key = solution.partition("####")[2].replace("```", "")
+    else:
+        result = re.search(r"(?:>>|\d ?= ?)([^=>]*)$", last_line)
+        key = boxed_in(solution) or answer_in(last_line) or (result[1] if result else solution)
+    if (value := read_quantity(key[:1000])) is not None:
+        return value
+    fault = "is not one whole number, decimal or fraction"
+    fault = fault if re.search(r"\d", key) else "holds no number"
+    raise BadInput(f"The answer, '{clipped(key, 60)}', {fault}. {FIX}")
+
+
 def _problem(question: str, solution: str) -> Problem:
-    final = figures(solution.rpartition("####")[2])
-    if solution.strip() and not final:
-        raise BadInput("The answer holds no number. End it with a line such as '#### 18'.")
     worked = [
         Calculation(" ".join(line.partition("**")[0].split()) * ("**" in line), expression, result)
         for line in solution.splitlines()
         for expression in re.findall(r"<<([^<>=]+)=[^<>]*>>", line)
         if (result := calculate(expression)) is not None
     ]
-    return Problem(question, worked, final[-1] if final else None)
+    return Problem(question, worked, _key(solution) if solution.strip() else None)
 
 
 def write_problem(rng: Random, steps: int) -> str:

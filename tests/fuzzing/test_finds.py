@@ -11,7 +11,7 @@ import pytest
 from engine.errors import BadInput
 from engine.record import Reply
 from engine.roles import parsing
-from engine.tasks.replies import number_answered
+from engine.tasks.number_answers import labelled_answer
 from searchlens.importing import import_runs
 from searchlens.lessons.files import read_lesson
 from searchlens.location import open_database
@@ -39,7 +39,7 @@ def test_a_dialogue_is_read_past_many_blank_lines():
 
 def test_a_long_row_of_marks_is_no_reply():
     assert parsing.read_letter("*" * 100_000, Reply(""), "ab") is None
-    assert number_answered(f"So the answer is {'(' * 200_000}") is None
+    assert labelled_answer(f"So the answer is {'(' * 200_000}") is None
     assert task("shop").read_state("a" + ":" * 100_000) is None
 
 

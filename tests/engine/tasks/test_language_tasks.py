@@ -98,7 +98,6 @@ def test_a_number_is_judged_however_it_is_written(answer):
         "First, the answer is found by multiplying 6 by 3.\nAnswer: 18",
         "Answer: 6 pens cost $18",
         "Answer: 18 dollars for 6 pens",
-        "Answer: 3, 6, $18",
         "The answer is 15.\nWait, 6*3 is 18.\nAnswer: 18",
         "Answer: Let's think step by step.\n6 * 3 = 18\nAnswer: 18\nLet me know if 2 is wrong!",
         "So the answer is 6 × 3 = 18.",
