@@ -7,6 +7,7 @@ from types import GeneratorType
 from typing import Any
 
 from engine.collector import rare_collections
+from engine.defaults.current import method_of, task_of
 from engine.heuristics.trials import EVOLUTION, VALIDATION
 from engine.methods import find_method
 from engine.methods.casting import cast
@@ -20,14 +21,13 @@ from engine.registry import plugin_fault
 from engine.search import Halt, Search
 from engine.settings import read_settings
 from engine.spec import Display, MoveThing, Spec, TimedEdit
-from engine.tasks import make_task
 from engine.tasks.base import Offer, Task
 from engine.tasks.hiding import HidingTask
 from engine.text import count
 
 
 def load_task(spec: Spec) -> Task[Any]:
-    task = make_task(spec.task, spec.input, spec.task_settings, spec.seed)
+    task = task_of(spec)
     for edit in spec.interventions:
         if isinstance(edit, MoveThing) and isinstance(task, HidingTask):
             task.relocate(edit.thing, edit.place)
@@ -67,7 +67,7 @@ class Execution:
     """Iterate to take steps. Nothing is computed, and no model is called, ahead of the next one."""
 
     def __init__(self, spec: Spec, journal: Journal, caller: Caller | None = None) -> None:
-        self.method = find_method(spec.method)
+        self.method = method_of(spec)
         self.caller = caller or Caller(journal, spec.interventions)
         task, settings = load_task(spec), read_settings(self.method.all_settings, spec.settings)
         self.search = search = Search(spec, task, settings, self.caller, self.method.minimise)

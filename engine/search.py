@@ -113,8 +113,8 @@ class Search:
         self.seed, self.minimise = spec.seed, minimise
         # The problem as posed. `task` differs from it only while a planner solves a model's copy.
         self.posed = task
-        # The user's prompt templates by name, the fitted evaluator, and the templates used so far.
-        self.prompts: Mapping[str, str] = spec.prompts
+        # The run's prompt templates by name, the fitted evaluator, and the templates used so far.
+        self.prompts: Mapping[str, str] = spec.templates
         self.fitted: Mapping[str, float] = spec.fitted
         self.templates_used: dict[str, str] = {}
         self.models = spec.models

@@ -1,8 +1,8 @@
 """What fixes a run, apart from its journal: the problem, the method, the models and the edits."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from engine.record import Heuristic
 
@@ -90,6 +90,30 @@ TimedEdit = SetValue | Prune | Force | ChangeSettings | ChangeModels | BeliefEdi
 AnyIntervention = TimedEdit | EditPrompt | EditReply | Redraw
 
 
+class TaskDefaults(Struct, frozen=True, omit_defaults=True):
+    """A task's own phrases for prompts, and its depth limit, where no instance changes them."""
+
+    move_format: str | None = None
+    state_format: str | None = None
+    plan_format: str | None = None
+    answer_format: str | None = None
+    data_format: str | None = None
+    move_noun: str | None = None
+    last_call: str | None = None
+    horizon: int | None = None
+
+
+class Defaults(Struct, frozen=True):
+    """What was built in when a run began. The run carries it, so improving it strands no run."""
+
+    templates: dict[str, str]
+    task: TaskDefaults
+    # What the setting `breadth` means when it is empty.
+    breadth: Annotated[int, Meta(ge=1, le=1000)] | None
+    # How many corrections had been made to the rules of its method and its task.
+    corrections: int = 0
+
+
 class Spec(Struct):
     task: str
     input: str
@@ -112,11 +136,18 @@ class Spec(Struct):
     instances: dict[str, list[str]] = {}
     # The model-written program whose heap the run follows.
     program: str = ""
+    # A search that is never stored has none, and takes today's.
+    defaults: Defaults | None = None
 
     @property
     def is_a_repeat(self) -> bool:
         """Whether it is one of the many branches that test a repair with fresh replies."""
         return any(isinstance(edit, Redraw) for edit in self.interventions[-1:])
+
+    @property
+    def templates(self) -> dict[str, str]:
+        """The user's, and for the rest those that the run carries."""
+        return (self.defaults.templates if self.defaults else {}) | self.prompts
 
     def settings_at(self, step: float) -> dict[str, Any]:
         settings = dict(self.settings)

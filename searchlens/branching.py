@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from engine.defaults.current import for_a_branch
 from engine.errors import BadInput
 from engine.execution import check_parts
 from engine.heuristics.source import as_reply, example_for, from_person, short_name
@@ -125,7 +126,7 @@ def start_branch(
         name=storable(name)
         or ", ".join(_caption(edit, tree, parent.display.label) for edit in new)
         or ("fresh" if edits.fresh else "no change"),
-        spec=spec,
+        spec=for_a_branch(spec),
         display=parent.display,
         limits=with_limits(parent.limits, limits or {}),
         base_urls=with_base_urls(parent.base_urls, base_url),

@@ -136,7 +136,9 @@ def open_search(
         {f"method.{key}": value for key, value in search.settings.items()}
         | {f"task.{key}": value for key, value in search.task_settings.items()},
     )
-    spec = msgspec.structs.replace(spelled_out, heuristics=search.heuristics)
+    spec = msgspec.structs.replace(
+        spelled_out, heuristics=search.heuristics, defaults=search.defaults or spelled_out.defaults
+    )
     real = any(map(is_real, spec.models.values()))
     for run in all_runs(database):
         if run.spec == spec and run.status in ENDED and not real and not run.parent:

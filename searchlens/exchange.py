@@ -10,6 +10,7 @@ import msgspec
 from msgspec import UNSET, Struct
 
 from engine.beliefs.history import beliefs_in
+from engine.defaults.first_release import completed
 from engine.errors import BadInput
 from engine.execution import load_task
 from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
@@ -91,6 +92,7 @@ def import_json(database: Database, text: str, source: str, run_id: str = "") ->
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]
         raise BadInput(f"{source} is damaged: {cause}. Export the run again.") from None
     fields = {name: getattr(file, name) for name in CARRIED}
+    fields["spec"] = completed(file.spec)
     run = RunInfo(**fields, **model_fields(file.spec), **progress_of(tally))
     run.id = run_id or run.id
     run.simulated |= any(call.model.startswith("sim:") for call in file.calls)

@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from engine.defaults.first_release import identity_of
 from engine.errors import BadInput
 from engine.spec import Spec
 from engine.strict_json import dumps
@@ -49,7 +50,7 @@ def _once(database: Database, make: Callable[[str], RunInfo], *identity: Any) ->
 def recorded_already(
     database: Database, spec: Spec, name: str, limits: Mapping[str, Any]
 ) -> RunInfo | None:
-    found = _look_up(database, spec, name, limits)
+    found = _look_up(database, identity_of(spec), name, limits)
     return found if isinstance(found, RunInfo) else None
 
 
@@ -57,7 +58,7 @@ def recorded(database: Database, spec: Spec, name: str, limits: Mapping[str, Any
     def start(run_id: str) -> RunInfo:
         return start_run(database, spec, name, limits=limits, run_id=run_id)
 
-    return _once(database, start, spec, name, limits)
+    return _once(database, start, identity_of(spec), name, limits)
 
 
 def imported_already(database: Database, path: Path) -> RunInfo | None:

@@ -1,15 +1,17 @@
 """Runs a stored search again from its journal, checking each step against the record."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from engine.defaults.corrections import corrected_since
 from engine.errors import BadInput, Diverged
 from engine.execution import Execution
 from engine.models.caller import Journal
 from engine.record import Step, Tally, pack
 from storage.database import Database
 from storage.history import packed_changes, reusable_calls, unpack_change
-from storage.runs import RunInfo
+from storage.runs import RunInfo, ancestry
 
 
 @dataclass
@@ -32,6 +34,27 @@ def catch_up(
     database: Database, run: RunInfo, on_step: Callable[[], object], borrowed: Journal | None = None
 ) -> CaughtUp:
     """No model is called. Raises Diverged at the first step that comes out differently."""
+    with corrections_named(database, run):
+        return _catch_up(database, run, on_step, borrowed)
+
+
+@contextmanager
+def corrections_named(database: Database, run: RunInfo) -> Iterator[None]:
+    """Adds to a difference what has been corrected since the run was recorded."""
+    try:
+        yield
+    except Diverged as difference:
+        line = ancestry(database, run.id)
+        recorder = next((r for r in line if (r.fork_step or 0) < difference.step), line[-1])
+        if not (corrected := corrected_since(recorder.spec)):
+            raise
+        since = f"This was corrected after the run was recorded: {'; '.join(corrected)}"
+        raise Diverged(difference.step, f"{difference.reason}. {since}") from None
+
+
+def _catch_up(
+    database: Database, run: RunInfo, on_step: Callable[[], object], borrowed: Journal | None
+) -> CaughtUp:
     journal = {(call.model, call.key): call.reply for call in reusable_calls(database, run.id)}
     execution = Execution(run.spec, {**(borrowed or {}), **journal})
     caught = CaughtUp(execution, iter(execution), [], Tally())

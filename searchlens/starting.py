@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from engine.defaults.current import defaults_now
 from engine.errors import BadInput, unknown
 from engine.execution import Execution, display_of
 from engine.heuristics.trials import EVOLUTION
@@ -107,6 +108,7 @@ def make_spec(
         seed=int(seed),
         recipe=recipe.name,
         prompts=recipe.prompts,
+        defaults=defaults_now(task_type.name, recipe.based_on),
     )
 
 

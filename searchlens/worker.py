@@ -135,6 +135,9 @@ class Worker:
         self._stored = {(call.id, call.key) for call in unfinished}
         self._stop_at = runs.stop_at(self.database, self.run_id)
         execution.caller.host = self
+        # A run shows the pseudocode that it began with, in which today's lines would be wrong.
+        today = execution.method.pseudocode(self.run.spec.settings.get("loop"))
+        same_pseudocode = today == self.run.display.pseudocode
         if self._breakpoints:
             self._watch, _ = watch(self.database, self.run, self._breakpoints)
         while execution.outcome is None:
@@ -144,6 +147,8 @@ class Worker:
                 raise over_budget(self.limits.max_steps, "steps")
             began = time.monotonic()
             step = next(caught.later_steps)
+            if not same_pseudocode:
+                step.why.line = None
             change = pack(step.change)
             tally.add(step.change, change)
             caught.changes.append(change)

@@ -7,13 +7,15 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct, field
-from sqlalchemy import Connection, delete, exists, func, insert, literal, select, update
+from sqlalchemy import Connection, RowMapping, delete, exists, func, insert, literal, select, update
 
+from engine.defaults.first_release import completed
 from engine.errors import BadInput
 from engine.record import Tally
-from engine.spec import Bookmark, Display, Limits, Spec
+from engine.spec import Bookmark, Defaults, Display, Limits, Spec
 from engine.strict_json import dumps, loads
 from storage.database import Database
+from storage.defaults import drop_unused_defaults, read_defaults, store_defaults
 from storage.leases import lease, retire_lease
 from storage.passages import drop_unused_passages
 from storage.schema import beliefs, lineage, nodes, runs
@@ -71,8 +73,10 @@ def _columns(fields: dict[str, Any]) -> dict[str, Any]:
 
 def insert_run(connection: Connection, run: RunInfo) -> None:
     run.owner = connection.info["owner"]
-    columns = _columns(msgspec.structs.asdict(run))
-    connection.execute(insert(runs).values(task=run.spec.task, method=run.spec.method, **columns))
+    spec = msgspec.structs.replace(run.spec, defaults=None)
+    columns = _columns(msgspec.structs.asdict(run) | {"spec": spec})
+    columns["defaults"] = store_defaults(connection, run.spec.defaults)
+    connection.execute(insert(runs).values(task=spec.task, method=spec.method, **columns))
     connection.execute(
         insert(lineage).values(run_id=run.id, source_id=run.id, last_step=EVERY_STEP)
     )
@@ -103,13 +107,18 @@ def _select(database: Database, *conditions: Any) -> list[RunInfo]:
     with database.reading() as connection:
         query = select(runs).where(_visible(database), *conditions).order_by(runs.c.created_at)
         rows = connection.execute(query).mappings().all()
-    return [
-        RunInfo(**{
-            name: loads(row[name], JSON_FIELDS[name]) if name in JSON_FIELDS else row[name]
-            for name in RunInfo.__struct_fields__
-        })
-        for row in rows
-    ]  # fmt: skip
+        carried = read_defaults(connection, (row["defaults"] for row in rows))
+    return [_run_in(row, carried.get(row["defaults"])) for row in rows]
+
+
+def _run_in(row: RowMapping, defaults: Defaults | None) -> RunInfo:
+    fields = {
+        name: loads(row[name], JSON_FIELDS[name]) if name in JSON_FIELDS else row[name]
+        for name in RunInfo.__struct_fields__
+    }
+    fields["spec"].defaults = defaults
+    fields["spec"] = completed(fields["spec"])
+    return RunInfo(**fields)
 
 
 def _checked(database: Database, run: RunInfo) -> RunInfo:
@@ -220,4 +229,5 @@ def delete_run(database: Database, run_id: str) -> None:
             while connection.execute(unneeded).rowcount:
                 pass
             drop_unused_passages(connection)
+            drop_unused_defaults(connection)
     retire_lease(database, run_id)

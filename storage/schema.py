@@ -39,6 +39,15 @@ runs = Table(
     Column("stop_at", Integer),
     Column("owner", Text, nullable=False, server_default=""),
     Column("bookmarks", Text, nullable=False, server_default="[]"),
+    # The hash of the part of its spec that is in `defaults`.
+    Column("defaults", Text),
+)
+
+defaults = Table(
+    "defaults",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("text", Text, nullable=False),
 )
 
 # A run's history is a stretch of each ancestor's steps, then its own.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from engine.defaults.first_release import identity_of
 from engine.models.base import EXACT, Question, Request, is_real, model_of
 from engine.record import Fault, Heuristic, Trial, pack
 from engine.spec import Spec
@@ -59,6 +60,7 @@ def searches_for(evolution: Spec, step: float, heuristic: Heuristic, on: str) ->
             models=_models_needed(evolution.task, settings, models),
             seed=evolution.seed,
             heuristics={heuristic.id: heuristic},
+            defaults=evolution.defaults,
         )
         for text in evolution.instances[on]
     ]
@@ -96,7 +98,8 @@ def with_code(search: Spec, code: str) -> Spec:
 def request_to_score(heuristic: Heuristic, searches: Sequence[Spec], on: str) -> Request:
     """Its key depends only on the code and the searches, so a branch reuses the report."""
     blank = [with_code(search, "") for search in searches]
-    params = {"on": on, "searches": hashlib.sha256(pack(blank)).hexdigest()[:16]}
+    identities = [identity_of(msgspec.structs.replace(each, defaults=None)) for each in blank]
+    params = {"on": on, "searches": hashlib.sha256(pack(identities)).hexdigest()[:16]}
     question = Question("trials", None, options=tuple(blank))
     return Request(heuristic.node, heuristic.code, params, question)
 

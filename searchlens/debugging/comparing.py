@@ -28,7 +28,7 @@ def compare(database: Database, one: RunInfo, other: RunInfo) -> dict[str, Any]:
             for n, each in zip(parting, steps, strict=True)
         ],
         "settings": _differing(*map(_settings, runs)),
-        "prompts": _differing(one.spec.prompts, other.spec.prompts, built_in()),
+        "prompts": _differing(one.spec.templates, other.spec.templates, built_in()),
         "first_call": _first_call(*(read_calls(database, run.id) for run in runs)),
     }
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from engine.defaults.first_release import identity_of
 from engine.errors import BadInput, unknown
 from engine.execution import check_parts, load_task
 from engine.models.base import YOU
@@ -145,7 +146,7 @@ def _obstacle(specs: list[Spec]) -> str | None:
 
 def _identity(spec: Spec) -> str:
     # The fitted evaluator's weights change as runs are added, this sweep's too.
-    return dumps(msgspec.structs.replace(spec, fitted={}))
+    return dumps(identity_of(msgspec.structs.replace(spec, fitted={})))
 
 
 def _identified(database: Database, jobs: list[Job], limits: Limits) -> list[Job]:

@@ -129,9 +129,9 @@ def test_a_file_in_the_first_format_is_migrated_with_its_runs(db):
     sql(db, "UPDATE journal SET passages = 'h' || id")
     sql(db, "ALTER TABLE journal RENAME COLUMN passages TO prompt_hash")
     sql(db, "ALTER TABLE journal DROP COLUMN likelihood")
-    for table in ("beliefs", "sweeps", "passages"):
+    for table in ("beliefs", "sweeps", "passages", "defaults"):
         sql(db, f"DROP TABLE {table}")
-    for column in ("owner", "bookmarks"):
+    for column in ("owner", "bookmarks", "defaults"):
         sql(db, f"ALTER TABLE runs DROP COLUMN {column}")
     sql(db, "UPDATE alembic_version SET version_num = '0001'")
     assert searchlens.show(run.id)["call_log"] == shown["call_log"]

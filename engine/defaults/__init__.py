@@ -1,0 +1,1 @@
+"""What keeps a stored run re-executing when prompts, defaults and rules improve."""

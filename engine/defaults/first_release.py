@@ -1,0 +1,56 @@
+"""Completes a spec that was stored without something that today's specs have."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from engine.spec import Defaults, Spec, TaskDefaults
+
+# Settings that came after the first release, by method or task. Each has the value under which a
+# run that was stored without it goes as it did.
+ADDED_SETTINGS: dict[str, dict[str, Any]] = {}
+ADDED_TASK_SETTINGS: dict[str, dict[str, Any]] = {}
+
+
+@cache
+def _frozen() -> dict[str, Any]:
+    """Release 0.1.0 stored no defaults with its runs. This file has them, and is never edited."""
+    return dict(json.loads(Path(__file__).with_suffix(".json").read_text("utf-8")))
+
+
+@cache
+def first_defaults(task: str, method: str) -> Defaults:
+    frozen = _frozen()
+    known = frozen["every_task"] | frozen["tasks"][task] if task in frozen["tasks"] else {}
+    return Defaults(frozen["templates"], TaskDefaults(**known), frozen["breadth"].get(method))
+
+
+def completed(spec: Spec) -> Spec:
+    return msgspec.structs.replace(
+        spec,
+        defaults=spec.defaults or first_defaults(spec.task, spec.method),
+        settings=_with(spec.settings, ADDED_SETTINGS.get(spec.method, {})),
+        task_settings=_with(spec.task_settings, ADDED_TASK_SETTINGS.get(spec.task, {})),
+    )
+
+
+def identity_of(spec: Spec) -> dict[str, Any]:
+    """The spec less what `completed` would put back, for ids and keys that must not change."""
+    fields = msgspec.structs.asdict(spec) | {
+        "settings": _without(spec.settings, ADDED_SETTINGS.get(spec.method, {})),
+        "task_settings": _without(spec.task_settings, ADDED_TASK_SETTINGS.get(spec.task, {})),
+    }
+    if spec.defaults in (None, first_defaults(spec.task, spec.method)):
+        del fields["defaults"]
+    return fields
+
+
+def _with(settings: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
+    return settings | {name: value for name, value in added.items() if name not in settings}
+
+
+def _without(settings: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if (name, value) not in added.items()}

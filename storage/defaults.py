@@ -1,0 +1,30 @@
+"""The prompt templates and defaults that runs carry. Most runs share theirs, which is kept once."""
+
+import hashlib
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, delete, insert, select
+
+from engine.spec import Defaults
+from engine.strict_json import dumps, loads
+from storage.schema import defaults, runs
+
+
+def store_defaults(connection: Connection, carried: Defaults | None) -> str | None:
+    """The hash under which they are stored."""
+    if carried is None:
+        return None
+    text = dumps(carried)
+    digest = hashlib.sha256(text.encode()).hexdigest()[:32]
+    connection.execute(insert(defaults).prefix_with("OR IGNORE").values(hash=digest, text=text))
+    return digest
+
+
+def read_defaults(connection: Connection, hashes: Iterable[str | None]) -> dict[str, Defaults]:
+    rows = connection.execute(select(defaults).where(defaults.c.hash.in_(set(hashes) - {None})))
+    return {row.hash: loads(row.text, Defaults) for row in rows}
+
+
+def drop_unused_defaults(connection: Connection) -> None:
+    used = select(runs.c.defaults).where(runs.c.defaults.is_not(None))
+    connection.execute(delete(defaults).where(defaults.c.hash.not_in(used)))
