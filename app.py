@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from pages.frame import show_app
 from pages.gate import Gate
+from pages.reruns import answer_in_order
 from pages.routes import ROUTES
 
 
@@ -12,4 +13,5 @@ def main() -> None:
     show_app()
 
 
+answer_in_order()
 app = st.App(main, routes=ROUTES, middleware=[Middleware(Gate)])

@@ -9,23 +9,21 @@ from engine.methods.casting import obstacle, tasks_of
 from engine.methods.recipe import OWN, Method
 from engine.models.base import EXACT
 from engine.tasks import all_tasks
+from pages.markup import row, show_markup, table
 from pages.method_card import show_parts, show_pseudocode
 from pages.shared import banner, database, explore, go_to
 from searchlens.starting import make_spec, start_run
 
 SURVEY = "A Survey on LLM Test-Time Compute via Search"
-# Each column's width, and what it means.
+# What each column means.
 COLUMNS = {
-    "Method": (158, None),
-    "Resembles": (132, None),
-    "Expansion": (82, "Every legal move (exhaustive), moves sampled from the model, or both."),
-    "Evaluator": (72, "Whether a model values the nodes."),
-    "Selection": (104, None),
-    "Simulation": (128, "What makes a rollout's moves, and how they are chosen."),
-    "Published": (
-        80,
-        "The first preprint, as the survey dates it. A citation has the venue's year.",
-    ),
+    "Method": "",
+    "Resembles": "",
+    "Expansion": "Every legal move (exhaustive), moves sampled from the model, or both.",
+    "Evaluator": "Whether a model values the nodes.",
+    "Selection": "",
+    "Simulation": "What makes a rollout's moves, and how they are chosen.",
+    "Published": "The first preprint, as the survey dates it. A citation has the venue's year.",
 }
 
 
@@ -38,8 +36,7 @@ def show_catalogue() -> None:
         if not shown:
             banner("No method matches.", "note")
             return
-        with st.container(key="methods", height=580, border=False):
-            method = _table(shown)
+        method = _table(shown)
         st.caption(
             f"{len(shown)} of {len(methods)} methods. Columns: Table 7 of *{SURVEY}*. "
             "EST and TES: the order of Evaluate, Select and Transit."
@@ -77,34 +74,15 @@ def _row(method: Method) -> dict[str, str]:
 
 
 def _table(methods: list[Method]) -> Method:
-    names, state = [method.name for method in methods], st.session_state
-    # A choice is a row number, so it must not outlive the list that it was made in.
-    key = f"catalogue/{hash(tuple(names))}"
-
-    def select(row: int) -> None:
-        state[key] = {"selection": {"rows": [row], "cells": []}}
-
-    def follow_cell() -> None:
-        for row, _ in state[key]["selection"]["cells"]:
-            select(row)
-
-    if key not in state:
-        wanted = st.query_params.get("method") or state.get("catalogue_method")
-        select(names.index(wanted) if wanted in names else 0)
-    event = st.dataframe(
-        [_row(method) for method in methods],
-        key=key,
-        on_select=follow_cell,
-        selection_mode=["single-row-required", "single-cell"],
-        hide_index=True,
-        column_config={
-            name: st.column_config.Column(width=width, help=help)
-            for name, (width, help) in COLUMNS.items()
-        },
-        height="stretch",
-        row_height=28,
+    wanted = st.query_params.get("method") or st.session_state.get("catalogue_method")
+    chosen = next((method for method in methods if method.name == wanted), methods[0])
+    rows = [row(each.name, *_row(each).values(), current=each is chosen) for each in methods]
+    show_markup(
+        f'<div class="methods">{table(list(COLUMNS), rows, COLUMNS)}</div>',
+        "methods",
+        lambda name: st.query_params.from_dict({"method": name}),
     )
-    return methods[next(iter(event.selection.rows), 0)]
+    return chosen
 
 
 def _card(method: Method, wanted: str | None) -> None:

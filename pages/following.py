@@ -1,5 +1,7 @@
 """For the pages that show a run without the player: its labels, its buttons, and keeping up."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from engine.errors import BadInput
@@ -28,20 +30,32 @@ def show_pause_button(run: RunInfo) -> None:
         st.button("Resume", icon=":material/play_arrow:", on_click=set_going, args=(run.id,))
 
 
+def rerun_when(changed: Callable[[], bool], seconds: float = POLL_SECONDS) -> None:
+    """Asks `changed` on a timer, and draws the page again once it is true."""
+    drawn = False
+
+    @st.fragment(run_every=seconds)
+    def poll() -> None:
+        # While the page is being drawn, a rerun would lose a click on a button further down.
+        if drawn and changed():
+            st.rerun()
+
+    poll()
+    drawn = True
+
+
 def follow(run: RunInfo) -> None:
     """Draws the page again whenever the run has moved on."""
     working = is_working(run)
 
-    @st.fragment(run_every=POLL_SECONDS)
-    def poll() -> None:
+    def moved_on() -> bool:
         try:
             now = find_run(database(), run.id)
         except BadInput:
-            st.rerun()
-        if (now.steps, now.status, is_working(now)) != (run.steps, run.status, working):
-            st.rerun()
+            return True
+        return (now.steps, now.status, is_working(now)) != (run.steps, run.status, working)
 
     if run.status not in ENDED:
-        poll()
+        rerun_when(moved_on)
     if run.status in STUCK and not working and run.owner == database().owner:
         show_recovery(run, set_going)

@@ -21,6 +21,7 @@ from pages.workbench import show_workbench
 from searchlens.plugins import load_installed
 
 HERE = Path(__file__).parent
+HISTORY = (HERE / "history.js").read_text("utf-8")
 PAGES = {
     "Gallery": show_gallery,
     "Lessons": show_lessons,
@@ -46,6 +47,7 @@ def show_app() -> None:
         "debugger/style.css",
     ):
         st.html(HERE / sheet)
+    st.components.v2.component("history", js=HISTORY)(key="history")
     st.logo(HERE / "logo.svg", icon_image=HERE / "icon.svg")
     pages = st.session_state["pages"] = {
         title: st.Page(show, title=title, url_path=title.lower(), default=show is show_gallery)

@@ -1,7 +1,8 @@
 """Charts, and HTML of our own that Streamlit's sanitiser would strip: SVG, and things to click."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -9,20 +10,7 @@ import streamlit as st
 from engine.record import Call
 from storage.runs import RunInfo
 
-SCRIPT = """
-export default function ({ data, parentElement, setTriggerValue }) {
-  const host = parentElement.querySelector(".markup");
-  if (host.shown !== data) {
-    host.innerHTML = host.shown = data;
-    const failed = host.querySelector(".code-failed");
-    const code = failed?.parentElement;
-    if (code) code.scrollTop = failed.offsetTop - code.offsetTop - code.clientHeight / 2;
-  }
-  host.onclick = ({ target }) => {
-    const picked = target.closest("[data-pick]");
-    if (picked) setTriggerValue("pick", picked.dataset.pick);
-  };
-}"""
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
 def show_markup(html: str, key: str, on_pick: Callable[[str], object] | None = None) -> None:
@@ -74,9 +62,10 @@ def exchange(call: Call) -> str:
     )
 
 
-def table(head: list[str], rows: list[str]) -> str:
-    """`rows` are `<tr>` elements."""
-    heads = "".join(f"<th>{escape(name)}</th>" for name in head)
+def table(head: list[str], rows: list[str], hints: Mapping[str, str] | None = None) -> str:
+    """`rows` are `<tr>` elements. `hints` say what columns mean."""
+    titles = {name: f' title="{escape(hint)}"' for name, hint in (hints or {}).items() if hint}
+    heads = "".join(f"<th{titles.get(name, '')}>{escape(name)}</th>" for name in head)
     return (
         f'<table class="grid"><thead><tr>{heads}</tr></thead><tbody>{"".join(rows)}</tbody></table>'
     )

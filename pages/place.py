@@ -14,9 +14,6 @@ class Place(NamedTuple):
     def linked(self) -> dict[str, str]:
         """Coming from another page there is no link, and the last one seen holds."""
         link = {name: st.query_params[name] for name in self.fields if name in st.query_params}
-        # Leaving for the explorer puts its link on this page too, and Back stops there.
-        if link == {"run": st.session_state.get(f"{self.page}/left_for")}:
-            link = {}
         if not link and (link := st.session_state.get(f"{self.page}/link", {})):
             st.query_params.from_dict(link)
         st.session_state[f"{self.page}/link"] = link
@@ -25,12 +22,10 @@ class Place(NamedTuple):
     def go(self, **link: str) -> None:
         """To another run, in the same view unless one is named."""
         view = {name: value for name, value in self.linked().items() if name == "view"}
-        st.session_state.pop(f"{self.page}/left_for", None)
         st.query_params.from_dict(view | link)
 
     def leave_for(self, run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
         self.linked()
-        st.session_state[f"{self.page}/left_for"] = run_id
         explore(run_id, step, play)
 
     def choose(self, field: str, options: dict[str, str], usual: str) -> str:

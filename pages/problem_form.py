@@ -29,6 +29,13 @@ def choose(label: str, options: dict[str, Any], current: str, key: str) -> Any:
 
 
 def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenerator) -> str:
+    # Tasks differ in how many widgets they have. Those below must keep their places, or they are
+    # made anew, and a list that was being chosen from closes.
+    with st.container():
+        return _input_widgets(task, text, key, banners)
+
+
+def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGenerator) -> str:
     box, state = f"{key}/input", st.session_state
     state.setdefault(box, text)
     graded = Offer.SEARCHBENCH in task.offers

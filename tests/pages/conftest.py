@@ -3,7 +3,6 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -79,24 +78,12 @@ class App:
             has=self.page.get_by_text(text, exact=True)
         ).last.click()
 
-    def until(self, result, click):
-        """Streamlit can lose a click to a rerun that is under way."""
-        for _ in range(5):
-            click()
-            with suppress(AssertionError):
-                return expect(result).to_be_visible(timeout=6000)
-        raise AssertionError("the click had no effect")
-
     def choose(self, label, option):
-        """Typed, as long lists render only what is in view; retried, as a rerun closes them."""
+        """Typed, as long lists render only what is in view."""
         box = self.page.get_by_role("combobox", name=label)
-        for _ in range(10):
-            with suppress(Error):
-                box.click(timeout=3000)
-                box.fill(option, timeout=3000)
-                self.page.get_by_role("option", name=option, exact=True).click(timeout=3000)
-                return
-        raise AssertionError(f"{label} never offered {option}")
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
 
     def player(self, expression):
         return self.page.locator(".sl-player").evaluate(f"({{ player }}) => player.{expression}")

@@ -17,8 +17,7 @@ def test_a_sweep_is_estimated_run_and_a_point_opens_its_runs(app):
     app.press("Start")
     expect(page.locator(".headline")).to_contain_text("30 of 30 runs", timeout=60_000)
     expect(page.locator(".grid tbody tr")).to_have_count(3)
-    point = page.locator(".scatterlayer .point").last
-    app.until(page.locator(".listed"), lambda: point.click(force=True))
+    page.locator(".scatterlayer .point").last.click(force=True)
     expect(page.locator("h4.label")).to_contain_text("tot-bfs")
     page.locator(".listed button").first.click()
     expect(page.locator(".sl-method")).to_contain_text("Tree of Thoughts")

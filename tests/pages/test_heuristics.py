@@ -81,7 +81,8 @@ def test_an_evolution_starts_pauses_resumes_and_replays_in_the_app(app):
     page = app.page
     page.goto(f"{app.url}/heuristics?run={evolve(pause_at=2).id}")
     expect(page.locator(".headline").first).to_contain_text("SIMULATED")
-    app.until(box := page.get_by_role("textbox", name="Code"), lambda: app.press("Edit"))
+    app.press("Edit")
+    box = page.get_by_role("textbox", name="Code")
     app.press("Resume")
     box.fill("# still typing")
     expect(page.get_by_role("row", name="The paper's example")).to_be_visible()

@@ -51,7 +51,7 @@ def test_every_lesson_plays_from_a_clicker(app):
 def test_a_class_turns_the_dial_draws_a_map_and_becomes_the_model(app):
     page, outcomes = app.page, app.page.locator(".sl-lane .sl-status")
     page.goto(f"{app.url}/lessons")
-    app.until(page.locator(".sl-choice").first, page.get_by_text("3. A* with").click)
+    page.get_by_text("3. A* with").click()
     page.get_by_text("B returns a longer path, and stops").click()
     app.button("Last step").click()
     expect(outcomes).to_have_text(["✓ solved at cost 10", "✓ solved at cost 12"])
@@ -86,14 +86,15 @@ def test_the_explorer_flags_deviations_and_saves_bookmarks_as_a_lesson(app):
     expect(page.locator(".sl-caption")).to_have_text("Too **high** <b>here</b>")
 
     dialog = page.get_by_role("dialog", name="Export")
-    app.until(dialog, app.button("Export").click)
+    app.button("Export").click()
     with page.expect_download() as download:
         dialog.get_by_role("button", name=re.compile("Download")).click()
     assert download.value.path().read_text("utf-8").startswith("<!doctype html>")
     dialog.get_by_text("Lesson", exact=True).click()
     dialog.get_by_role("textbox", name="Title").fill("My own")
     page.keyboard.press("Tab")
-    app.until(page.get_by_text("13. My own"), lambda: app.press("Save the lesson"))
+    app.press("Save the lesson")
+    expect(page.get_by_text("13. My own")).to_be_visible()
     app.button("Find out ›").click()
     expect(page.locator(".sl-stop")).to_have_text("Too **high** <b>here</b>")
 

@@ -59,7 +59,7 @@ def test_the_first_visit_runs_an_example_and_the_scoreboard_fills(app):
     page = app.page
     page.goto(f"{app.url}/searchbench")
     expect(page.locator(".verdict")).to_contain_text("✓ feasible")
-    app.until(page.locator(".scores"), lambda: app.press("Scoreboard"))
+    app.press("Scoreboard")
     expect(page.locator(".scores")).to_contain_text("SIMULATED")
     expect(page.locator(".scores .paper", has_text="57.1%")).to_be_visible()
     app.choose("Methods", "0-shot text")
@@ -68,8 +68,8 @@ def test_the_first_visit_runs_an_example_and_the_scoreboard_fills(app):
     app.press("Run all")
     expect(page.locator(".scores tr", has_text="sb-text")).to_contain_text("22")
     expect(page.locator(".by-type button")).to_have_count(11)
-    listed = page.locator(".listed button").first
-    app.until(listed, page.locator(".by-type button").first.click)
-    app.until(page.locator(".tries"), listed.click)
+    page.locator(".by-type button").first.click()
+    page.locator(".listed button").first.click()
+    expect(page.locator(".tries")).to_be_visible()
     expect(page.locator(".headline").first).to_contain_text("0-shot text")
     assert searchlens.open_run(app.link()["run"]).summary()["task"] == "8_puzzle"

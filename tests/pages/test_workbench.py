@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import searchlens
 from searchlens.recipes import read_recipe
-from tests.support import ROOT, wait_until
+from tests.support import ROOT
 
 pytestmark = pytest.mark.browser
 
@@ -14,14 +14,8 @@ def test_the_catalogue_filters_explains_and_runs(app):
     page = app.page
     page.goto(f"{app.url}/catalogue?method=gdp-zero")
     expect(page.locator(".card cite")).to_contain_text("Goal-Oriented Dialogue")
-
-    def second_row_is_picked():
-        # The table is a canvas, which takes clicks only some time after it appears.
-        page.locator(".st-key-methods").click(position={"x": 90, "y": 76})
-        page.wait_for_timeout(1000)
-        return "PathFinder" in page.locator(".card h2").inner_text()
-
-    wait_until(second_row_is_picked)
+    page.locator(".methods tbody tr").nth(1).click()
+    expect(page.locator(".card h2")).to_contain_text("PathFinder")
     page.get_by_role("textbox", name="Search").fill("puct token")
     page.keyboard.press("Enter")
     expect(page.get_by_text("1 of 42 methods")).to_be_visible()

@@ -7,6 +7,8 @@ import { Source } from "./source.js";
 import { fitToWindow, loadStylesAndTree, whenPageShifts } from "./styles.js";
 
 const SETTLE_MS = 250;
+// Changing the address is slow, so a replay does it less often.
+const PLAYING_MS = 800;
 
 /** @type {any} the latest arguments from Streamlit */
 let component;
@@ -76,8 +78,6 @@ function changed(playback, selected) {
     reportedStatus = status;
     component.setTriggerValue("status", `${run.id} ${status}`);
   }
-  // Changing the address is slow, so a replay leaves it until it stops.
-  if (playback.playing && !playback.following) return;
   // A link without a step follows the run, which is what reloading a live run should do.
   const place = {
     run: run.id,
@@ -88,11 +88,16 @@ function changed(playback, selected) {
     Object.entries(place)
       .flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`))
       .join("&"),
+    playback.playing ? PLAYING_MS : SETTLE_MS,
   );
 }
 
-/** @param {string} query browsers limit how often the address may change, so this is throttled */
-function linkTo(query) {
+/**
+ * Browsers limit how often the address may change, so this is throttled.
+ * @param {string} query
+ * @param {number} pause milliseconds until it may change again
+ */
+function linkTo(query, pause) {
   wantedQuery = query;
   if (linkTimer || location.search === `?${query}`) return;
   const write = () => {
@@ -106,5 +111,5 @@ function linkTo(query) {
   linkTimer = setTimeout(() => {
     linkTimer = 0;
     write();
-  }, SETTLE_MS);
+  }, pause);
 }

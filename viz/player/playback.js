@@ -70,7 +70,9 @@ export class Playback {
 
   /** Whether Pause has something to stop. */
   get busy() {
-    return this.playing || (this.#awaited !== null && this.activity === "waiting for the model");
+    if (this.playing) return true;
+    if (this.#awaited) return this.activity === "waiting for the model";
+    return this.working && !this.#pausing && !this.readOnly && !this.ended;
   }
 
   get #atHead() {

@@ -140,7 +140,9 @@ export class Player {
       this.#body.hidden = false;
       if (tab) this.#inspector.show(tab);
       if (play) playback.play();
-      this.element.focus({ preventScroll: true });
+      // The user may have moved on to a field while the run was loading.
+      if (!document.activeElement?.closest("input, textarea, [role=dialog], [role=listbox]"))
+        this.element.focus({ preventScroll: true });
       this.redraw();
     } catch (error) {
       playback.close();

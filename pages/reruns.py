@@ -1,0 +1,86 @@
+"""Makes Streamlit answer a browser's clicks one after another, so that none is lost.
+
+By itself, Streamlit abandons the script whenever the browser sends anything: a second click, a
+field that lost the focus, or the player's report that a run has stopped. A click counts only in the
+script run that it began, so it is lost if that run had not yet reached its button. Streamlit has no
+setting against this, so its queue of requests is replaced here. `runner.fastReruns` must be off, or
+no request reaches the queue.
+"""
+
+import threading
+import time
+from collections import deque
+from dataclasses import replace
+
+from streamlit.runtime.scriptrunner import get_script_run_ctx, script_runner
+from streamlit.runtime.scriptrunner_utils.script_requests import (
+    RerunData,
+    ScriptRequest,
+    ScriptRequests,
+)
+
+# Going to another page abandons a script that has taken longer than this.
+PATIENCE_SECONDS = 3.0
+
+
+class RequestsInOrder(ScriptRequests):
+    """The browser's requests wait for the script to end. The script's own take effect at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._order = threading.RLock()
+        self._waiting: deque[RerunData] = deque()
+        self._stopped = False
+        self._page = ""
+        self._began: float | None = None
+
+    def request_stop(self) -> None:
+        with self._order:
+            self._stopped = True
+            super().request_stop()
+
+    def request_rerun(self, new_data: RerunData) -> bool:
+        """False has Streamlit start another runner for it."""
+        with self._order:
+            if script := get_script_run_ctx(suppress_warning=True):
+                self._page = new_data.page_script_hash
+                if self._page != script.page_script_hash:
+                    # These were meant for the page that the script is leaving, and would go back.
+                    self._waiting = deque(
+                        each for each in self._waiting if _leaves(each, script.page_script_hash)
+                    )
+                return super().request_rerun(new_data)
+            slow = self._began is not None and time.monotonic() > self._began + PATIENCE_SECONDS
+            if slow and self._page and _leaves(new_data, self._page):
+                self.request_stop()
+            if self._stopped:
+                return False
+            # A timer will ask again.
+            if not (new_data.is_auto_rerun and (self._waiting or self._began is not None)):
+                self._waiting.append(new_data)
+            return True
+
+    def on_scriptrunner_ready(self) -> ScriptRequest:
+        with self._order:
+            if self._waiting:
+                data, script = self._waiting.popleft(), get_script_run_ctx()
+                if (
+                    self._began is not None
+                    and script
+                    and not _leaves(data, script.page_script_hash)
+                ):
+                    # The script may have changed the link since the browser sent this.
+                    data = replace(data, query_string=script.query_string)
+                self._page, self._began = data.page_script_hash, time.monotonic()
+                super().request_rerun(data)
+            request = super().on_scriptrunner_ready()
+            self._stopped = request.type.name == "STOP"
+            return request
+
+
+def _leaves(data: RerunData, page: str) -> bool:
+    return data.is_history_navigation or data.page_script_hash not in (page, "")
+
+
+def answer_in_order() -> None:
+    vars(script_runner)["ScriptRequests"] = RequestsInOrder
