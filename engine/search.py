@@ -23,7 +23,11 @@ T = TypeVar("T")
 Steps = Generator[Step, None, T]
 
 FIGURES = frozenset({"value", "g", "h", "reward"})
-TIE_RULES = {"first": "the earliest wins", "last": "the latest wins", "random": "lots were drawn"}
+TIE_RULES = {
+    "first": "was decided by order: the earliest wins",
+    "last": "was decided by order: the latest wins",
+    "random": "was broken at random",
+}
 
 
 class MethodSettings(Settings):
@@ -274,11 +278,14 @@ class Search:
         sentence: str,
         columns: Sequence[str] = (),
         rows: Sequence[Row] = (),
-        tie: bool = False,
+        tied: int = 0,
     ) -> Step:
-        """Close the changes and calls made since the last step into a new one."""
-        if tie:
-            sentence += f" The tie was decided by order: {TIE_RULES[self.settings.ties]}."
+        """Close the changes and calls made since the last step into a new one.
+
+        `tied` counts the candidates that were level where the choice fell, the chosen one too.
+        """
+        if tie := tied > 1:
+            sentence += f" A tie between {tied:,} {TIE_RULES[self.settings.ties]}."
         for fault, n in self._faults.items():
             sentence += f" {count(n, 'reply', 'replies')} {fault}."
         if self._recalled:
@@ -311,6 +318,10 @@ class Search:
         if value is None or math.isnan(value):
             return math.inf
         return round(value if self.minimise else -value, 9)
+
+    def level_with(self, node: Node, nodes: Sequence[Node]) -> int:
+        """How many of the nodes have this one's value."""
+        return [self.rank(other.value) for other in nodes].count(self.rank(node.value))
 
     def tie_key(self, node: Node) -> int:
         if self.settings.ties == "random":

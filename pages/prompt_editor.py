@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from html import escape
+from zlib import crc32
 
 import msgspec
 import streamlit as st
@@ -33,7 +34,9 @@ def show_prompt_editor(draft: Draft, spec: Spec | None) -> None:
         key=f"{draft.key}/prompt/{'/'.join(names)}",
         label_visibility="collapsed",
     )
-    box, (usual, words) = f"{draft.key}/template/{name}", template_of(name)
+    usual, words = template_of(name, spec.task if spec else None)
+    # Another task may have another text under this name, and then it needs a box of its own.
+    box = f"{draft.key}/template/{name}/{crc32(usual.encode())}"
     st.session_state.setdefault(box, edits.get(name, usual))
     text = st.text_area("Template", key=box, height=190, label_visibility="collapsed")
     edits[name] = text

@@ -15,6 +15,7 @@ from engine.methods import find_method
 from engine.roles.parts import swapped_evaluator
 from engine.roles.templates import built_in, check_template, placeholders
 from engine.settings import fields_of, read_values
+from engine.tasks import find_task
 from engine.text import clipped, read_file, storable, tidy
 
 MAX_RECIPE_BYTES = 1_000_000
@@ -49,9 +50,9 @@ def make_recipe(
     )
 
 
-def template_of(name: str) -> tuple[str, list[str]]:
+def template_of(name: str, task: str | None = None) -> tuple[str, list[str]]:
     """Our text of a prompt, and the placeholders that a replacement can use."""
-    return built_in()[name], placeholders(name)
+    return built_in(find_task(task).prompt_style if task else "")[name], placeholders(name)
 
 
 def recipe_of(method: str | os.PathLike[str] | Recipe) -> Recipe:

@@ -12,7 +12,14 @@ class Correction(NamedTuple):
 
 
 # Only ever added to at the end: a run stores how many of them applied to it when it began.
-CORRECTIONS: list[Correction] = []
+CORRECTIONS = [
+    Correction(("llm-astar",), "a waypoint is passed whenever it is a neighbour, new or not"),
+    Correction(("rest-mcts",), "a step from which the goal is called impossible is worth 0"),
+    Correction(("beam-llm",), "a chain's value is the geometric mean of its scores"),
+    Correction(("lats",), "rollouts are kept out of the tree"),
+    Correction(("rstar",), "no sub-question follows a one-step thought"),
+    Correction(("pg-td",), "an empty reply from a model that was thinking does not end a program"),
+]
 
 
 def corrections_of(task: str, method: str) -> list[str]:

@@ -21,7 +21,7 @@ def defaults_now(task: str, method: str) -> Defaults:
     # A property is worked out from the instance, like the task's rules.
     constant = {name: value for name, value in declared.items() if isinstance(value, str | int)}
     return Defaults(
-        templates=built_in(),
+        templates=built_in(kind.prompt_style),
         task=TaskDefaults(**constant),  # type: ignore[arg-type]
         breadth=getattr(find_method(method).policy, "breadth", None),
         corrections=len(corrections_of(task, method)),

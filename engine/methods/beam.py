@@ -9,6 +9,7 @@ from engine.procedures.evaluate import evaluate
 from engine.procedures.expand import expand
 from engine.procedures.select import first_goal, next_level
 from engine.roles.evaluators import Distance, Verdict
+from engine.roles.policies import ListOrSample
 from engine.roles.transitions import AsStated
 from engine.search import DepthSettings, Search
 from engine.settings import about
@@ -68,11 +69,14 @@ METHODS = [
         position=110,
         citation=TREE_OF_THOUGHTS,
         differs="Verdicts are averaged, not summed, so an unreadable one does not count as zero. "
-        "Repeated states are dropped before they are valued. The moves are the answer: there is no "
-        "last call to write it up. Where a move states no result, the environment supplies it.",
+        "Chains that reach the same state merge, and the first to claim the goal is the answer, "
+        "unchecked. The authors keep such rival chains, write each answer up and have the model "
+        "judge it, which can catch made-up numbers. Where a move states no result, the environment "
+        "supplies it.",
         table7=Table7("sampled", "yes", "top-k", "none", "2023-05"),
         algorithm=beam_search,
         settings=ThoughtBeamSettings,
+        policy=ListOrSample(breadth=8),
         transition=AsStated(),
         evaluator=Verdict(),
         round=LEVEL,

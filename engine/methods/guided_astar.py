@@ -42,7 +42,7 @@ def llm_a_star(search: Search, settings: MethodSettings) -> Result:
         if is_goal(search, node):
             return node
         changed = yield from expand_cheaper(search, node, reached)
-        if route.advance(search, changed):
+        if route.advance(search, node):
             changed = frontier.nodes()
         yield from evaluate_toward(search, changed, route)
         frontier.add(changed)
@@ -84,7 +84,8 @@ METHODS = [
         citation="LLM-A*: Large Language Model Enhanced Incremental Heuristic Search on Path "
         "Planning (2024)",
         differs="The prompt shows the map as text, with no worked examples. g is the cost of the "
-        "path, as in the survey's Eq. 10; its Table 8 would count that twice.",
+        "path, as in the survey's Eq. 10; its Table 8 would count that twice. A closed node is "
+        "reopened when a cheaper path to it is found, which the authors' code does not do.",
         table7=Table7("exhaustive", "yes", "top-k", "none", "2024-06"),
         home="grid",
         needs=TEXTBOOK_NEEDS | {Offer.MAP},

@@ -8,8 +8,8 @@ from engine.procedures.answers import best_answer
 from engine.procedures.backup import back_up
 from engine.procedures.evaluate import reward
 from engine.procedures.expand import expand_leaf
-from engine.procedures.mcts import is_terminal, next_iteration, select_leaf
-from engine.procedures.rollout import feedback, reflect, succeeded
+from engine.procedures.mcts import choices, is_terminal, next_iteration, select_leaf
+from engine.procedures.rollout import feedback, guided_rollout, reflect, succeeded
 from engine.procedures.select import pick_best
 from engine.roles.evaluators import Score
 from engine.roles.measures import SelfConsistency
@@ -29,15 +29,16 @@ class LatsSettings(UctSettings):
 def language_agent_tree_search(search: Search, settings: LatsSettings) -> Result:
     while next_iteration(search, settings.iterations):
         node = yield from select_leaf(search, settings.exploration)
-        while not is_terminal(search, node):
+        if not is_terminal(search, node):
             children = yield from expand_leaf(search, node)
             yield from reward(search, children)
-            node = (yield from pick_best(search, children)) or node
-        result = yield from feedback(search, node)
-        yield from back_up(search, node, result)
-        if succeeded(search, node, result):
-            return node
-        yield from reflect(search, node)
+            node = (yield from pick_best(search, choices(node))) or node
+        end = yield from guided_rollout(search, node)
+        result = yield from feedback(search, end)
+        yield from back_up(search, end, result)
+        if succeeded(search, end, result):
+            return end
+        yield from reflect(search, end)
     return (yield from best_answer(search))
 
 
@@ -53,7 +54,9 @@ METHODS = [
         "Models (2024)",
         differs="The policy gives a move without a thought before it (policy=react adds one). "
         "Prompts repeat the last three reflections, not the failed attempts. No oracle says "
-        "whether an answer is right: its own value stands in, and for code the public tests.",
+        "whether an answer is right: its own value stands in, and for code the public tests. A "
+        "rollout that comes to an answer stays in the tree, so that the best can be chosen. A "
+        "rollout backs up its final reward, not the mean of the values along it.",
         table7=Table7("both", "yes", "UCT", "environment, TES", "2023-10"),
         home="shop",
         algorithm=language_agent_tree_search,

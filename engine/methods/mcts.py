@@ -17,7 +17,8 @@ Exploration = Annotated[float, about("c in UCT and PUCT.", 0, 1000)]
 Rollout = Annotated[int, about("The most random moves in one rollout.", 0, 1000)]
 Discount = Annotated[float, about("A reward is multiplied by this for each move up.", 0, 1)]
 Selection = Annotated[
-    Literal["uct", "puct"], about("UCT: Q + c·√(ln N / n). PUCT: Q + c·prior·√N / (1 + n).")
+    Literal["uct", "puct", "p-ucb"],
+    about("UCT: Q + c·√(ln N / n). PUCT: Q + c·prior·√N / (1 + n). P-UCB: PUCT with √(ln N)."),
 ]
 Backup = Annotated[
     Literal["mean", "max", "children"],

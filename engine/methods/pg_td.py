@@ -1,6 +1,6 @@
 """Planning-guided transformer decoding: MCTS over tokens, rewarded by tests."""
 
-from engine.methods.mcts import Backup, Exploration, Iterations, PuctSettings
+from engine.methods.mcts import Backup, Exploration, Iterations, PuctSettings, Selection
 from engine.methods.recipe import Method, Result, Table7
 from engine.procedures.answers import best_answer
 from engine.procedures.backup import back_up
@@ -16,6 +16,7 @@ from engine.tasks.base import Offer
 class DecodingSettings(PuctSettings):
     iterations: Iterations = 12
     exploration: Exploration = 4.0
+    selection: Selection = "p-ucb"
     backup: Backup = "max"
 
 
@@ -38,9 +39,10 @@ METHODS = [
         family="AlphaZero-like MCTS",
         position=150,
         citation="Planning with Large Language Models for Code Generation (2023)",
-        differs="Programs are completed greedily, a beam of one, and selection is the survey's "
-        "PUCT. Of equally good programs, the first is the answer. It needs a server with "
-        "plain completions and log-probabilities; a chat endpoint is a poor substitute.",
+        differs="Programs are completed greedily, a beam of one, and c is constant: the "
+        "authors let it grow slowly with the visits. Of equally good programs, the first is the "
+        "answer. It needs a server with plain completions and log-probabilities; a chat endpoint "
+        "is a poor substitute, and a model that thinks first cannot be used.",
         table7=Table7("sampled", "yes", "PUCT", "none", "2023-03"),
         home="code",
         needs=frozenset({Offer.TESTS}),

@@ -50,7 +50,11 @@ METHODS = [
         differs="Moves are sampled, and a move's likelihood is that of the tokens that gave it, or "
         "its share of the samples if the server sends none. The paper's Blocksworld set-up is "
         "policy=all-legal with evaluator=approval+continuation. The answer follows the "
-        "most-visited children that lead to a goal, as in the survey, not the best reward.",
+        "most-visited children that lead to a goal, as in the survey, not the best reward. The "
+        "authors' code also differs in four ways. It rewards partial progress towards the goal; "
+        "here no step is rewarded for that. It gives the goal a reward of 100, not 1. On "
+        "Blocksworld it sums the rewards along a path, where this takes their mean. And an "
+        "unvisited child competes there at its quick reward, while here it is always tried first.",
         table7=Table7("both", "yes", "UCT", "model, EST", "2023-05"),
         home="blocksworld",
         algorithm=reasoning_via_planning,

@@ -5,7 +5,7 @@ from typing import Annotated
 from engine.methods.beam import BeamSettings, Selection
 from engine.methods.recipe import LEVEL, Method, Result, Table7
 from engine.procedures.answers import best_answer
-from engine.procedures.cut import keep
+from engine.procedures.cut import BY_POWER, keep
 from engine.procedures.evaluate import evaluate, evaluate_chain
 from engine.procedures.expand import expand
 from engine.procedures.select import finished, first_success, next_level
@@ -20,6 +20,9 @@ from engine.settings import about
 
 class GuidedBeamSettings(BeamSettings):
     selection: Selection = "stochastic"
+    noise: Annotated[
+        float, about("τ of the draw, whose odds are value^(1/τ). At 0 the best stay.", 0, 1000)
+    ] = 0.0
     weight: Annotated[
         float, about("How much of a step's score is self-evaluation, not likelihood.", 0, 1)
     ] = 0.5
@@ -32,7 +35,7 @@ def self_evaluation_guided_beam(search: Search, settings: GuidedBeamSettings) ->
         yield from evaluate_chain(search, children)
         if goal := first_success(search, children):
             return goal
-        beam = yield from keep(search, children + finished(search, beam), settings.width)
+        beam = yield from keep(search, children + finished(search, beam), settings.width, BY_POWER)
     return (yield from best_answer(search))
 
 
@@ -52,13 +55,13 @@ METHODS = [
         name="beam-llm",
         title="Beam-LLM",
         summary="Scores each step by its likelihood and by the model's belief that it is correct, "
-        "multiplies the scores along a chain, and draws the beam at random by them.",
+        "and values a chain at the geometric mean of its scores. With noise above 0, the beam is "
+        "drawn at random by those values.",
         family="Beam",
         position=100,
         citation="Self-Evaluation Guided Beam Search for Reasoning (2023)",
         differs="A step's likelihood is the mean over its tokens. It samples 4 steps for each "
-        "chain, and answers with the best chain, with no vote. selection=top-k gives the survey's "
-        "deterministic version.",
+        "chain, and answers with the best chain, with no vote. A draw has no rejection sampling.",
         table7=Table7("sampled", "yes", "top-k", "none", "2023-05"),
         home="word-problem",
         algorithm=self_evaluation_guided_beam,

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from engine.methods.mcts import Iterations, UctSettings
+from engine.methods.mcts import Exploration, Iterations, UctSettings
 from engine.methods.recipe import Method, Result, Table7
 from engine.procedures.answers import aggregate, answers_found, mutually_verify
 from engine.procedures.backup import back_up
@@ -19,8 +19,9 @@ from engine.tasks.base import Offer
 
 
 class RStarSettings(UctSettings):
-    iterations: Iterations = 8
-    samples: Annotated[int, about("Answers sampled to see how many agree.", 1, 50)] = 4
+    iterations: Iterations = 16
+    exploration: Exploration = 2.0
+    samples: Annotated[int, about("Answers sampled to see how many agree.", 1, 50)] = 10
 
 
 def rstar(search: Search, settings: RStarSettings) -> Result:

@@ -40,6 +40,10 @@ class GraphBeamSettings(MethodSettings):
         return 1 + 2 * self.hops
 
 
+class DocumentBeamSettings(GraphBeamSettings):
+    decay: Annotated[float, about("The passage of rank k counts exp(−decay × k).", 0, 100)] = 0.8
+
+
 def think_on_graph(search: Search, settings: GraphBeamSettings) -> Result:
     topics = yield from expand(search, [search.root])
     beam = yield from keep_chosen(search, topics, settings.width)
@@ -54,7 +58,7 @@ def think_on_graph(search: Search, settings: GraphBeamSettings) -> Result:
     return (yield from guess(search))
 
 
-def think_on_graph_2(search: Search, settings: GraphBeamSettings) -> Result:
+def think_on_graph_2(search: Search, settings: DocumentBeamSettings) -> Result:
     topics = yield from expand(search, [search.root])
     beam = yield from keep_chosen(search, topics, settings.width)
     while not (answer := (yield from try_to_answer(search, beam, documents=True))):
@@ -63,7 +67,7 @@ def think_on_graph_2(search: Search, settings: GraphBeamSettings) -> Result:
         relations = yield from expand(search, beam)
         relations = yield from keep_chosen(search, relations, settings.width)
         entities = yield from expand(search, relations)
-        yield from rank_by_documents(search, entities)
+        yield from rank_by_documents(search, entities, settings.decay)
         beam = yield from keep_best(search, entities, settings.width)
     return answer
 
@@ -105,7 +109,7 @@ METHODS = [
         home="knowledge-graph",
         needs=frozenset({Offer.GRAPH}),
         algorithm=think_on_graph_2,
-        settings=GraphBeamSettings,
+        settings=DocumentBeamSettings,
         policy=Neighbours(),
         swappable=(),
         value_name="relevance",

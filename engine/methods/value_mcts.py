@@ -35,7 +35,8 @@ class TreeSearchSettings(UctSettings):
 
 class RestSettings(UctSettings):
     iterations: Iterations = 60
-    exploration: Exploration = 0.2
+    # The authors' 0.4·√(2 ln N / n).
+    exploration: Exploration = 0.566
     backup: Backup = "children"
     threshold: Annotated[float, about("Stop at a node whose quality reaches this.")] = 0.9
 
@@ -95,8 +96,10 @@ METHODS = [
         family="AlphaZero-like MCTS",
         position=153,
         citation="ReST-MCTS*: LLM Self-Training via Process Reward Guided Tree Search (2024)",
-        differs=f"{PLUGGABLE} The steps left are the model's estimate. As in the survey, there is "
-        "no short rollout and no self-critique.",
+        differs=f"{PLUGGABLE} The authors use the formula for v only to make that model's "
+        "training labels. Here it is applied during the search, to the model's estimate of the "
+        "steps left; a step from which the goal is called impossible gets v = 0. As in the survey, "
+        "there is no short rollout and no self-critique.",
         table7=Table7("both", "yes", "UCT", "none", "2024-06"),
         home="word-problem",
         algorithm=rest_mcts,

@@ -24,10 +24,10 @@ def best_answer(search: Search) -> Steps[Node | None]:
     """The best-valued node of those that end the task."""
     ranked = best_first(search, answers_found(search))
     if len(ranked) > 1:
-        best, tie = ranked[0], search.rank(ranked[0].value) == search.rank(ranked[1].value)
+        best, tied = ranked[0], search.level_with(ranked[0], ranked)
         sentence = f"Of {len(ranked)} finished, {search.name(best)} is best: {number(best.value)}."
         rows = [search.row(node, node.value, chosen=node is best) for node in ranked]
-        yield search.step("select", [best], sentence, ["value"], rows, tie)
+        yield search.step("select", [best], sentence, ["value"], rows, tied)
     return ranked[0] if ranked else None
 
 
@@ -63,16 +63,21 @@ def by_visits(search: Search, nodes: Sequence[Node]) -> list[Node]:
     return sorted(best_first(search, nodes), key=lambda n: (n not in search.forced, -n.visits))
 
 
+def level_in_visits(ranked: Sequence[Node]) -> int:
+    """How many have the first one's visits and value."""
+    return [(node.visits, node.value) for node in ranked].count((ranked[0].visits, ranked[0].value))
+
+
 def _follow(search: Search, allowed: set[Node], which: str) -> Steps[Node]:
-    node, tie, rows = search.root, False, []
+    node, tied, rows = search.root, 0, []
     while not is_goal(search, node) and (
         ranked := by_visits(search, [child for child in choices(node) if child in allowed])
     ):
         node = ranked[0]
-        tie |= [(n.visits, n.value) for n in ranked[1:2]] == [(node.visits, node.value)]
+        tied = tied if tied > 1 else level_in_visits(ranked)
         rows.append(search.row(node, node.visits, node.value, chosen=True))
     sentence = f"Followed the most-visited child{which}, from the root down."
-    yield search.step("select", [node], sentence, ["visits", "Q"], rows, tie)
+    yield search.step("select", [node], sentence, ["visits", "Q"], rows, tied)
     return node
 
 
@@ -103,8 +108,8 @@ def aggregate(search: Search, nodes: Sequence[Node], rule: str) -> Steps[Node | 
     sentence = f"Of {count(len(groups), 'different answer')}, took “{rows[0].label}”: {reason}."
     if len(groups) == 1:
         sentence = f"Every attempt still in the running answers “{rows[0].label}”."
-    tie = best not in wanted and merits[1:2] == merits[:1]
-    yield search.step("select", [best], sentence, ["attempts", rule], rows, tie)
+    tied = 0 if best in wanted else merits.count(merits[0])
+    yield search.step("select", [best], sentence, ["attempts", rule], rows, tied)
     return best
 
 

@@ -1,7 +1,8 @@
 """Cutting candidates down to a beam: by value, by lot, or by the model's own choice."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from engine.node import Node
 from engine.procedures.select import best_first
@@ -10,12 +11,27 @@ from engine.search import Search, Steps
 from engine.text import count, number
 
 
-def keep(search: Search, nodes: Sequence[Node], width: int) -> Steps[list[Node]]:
+class Odds(NamedTuple):
+    """A node's odds in a draw are exp(weight(value) / τ)."""
+
+    formula: str
+    weight: Callable[[float], float]
+
+
+EXPONENTIAL = Odds("exp(value / {})", lambda value: value)
+BY_POWER = Odds("value^(1 / {})", lambda value: math.log(value) if value > 0 else -math.inf)
+
+
+def keep(
+    search: Search, nodes: Sequence[Node], width: int, odds: Odds = EXPONENTIAL
+) -> Steps[list[Node]]:
     """Keep `width` nodes by the recipe's selection, and prune the rest."""
     rule = getattr(search.settings, "selection", "top-k")
     if rule == "model":
         return keep_chosen(search, nodes, width)
-    return (keep_drawn if rule == "stochastic" else keep_best)(search, nodes, width)
+    if rule == "stochastic":
+        return keep_drawn(search, nodes, width, odds)
+    return keep_best(search, nodes, width)
 
 
 def _candidates(search: Search, nodes: Sequence[Node]) -> list[Node]:
@@ -29,15 +45,16 @@ def keep_best(search: Search, nodes: Sequence[Node], width: int) -> Steps[list[N
         return (yield from _keep_all(search, ranked, width))
     last, first_out = ranked[width - 1 : width + 1]
     tie = search.rank(last.value) == search.rank(first_out.value) and last not in search.forced
+    tied = search.level_with(last, ranked) if tie else 0
     sentence = (
         f"Kept {width} of {len(ranked)}: the last place went to {search.name(last)} "
         f"({number(last.value)}), ahead of {search.name(first_out)} ({number(first_out.value)})."
     )
-    return (yield from _cut(search, ranked, ranked[:width], sentence, tie))
+    return (yield from _cut(search, ranked, ranked[:width], sentence, tied))
 
 
-def keep_drawn(search: Search, nodes: Sequence[Node], width: int) -> Steps[list[Node]]:
-    """Stochastic beam: draw without replacement, with odds exp(value / τ). τ cools by level."""
+def keep_drawn(search: Search, nodes: Sequence[Node], width: int, odds: Odds) -> Steps[list[Node]]:
+    """Stochastic beam: draw without replacement, at a temperature τ that cools by level."""
     ranked = _candidates(search, nodes)
     level = max((node.depth for node in ranked), default=0) - search.root.depth
     tau = getattr(search.settings, "noise", 0) * getattr(search.settings, "cooling", 1) ** (
@@ -47,11 +64,14 @@ def keep_drawn(search: Search, nodes: Sequence[Node], width: int) -> Steps[list[
         return (yield from keep_best(search, ranked, width))
     rng = search.random("beam")
     # Sorting by value plus Gumbel noise is the same as drawing one after another.
-    keys = {n: search.rank(n.value) + tau * math.log(rng.expovariate(1) or 1e-300) for n in ranked}
+    keys = {
+        node: tau * math.log(rng.expovariate(1) or 1e-300) - odds.weight(-search.rank(node.value))
+        for node in ranked
+    }
     kept = sorted(ranked, key=lambda node: (node not in search.forced, keys[node]))[:width]
     lucky = sum(search.rank(n.value) > search.rank(ranked[width - 1].value) for n in kept)
     sentence = (
-        f"Drew {width} of {len(ranked)} with odds exp(value / {number(tau)}); "
+        f"Drew {width} of {len(ranked)} with odds {odds.formula.format(number(tau))}; "
         f"{lucky or 'none'} of them passed a better node."
     )
     return (yield from _cut(search, ranked, kept, sentence))
@@ -100,7 +120,7 @@ def _keep_all(search: Search, ranked: list[Node], width: int) -> Steps[list[Node
 
 
 def _cut(
-    search: Search, ranked: list[Node], kept: list[Node], sentence: str, tie: bool = False
+    search: Search, ranked: list[Node], kept: list[Node], sentence: str, tied: int = 0
 ) -> Steps[list[Node]]:
     rows, staying = [], set(kept)
     for node in ranked:
@@ -109,5 +129,5 @@ def _cut(
         elif node in search.forced:
             sentence += f" You forced {search.name(node)} in."
         rows.append(search.row(node, node.value, "kept" if stays else "pruned", chosen=stays))
-    yield search.step("prune", kept, sentence, ["value", "outcome"], rows, tie)
+    yield search.step("prune", kept, sentence, ["value", "outcome"], rows, tied)
     return kept

@@ -43,14 +43,16 @@ def reward(search: Search, nodes: Sequence[Node]) -> Steps[None]:
 
 
 def evaluate_chain(search: Search, nodes: Sequence[Node]) -> Steps[None]:
-    """A node's value is the product of the scores of all the steps that lead to it."""
+    """A node's value is the geometric mean of the scores of all the steps that lead to it."""
 
-    def multiply(node: Node, score: float | None) -> None:
-        earlier = (n.value for n in reversed(search.line(node)[1:-1]) if n.value is not None)
-        value = None if score is None else round(score * next(earlier, 1), 9)
+    def extend_mean(node: Node, score: float | None) -> None:
+        # From the last value, and not the scores, so that one set by the user is passed on.
+        earlier = [n.value for n in search.line(node)[1:-1] if n.value is not None]
+        share, before = 1 / (len(earlier) + 1), max(earlier[-1], 0) if earlier else 1
+        value = None if score is None else round(before ** (1 - share) * score**share, 9)
         search.update(node, reward=score, value=value)
 
-    return _evaluate(search, nodes, multiply, "the parent's value × ")
+    return _evaluate(search, nodes, extend_mean, "the geometric mean, along the chain, of ")
 
 
 def _evaluate(

@@ -37,7 +37,14 @@ def sample_child(search: Search, node: Node) -> Steps[Node | None]:
     return children[0] if children else None
 
 
-def _grow(search: Search, parents: list[Node], limit: int | None) -> Steps[list[Node]]:
+def expand_in_rollout(search: Search, node: Node) -> Steps[list[Node]]:
+    """Children that are not part of the tree. The node stays a leaf, to be expanded later."""
+    return _grow(search, [node], None, rollout=True)
+
+
+def _grow(
+    search: Search, parents: list[Node], limit: int | None, rollout: bool = False
+) -> Steps[list[Node]]:
     if not parents:
         return []
     proposals = search.roles.policy.propose(search, parents, limit)
@@ -53,8 +60,9 @@ def _grow(search: Search, parents: list[Node], limit: int | None) -> Steps[list[
         child.state
         for parent in parents
         for child in parent.children
-        if child.status != "discarded"
+        if child.status != "discarded" and not rollout
     }
+    status = "rollout" if rollout else "open"
     children, rows = [], []
     for (parent, move), outcome in zip(pairs, outcomes, strict=True):
         if limit:
@@ -65,10 +73,14 @@ def _grow(search: Search, parents: list[Node], limit: int | None) -> Steps[list[
             rows.append(_dropped(move, ON_PATH if outcome.state in paths[parent] else REPEATED))
         else:
             made.add(outcome.state)
-            children.append(child := _adopt(search, parent, outcome, proposed[parent]))
+            children.append(child := _adopt(search, parent, outcome, proposed[parent], status))
             rows.append(_row(search, child, move, child.g, "new"))
-    _close(search, parents)
-    yield search.step("expand", parents, _sentence(search, parents, rows), COLUMNS, rows)
+    sentence = _sentence(search, parents, rows)
+    if rollout:
+        yield search.step("simulate", parents, f"In the rollout: {sentence}", COLUMNS, rows)
+    else:
+        _close(search, parents)
+        yield search.step("expand", parents, sentence, COLUMNS, rows)
     return children
 
 
@@ -169,8 +181,10 @@ def share_of(action: str, proposed: Sequence[Move]) -> float:
     return same[0].prior if same[0].prior and is_listed else len(same) / len(proposed)
 
 
-def _adopt(search: Search, parent: Node, move: Move, proposed: Sequence[Move]) -> Node:
-    child = search.add(parent, move)
+def _adopt(
+    search: Search, parent: Node, move: Move, proposed: Sequence[Move], status: str = "open"
+) -> Node:
+    child = search.add(parent, move, status)
     # Spared for exhaustive retrieval, where a large search would spend much of its time here.
     if search.roles.exhaustive:
         child.share = 1 / len(proposed)

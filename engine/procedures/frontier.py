@@ -17,17 +17,29 @@ class Frontier:
     ) -> None:
         self.search, self.key, self.explain = search, key, explain
         self._heap: list[tuple[float, int, int]] = []
+        # The key of each node that waits, and how many wait at each key.
+        self._keys: dict[int, float] = {}
+        self._sharing: dict[float, int] = {}
         self._revision = -1
         self._taken = 0
 
     def add(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
-            heapq.heappush(self._heap, (self.key(node), self.search.tie_key(node), node.id))
+            heapq.heappush(self._heap, (key := self.key(node), self.search.tie_key(node), node.id))
+            if node.id in self._keys:
+                self._uncount(node)
+            if node.status == "open":
+                self._keys[node.id] = key
+                self._sharing[key] = self._sharing.get(key, 0) + 1
+
+    def _uncount(self, node: Node) -> None:
+        if (key := self._keys.pop(node.id, None)) is not None:
+            self._sharing[key] -= 1
 
     def _peek(self, besides: Node | None = None) -> Node | None:
         search = self.search
         if self._revision != search.revision:
-            self._revision, self._heap = search.revision, []
+            self._revision, self._heap, self._keys, self._sharing = search.revision, [], {}, {}
             self.add(self.nodes())
         while self._heap:
             key, _, index = self._heap[0]
@@ -56,7 +68,7 @@ class Frontier:
         search.round += 1
         self._taken += 1
         if search.forced:
-            node = search.forced.pop(0)
+            self._uncount(node := search.forced.pop(0))
             yield search.step("select", [node], f"Took {search.name(node)}, as you forced.")
             return node
         best = self._peek()
@@ -69,8 +81,9 @@ class Frontier:
         rows = [search.row(best, reason, chosen=True)]
         if rival:
             rows.append(search.row(rival, self.explain(rival)))
-        tie = bool(rival and self.key(rival) == self.key(best))
-        yield search.step("select", [best], sentence, ["the first two in line"], rows, tie)
+        tied = self._sharing.get(self.key(best), 0)
+        self._uncount(best)
+        yield search.step("select", [best], sentence, ["the first two in line"], rows, tied)
         return best
 
 

@@ -17,8 +17,6 @@ from engine.tasks.replies import answer_in, plain_line
 from engine.text import clipped, count, mentions, words_of
 
 PASSAGES = 10
-# The passage of rank k counts exp(-DECAY × k) times.
-DECAY = 0.5
 MAX_PASSAGE = 1000
 
 
@@ -33,7 +31,7 @@ def _passages(graph: KnowledgeGraph, node: Node) -> list[str]:
     return [clipped(text, MAX_PASSAGE) for text in texts[:PASSAGES]]
 
 
-def rank_by_documents(search: Search, nodes: Sequence[Node]) -> Steps[None]:
+def rank_by_documents(search: Search, nodes: Sequence[Node], decay: float) -> Steps[None]:
     """An entity is worth the retrieval scores of its passages among the best, fading by rank."""
     if not (nodes := in_play(nodes)):
         return
@@ -52,7 +50,7 @@ def rank_by_documents(search: Search, nodes: Sequence[Node]) -> Steps[None]:
     ]
     values = dict.fromkeys(nodes, 0.0)
     for rank, (score, node) in enumerate(sorted(scored, key=lambda pair: -pair[0])[:PASSAGES]):
-        values[node] += score * math.exp(-DECAY * rank)
+        values[node] += score * math.exp(-decay * rank)
     for node, value in values.items():
         search.update(node, value=round(value, 6))
     formula = " The values come from matching the question's words in the documents, with no call."

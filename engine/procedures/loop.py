@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from engine.errors import BadInput
 from engine.node import Node
-from engine.procedures.answers import by_visits
+from engine.procedures.answers import by_visits, level_in_visits
 from engine.procedures.expand import news
 from engine.procedures.mcts import choices
 from engine.procedures.select import is_goal
@@ -139,6 +139,6 @@ def commit(search: Search) -> Steps[None]:
     search.forced = [node for node in search.forced if node is not best]
     _abandon(search, [node for rival in ranked[1:] for node in rival.subtree()])
     rows = [search.row(node, node.visits, node.value, chosen=node is best) for node in ranked]
-    tie = [(n.visits, n.value) for n in ranked[1:2]] == [(best.visits, best.value)]
+
     sentence = f"Committed to {search.name(best)}, the most visited; the search goes on from there."
-    yield search.step("prune", [best], sentence, ["visits", "Q"], rows, tie)
+    yield search.step("prune", [best], sentence, ["visits", "Q"], rows, level_in_visits(ranked))

@@ -51,18 +51,23 @@ def select_leaf(search: Search, exploration: float) -> Steps[Node]:
 
 
 def select_child(search: Search, parent: Node, exploration: float) -> Steps[Node]:
-    """By UCT, Q + c·√(ln N / n) with unvisited children first; or by PUCT, Q + c·P·√N / (1 + n)."""
+    """By UCT, Q + c·√(ln N / n) with unvisited children first; or by PUCT, Q + c·P·√N / (1 + n).
+
+    P-UCB is PUCT with √(ln N) in place of √N.
+    """
     if not (children := choices(parent)):
         return parent
     rule, total = getattr(search.settings, "selection", "uct").upper(), max(parent.visits, 1)
+    has_prior = rule != "UCT"
 
     def bonus(child: Node) -> float:
-        if rule == "PUCT":
-            return exploration * child.share * math.sqrt(total) / (1 + child.visits)
+        if has_prior:
+            growth = math.sqrt(total if rule == "PUCT" else math.log(total))
+            return exploration * child.share * growth / (1 + child.visits)
         return exploration * math.sqrt(math.log(total) / child.visits) if child.visits else math.inf
 
     def score(child: Node) -> float:
-        if bonuses[child] == math.inf or (rule == "PUCT" and child.value is None):
+        if bonuses[child] == math.inf or (has_prior and child.value is None):
             return bonuses[child]
         return bonuses[child] - search.rank(child.value)
 
@@ -82,7 +87,7 @@ def select_child(search: Search, parent: Node, exploration: float) -> Steps[Node
     elif len(ranked) == 1:
         reason = "it is the only child"
     elif bonuses[best] < math.inf:
-        q = 0 if best.value is None and rule == "PUCT" else best.value
+        q = 0 if best.value is None and has_prior else best.value
         reason = (
             f"its {rule} is highest, Q {number(q)} + exploration {number(bonuses[best])} "
             f"= {number(scores[best])}"
@@ -90,8 +95,8 @@ def select_child(search: Search, parent: Node, exploration: float) -> Steps[Node
     else:
         reason = "it is unvisited, and those go first"
         reason += "" if best.value is None else f", best value first ({number(best.value)})"
-    tie = best not in wanted and len(ranked) > 1 and keys[best] == keys[ranked[1]]
-    prior = ["prior"] * (rule == "PUCT")
+    tied = 0 if best in wanted else [*keys.values()].count(keys[best])
+    prior = ["prior"] * has_prior
     rows = [
         search.row(
             c, *[c.share] * len(prior), c.visits, c.value, bonuses[c], scores[c], chosen=c is best
@@ -100,6 +105,6 @@ def select_child(search: Search, parent: Node, exploration: float) -> Steps[Node
     ]
     sentence = f"Chose {search.name(best)} below {search.name(parent)}: {reason}."
     yield search.step(
-        "select", [best], sentence, [*prior, "visits", "Q", "exploration", rule], rows, tie
+        "select", [best], sentence, [*prior, "visits", "Q", "exploration", rule], rows, tied
     )
     return best

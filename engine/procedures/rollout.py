@@ -4,9 +4,10 @@ from typing import Any
 
 from engine.models.base import EXACT
 from engine.node import Node
-from engine.procedures.evaluate import scores_of
+from engine.procedures.evaluate import reward, scores_of
+from engine.procedures.expand import expand_in_rollout
 from engine.procedures.mcts import is_terminal
-from engine.procedures.select import is_goal, is_success
+from engine.procedures.select import is_goal, is_success, pick_best
 from engine.roles.programs import completion_of, run_tests
 from engine.roles.reviews import reflect_on
 from engine.search import Search, Steps
@@ -38,12 +39,35 @@ def random_rollout(
     return node
 
 
+def guided_rollout(search: Search, start: Node) -> Steps[Node]:
+    """Sample moves, value them and take the best, until the attempt ends. Returns where."""
+    node = start
+    while _can_go_on(search, node):
+        children = yield from expand_in_rollout(search, node)
+        yield from reward(search, children)
+        best = yield from pick_best(search, children)
+        for child in children:
+            if child is not best and child.status == "rollout":
+                search.update(child, status="discarded")
+        if not best:
+            break
+        node = best
+    return node
+
+
+def _can_go_on(search: Search, node: Node) -> bool:
+    if node.status not in ("open", "rollout") or node.depth >= search.depth_limit:
+        return False
+    return not (is_goal(search, node) or search.task.is_over(node.state))
+
+
 def complete(search: Search, node: Node) -> Steps[Node]:
     """Have the model finish the program. The result hangs off the tree, and is never selected."""
     if node.status == "pruned" or is_goal(search, node):
         return node
-    move = completion_of(search, node)
-    assert move
+    if not (move := completion_of(search, node)):
+        yield search.step("simulate", [node], "The model did not complete the program.")
+        return node
     program = search.add(node, move)
     program.available = False
     lines = count(len(move.state.text.strip().splitlines()), "line")

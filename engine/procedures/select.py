@@ -67,12 +67,11 @@ def pick_best(search: Search, nodes: Sequence[Node]) -> Steps[Node | None]:
     forced = best in search.forced
     if forced:
         search.forced.remove(best)
-    ranks = [search.rank(node.value) for node in ranked[:2]]
-    tie = not forced and len(ranks) == 2 and ranks[0] == ranks[1]
+    tied = 0 if forced else search.level_with(best, ranked)
     reason = "as you forced" if forced else f"the best of {len(ranked)} at {number(best.value)}"
     rows = [search.row(node, node.value, chosen=node is best) for node in ranked]
     sentence = f"The rollout goes on with {search.name(best)}, {reason}."
-    yield search.step("simulate", [best], sentence, ["value"], rows, tie)
+    yield search.step("simulate", [best], sentence, ["value"], rows, tied)
     return best
 
 

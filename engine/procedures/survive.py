@@ -42,8 +42,10 @@ def keep_better_half(search: Search, brood: Sequence[Node]) -> Steps[list[Node]]
     sentence = f"Kept the better half: {len(kept)} of {len(brood)}."
     if len(kept) < len(brood) // 2:
         sentence = f"Kept the {len(kept)} of {len(brood)} that work."
-    edge = [(n.value, n.effort) for n in order[len(kept) - 1 : len(kept) + 1]]
-    yield _cut(search, order, kept, "prune", sentence, tie=len(edge) == 2 and edge[0] == edge[1])
+    merits = [(node.value, node.effort) for node in order]
+    edge = merits[len(kept) - 1 : len(kept) + 1]
+    tied = merits.count(edge[0]) if len(edge) == 2 and edge[0] == edge[1] else 0
+    yield _cut(search, order, kept, "prune", sentence, tied)
     return kept
 
 
@@ -66,13 +68,13 @@ def _working(nodes: Sequence[Node]) -> list[Node]:
 
 
 def _cut(
-    search: Search, order: list[Node], kept: list[Node], phase: str, said: str, tie: bool = False
+    search: Search, order: list[Node], kept: list[Node], phase: str, said: str, tied: int = 0
 ) -> Step:
     for node in order:
         if node not in kept:
             search.update(node, status="pruned")
     rows = [search.row(n, f"{n.value:.0%}", n.effort, chosen=n in kept) for n in order]
-    return search.step(phase, kept, said, COLUMNS, rows, tie)
+    return search.step(phase, kept, said, COLUMNS, rows, tied)
 
 
 def best_of_all(search: Search) -> Steps[Node | None]:
@@ -83,8 +85,8 @@ def best_of_all(search: Search) -> Steps[Node | None]:
     reason = "as you forced" if best in search.forced else "the best of all generations"
     sentence = f"Chose {search.name(best)} of generation {heuristic_of(best).generation}, {reason}."
     rows = [search.row(n, f"{n.value:.0%}", n.effort, chosen=n is best) for n in order[:10]]
-    tie = [(n.value, n.effort) for n in order[1:2]] == [(best.value, best.effort)]
-    yield search.step("select", [best], sentence, COLUMNS, rows, tie)
+    tied = [(n.value, n.effort) for n in order].count((best.value, best.effort))
+    yield search.step("select", [best], sentence, COLUMNS, rows, tied)
     return best
 
 

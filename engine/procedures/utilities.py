@@ -76,7 +76,10 @@ def _place(action: str, memory: list[list[str]]) -> float:
 
 
 def weigh_by_distance(search: Search, nodes: Sequence[Node]) -> Steps[None]:
-    """A step closes its share of the gap to 1 if it is right, and opens as much if it is wrong."""
+    """A step closes its share of the gap to 1 if it is right, and opens as much if it is wrong.
+
+    One from which the goal cannot be reached has no share, and is worth nothing.
+    """
     if not (nodes := in_play(nodes)):
         return
     scores, going = scores_of(search, nodes), [n for n in nodes if not is_goal(search, n)]
@@ -85,9 +88,13 @@ def weigh_by_distance(search: Search, nodes: Sequence[Node]) -> Steps[None]:
     for node, score in zip(nodes, scores, strict=True):
         earlier = (n.reward for n in reversed(search.line(node)[:-1]) if n.reward is not None)
         before, left, quality = next(earlier, 0.0), distances.get(node, 0.0), None
-        if score is not None and left is not None:
+        if left == math.inf:
+            quality = 0.0
+        elif score is not None and left is not None:
             quality = round(max(before + (1 - before) / (left + 1) * (2 * score - 1), 0), 6)
         search.update(node, h=left, reward=quality, value=quality, unparsed=quality is None)
         cells[node] = (before, score, left)
     formula = " v = v before + (1 − v before) × (2 × score − 1) / (steps left + 1), at least 0."
+    if math.inf in distances.values():
+        formula += " Where the goal is called impossible, v = 0."
     yield from report(search, cells, ["v before", "score", "steps left", "v"], formula)

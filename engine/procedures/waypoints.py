@@ -23,9 +23,10 @@ class Route:
 
     targets: list[Cell]
 
-    def advance(self, search: Search, nodes: Sequence[Node]) -> bool:
-        """Move on to the next target if one of the nodes is at this one."""
-        places, before = {search.task.place(node.state) for node in nodes}, len(self.targets)
+    def advance(self, search: Search, node: Node) -> bool:
+        """Move on to the next target if this one is a neighbour of the node, new or not."""
+        task, before = search.task, len(self.targets)
+        places = {task.place(move.state) for move in task.moves(node.state)}
         while len(self.targets) > 1 and self.targets[0] in places:
             del self.targets[0]
         return len(self.targets) < before

@@ -17,6 +17,7 @@ from engine.text import clipped
 T = TypeVar("T")
 
 CUT_OFF = "lost a last line to the token limit (raise max_reply_tokens)"
+NO_TOKEN = "held no token to use (a model that thinks first cannot be asked for just one)"
 LOGPROBS = {"logprobs": True}
 
 
@@ -42,12 +43,14 @@ def request(
 ) -> Request:
     """A request whose prompt describes `at`, filed under the node `about`."""
     task = search.task
-    prompt = Template(search.prompts.get(template) or built_in()[template]).safe_substitute(
+    text = search.prompts.get(template) or built_in(task.prompt_style)[template]
+    prompt = Template(text).safe_substitute(
         words,
         rules=task.statement(),
         situation=situation(search, at),
         now=task.describe(at.state) if task.label == "state" else "here",
         noun=task.move_noun,
+        last=at.action or "",
     )
     search.templates_used.setdefault(template, prompt)
     settings = search.settings
@@ -70,7 +73,8 @@ def consult(
         if PROMPT_CLIPPED in call.reply.notes:
             search.note_flaw("came from a prompt that the server probably clipped")
         if reading is None:
-            search.note_call(call.id, None, fault_of(call.reply))
+            one_token = asked.params["max_tokens"] == 1 and call.reply.finish_reason == "length"
+            search.note_call(call.id, None, NO_TOKEN if one_token else fault_of(call.reply))
         else:
             cut_off = call.reply.finish_reason == "length" and asked.params["max_tokens"] > 1
             search.note_call(call.id, show(reading), CUT_OFF if cut_off else None)

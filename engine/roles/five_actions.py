@@ -25,8 +25,9 @@ REPLY_LABEL = re.compile(r"(?i)^\W*(?:reply|answer)\W*?: ?")
 class FiveActions:
     name: ClassVar[str] = "five-actions"
     about: ClassVar[str] = (
-        "A1 one thought; A2 all the remaining ones; A3 a sub-question with its answer; A4 the last "
-        "sub-question again, after A3 only; A5 the problem restated, at the start only."
+        "A1 one thought; A2 all the remaining ones; A3 a sub-question with its answer, but not "
+        "after A1; A4 the last sub-question again, after A3 only; A5 the problem restated, at the "
+        "start only."
     )
 
     def propose(
@@ -44,7 +45,7 @@ class FiveActions:
         for plan in ask_for_plans(search, [plan_request(search, node)] * samples):
             if plan:
                 moves.append(_step(node, "A2", plan[-1].action, [Entry(m.action) for m in plan]))
-        kinds = {"A3": "sub_question"}
+        kinds = {} if str(node.action).startswith("A1") else {"A3": "sub_question"}
         kinds |= {"A4": "again"} if str(node.action).startswith("A3") else {}
         kinds |= {} if node.parent else {"A5": "restatement"}
         requests = [

@@ -18,6 +18,7 @@ _MODEL_POLICIES: list[Callable[[int], Policy]] = [
     policies.ReasoningPolicy,
     policies.ReactPolicy,
     policies.BatchPolicy,
+    policies.ListOrSample,
     distributions.LogprobPolicy,
     distributions.VerbalisedPolicy,
     distributions.SelfConsistencyPolicy,

@@ -17,7 +17,9 @@ from engine.roles.consult import (
     request,
 )
 from engine.search import Search
-from engine.tasks.base import Move
+from engine.tasks.base import Move, Offer
+
+MAX_LISTED = 100
 
 CHOICE_LABEL = re.compile(r"(?i)\W*(?:next |final )?(?:move|action)\W*?: ?")
 
@@ -67,6 +69,40 @@ class SampledPolicy:
         return [move_request(search, node, "one_move") for node in nodes]
 
 
+@dataclass(frozen=True)
+class ListOrSample:
+    """Asked for several free-text steps at once, a model writes one solution, a step to a line."""
+
+    name: ClassVar[str] = "list-or-sample"
+    about: ClassVar[str] = (
+        "One call lists the moves, and all count unless breadth is set. Where a step is free text, "
+        "each is sampled in a call of its own, and one that repeats its own path is dropped."
+    )
+    breadth: int
+
+    def propose(
+        self, search: Search, nodes: Sequence[Node], limit: int | None = None
+    ) -> list[list[Move]]:
+        if Offer.MOVES not in search.task.offers:
+            sampled = SampledPolicy(self.breadth).propose(search, nodes, limit)
+            return [_new_steps(search, *pair) for pair in zip(nodes, sampled, strict=True)]
+        if limit or search.settings.breadth:
+            return BatchPolicy(self.breadth).propose(search, nodes, limit)
+        requests = [move_request(search, n, "several_moves", count=self.breadth) for n in nodes]
+        return [moves or [] for moves in ask_for_moves(search, requests, most=MAX_LISTED)]
+
+
+def _new_steps(search: Search, node: Node, moves: list[Move]) -> list[Move]:
+    """A line of a program may rightly come twice. A step of reasoning does not."""
+    if Offer.THOUGHTS not in search.task.offers:
+        return moves
+    made = {action.casefold() for action in node.actions()}
+    new = [move for move in moves if move.action.casefold() not in made]
+    for _ in range(len(moves) - len(new)):
+        search.note_flaw("repeated an earlier step, and went unused")
+    return new
+
+
 class ReasoningPolicy(SampledPolicy):
     name = "reasoning"
     about = "Each call reasons first, then gives one move."
@@ -107,7 +143,11 @@ def move_request(
     return request(search, node, node, template, question, params, **words)
 
 
-def ask_for_moves(search: Search, requests: Sequence[Request]) -> list[list[Move] | None]:
+def ask_for_moves(
+    search: Search, requests: Sequence[Request], most: int | None = None
+) -> list[list[Move] | None]:
+    """Of each reply, as many moves as were asked for; or up to `most`."""
+
     def read(text: str, asked: Request, reply: Reply) -> list[Move] | None:
         lines, (state, count) = text.splitlines(), (asked.question.state, asked.question.count)
         if count == 1:
@@ -121,7 +161,7 @@ def ask_for_moves(search: Search, requests: Sequence[Request]) -> list[list[Move
         moves = by_line[0] if len(by_line) == 1 else [moves[0] for moves in by_line]
         if not moves and not re.search(r"^\W*none\W*$|\bno (\w+ )?moves?\b", text.lower()):
             return None
-        return [move._replace(likelihood=reply.likelihood) for move in moves[:count]]
+        return [move._replace(likelihood=reply.likelihood) for move in moves[: most or count]]
 
     return consult_or_recall(search, "policy", requests, read, show_moves)
 

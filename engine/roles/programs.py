@@ -29,6 +29,12 @@ def _continue(search: Search, node: Node, kind: str, **params: object) -> Reques
     return request(search, node, node, "program", question, params, program=program)
 
 
+def _wrote_no_code(reply: Reply) -> bool:
+    """An empty reply ends the program only if the model itself stopped, and was not thinking."""
+    thinking = reply.text.lstrip().startswith("<think>") or (reply.reasoning and not reply.text)
+    return bool(thinking) or (not reply.text and reply.finish_reason not in ("stop", None))
+
+
 @dataclass(frozen=True)
 class NextTokens:
     name: ClassVar[str] = "tokens"
@@ -41,7 +47,9 @@ class NextTokens:
         task = search.task
         assert isinstance(task, Code)
 
-        def read(text: str, asked: Request, reply: Reply) -> list[Move]:
+        def read(text: str, asked: Request, reply: Reply) -> list[Move] | None:
+            if _wrote_no_code(reply):
+                return None
             odds = reply.logprobs[0] if reply.logprobs else {reply.text: 0.0}
             likeliest = sorted(odds, key=lambda token: -odds[token])
             return [
@@ -61,7 +69,9 @@ def completion_of(search: Search, node: Node) -> Move | None:
     task = search.task
     assert isinstance(task, Code)
 
-    def read(text: str, asked: Request, reply: Reply) -> Move:
+    def read(text: str, asked: Request, reply: Reply) -> Move | None:
+        if _wrote_no_code(reply):
+            return None
         fenced = re.match(r"\s*```\w*(\n.*)", reply.text, re.DOTALL)
         rest = fenced[1] if fenced else reply.text
         if reply.finish_reason == "length":

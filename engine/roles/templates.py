@@ -8,12 +8,14 @@ from engine.errors import BadInput, unknown
 
 MAX_TEMPLATE_CHARACTERS = 50_000
 # Any template may use these.
-SHARED_WORDS = ("rules", "situation", "now", "noun")
+SHARED_WORDS = ("rules", "situation", "now", "noun", "last")
 
 
 @cache
-def built_in() -> dict[str, str]:
-    paths = sorted((Path(__file__).parent / "prompts").glob("*.txt"))
+def built_in(style: str = "") -> dict[str, str]:
+    """A task's `prompt_style` names a folder of templates that take the place of the usual ones."""
+    folder = Path(__file__).parent / "prompts"
+    paths = [*sorted(folder.glob("*.txt")), *sorted((folder / style).glob("*.txt"))]
     return {path.stem: path.read_text("utf-8").strip() for path in paths}
 
 

@@ -77,6 +77,7 @@ class Task(ABC, Generic[State]):
     generator_settings: ClassVar[type[Settings]] = Settings
     # Whether a node is best named by its "state" or by its "action".
     label: ClassVar[str] = "action"
+    prompt_style: ClassVar[str] = ""
     # How a model is asked to write a move and a state.
     move_format: str
     state_format: ClassVar[str]

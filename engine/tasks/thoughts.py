@@ -18,10 +18,13 @@ NO_ANSWER = f"{ANSWER}none; a simulated model cannot read the problem"
 class ThoughtTask(ChainTask):
     offers = frozenset({Offer.UNDO, Offer.THOUGHTS})
     has_judge = False
+    prompt_style = "reasoning"
     move_format = (
         'A step is one sentence of reasoning. The last step is "Answer: " and then the answer.'
     )
-    plan_format = 'Write one step per line, and end with a line "Answer: …".'
+    plan_format = (
+        'Write one step per line. After the last step, write "Answer: " and the final answer.'
+    )
     answer_format = 'Write only one line: "Answer: " and then the answer.'
     last_call = 'This is the last step, so it must be "Answer: " and the answer.\n'
     horizon = 6

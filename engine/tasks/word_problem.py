@@ -38,8 +38,8 @@ class WordProblem(ThoughtTask):
     settings = RecordSettings
     generator_settings = GeneratorSettings
     move_format = (
-        "A step is one sentence with one calculation and its result. When the result is known, "
-        'the step is "Answer: " and the number.'
+        "A step is one short sentence with one calculation and its result. If the steps so far "
+        'have already found what the problem asks for, write only "Answer: " and that number.'
     )
     answer_format = 'Write only one line: "Answer: " and the number.'
     horizon = 10

@@ -24,7 +24,7 @@ RELEASES = sorted((DATA / "releases").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda p: p.name)
 PAUSED = {release: json.loads((release / "paused.json").read_text("utf-8")) for release in RELEASES}
 # The paused runs that a corrected rule stops. No other may stop.
-STOPPED: set[str] = set()
+STOPPED = {"beam-llm", "lats", "rest-mcts", "rstar"}
 # Those that re-execute, but whose later steps follow a corrected rule.
 GO_ON_DIFFERENTLY: set[str] = set()
 

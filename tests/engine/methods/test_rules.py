@@ -56,7 +56,7 @@ def test_astar_explains_f_and_owns_up_to_ties():
     untied, tied = [step.why for step in steps_of(first) if step.change.phase == "select"][:2]
     assert not untied.tie
     assert tied.tie
-    assert "f = g + h = 1 + 1 = 2. The tie was decided by order" in tied.sentence
+    assert "f = g + h = 1 + 1 = 2. A tie between 2 was decided by order" in tied.sentence
 
 
 def test_astar_moves_and_reopens_a_node_when_it_finds_a_cheaper_way(server):
@@ -85,7 +85,7 @@ def test_a_beam_cuts_to_its_width_and_names_the_cut():
         "open",
         "pruned",
     ]
-    assert "went to “(1, 0)” (3), ahead of “(2, 1)” (3). The tie" in cut.why.sentence
+    assert "went to “(1, 0)” (3), ahead of “(2, 1)” (3). A tie between 3" in cut.why.sentence
 
 
 def test_tot_believes_a_thought_and_the_judge_does_not(server):
@@ -196,3 +196,19 @@ def test_lats_acts_for_real_reflects_and_stops_at_the_first_success(server):
     assert steps_of(run)[1].why.feedback
     assert "Lesson from an earlier attempt: Go east." in run.calls().prompt.iloc[-1]
     assert (run.summary()["status"], steps_of(run)[-1].why.round) == ("solved", 2)
+
+
+@pytest.mark.parametrize("method", ["bfs", "ucs", "astar", "beam"])
+def test_a_tie_says_how_many_tied(method):
+    run = exact(
+        ".....\n.....\n..S..\n.....\n....G", method, **{"width": 3} if method == "beam" else {}
+    )
+    ties = 0
+    for number, step in enumerate(steps_of(run)):
+        if step.why.tie:
+            waiting = [n for n in tree_of(run, number - 1).values() if n["status"] == "open"]
+            figure = "depth" if method == "bfs" else "value"
+            edge = tree_of(run)[str(step.change.focus[-1])][figure]
+            assert f"A tie between {[n[figure] for n in waiting].count(edge)} " in step.why.sentence
+            ties += 1
+    assert ties

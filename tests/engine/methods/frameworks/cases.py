@@ -2,6 +2,7 @@
 
 import re
 
+import searchlens
 from tests.support import steps_of, tree_of
 
 PROBLEM = "How many?\n#### 7"
@@ -11,6 +12,11 @@ def last_step(prompt):
     """The latest step of the chain in a prompt; empty at the start."""
     chain = re.search(r"So far:\n(.*?)(?:\n\n|\nProposed|\nPossible|\nNext)", prompt, re.DOTALL)
     return chain[1].rpartition("\n")[2] if chain else ""
+
+
+def differs(method):
+    """What the Catalogue says of how a method differs from its paper."""
+    return next(entry["differs"] for entry in searchlens.list_methods() if entry["name"] == method)
 
 
 def by_action(run, field="value", at=None):

@@ -8,9 +8,9 @@ from itertools import cycle
 import pytest
 
 import searchlens
-from tests.engine.methods.frameworks.cases import PROBLEM, by_action, last_step
+from tests.engine.methods.frameworks.cases import PROBLEM, by_action, differs, last_step
 from tests.stand_in import with_odds
-from tests.support import scripted
+from tests.support import scripted, steps_of, task
 
 GRAPH = """question: Which sea does the river of Ayby reach?
 answer: Grey Sea
@@ -41,17 +41,35 @@ def guided_beam(server, **settings):
     return scripted(server, "word-problem", PROBLEM, "beam-llm", answer, breadth=2, **settings)
 
 
-def test_beam_llm_multiplies_geometric_means_of_likelihood_and_correctness_along_a_chain(server):
-    run = guided_beam(server, selection="top-k", width=1)
-    # √(0.81 × 0.16), √(0.25 × 1), and then 0.5 × √(1 × 0.64).
-    assert by_action(run) == pytest.approx({"a is 1": 0.36, "b is 2": 0.5, "Answer: 7": 0.4})
+def test_beam_llm_values_a_chain_at_the_geometric_mean_of_its_steps_and_keeps_the_best(server):
+    run = guided_beam(server, width=1)
+    # √(0.81 × 0.16), √(0.25 × 1), and then the mean of 0.5 and √(1 × 0.64).
+    values = {"a is 1": 0.36, "b is 2": 0.5, "Answer: 7": math.sqrt(0.5 * 0.8)}
+    assert by_action(run) == pytest.approx(values)
+    assert "Kept 1 of 2" in steps_of(run)[3].why.sentence
+
+
+def test_beam_llm_prefers_four_good_steps_to_one_fair_one(server):
+    first = cycle(["Answer: 1", "a is 1"])
+    after = {"a is 1": "b is 2", "b is 2": "c is 3", "c is 3": "Answer: 7"}
+
+    def answer(prompt):
+        step = last_step(prompt)
+        if "(A) Correct" in prompt:
+            p = 0.7 if step == "Answer: 1" else 0.9
+            return with_odds("A", {"A": p, "B": 1 - p})
+        return after.get(step) or next(first)
+
+    run = scripted(server, "word-problem", PROBLEM, "beam-llm", answer, breadth=2, weight=1)
+    # Their product, 0.66, would lose.
+    assert by_action(run)["Answer: 7"] == pytest.approx(0.9)
     assert run.summary()["status"] == "solved"
 
 
-def test_beam_llm_draws_its_beam_with_odds_exp_of_value_over_tau(server):
-    run = guided_beam(server, width=1, noise=0.14)
+def test_beam_llm_draws_its_beam_with_odds_value_to_the_power_of_one_over_tau(server):
+    run = guided_beam(server, width=1, noise=0.15)
     kept = Counter()
-    for seed in range(60):
+    for seed in range(100):
         again = searchlens.run(
             "word-problem",
             PROBLEM,
@@ -64,9 +82,43 @@ def test_beam_llm_draws_its_beam_with_odds_exp_of_value_over_tau(server):
             settings=run.summary()["settings"],
         )
         kept.update(a for a, status in by_action(again, "status").items() if status == "open")
-    # exp(0.36 / 0.14) : exp(0.5 / 0.14) is 1 : e, so the worse step wins 27% of draws; 16 ± 3.4.
-    assert 8 <= kept["a is 1"] <= 24
-    assert kept.total() == 60
+    # (0.36 / 0.5)^(1 / 0.15) is 0.11, so the worse step wins 10 ± 3. By exp(value / τ), 28 ± 4.5.
+    assert 3 <= kept["a is 1"] <= 17
+    assert kept.total() == 100
+
+
+def test_tot_takes_every_move_listed_unless_breadth_is_set(server):
+    game = task("game24", "1 2 3 7")
+    listed = "\n".join(map(game.write_move, game.moves(game.initial)[:11]))
+
+    def children(**settings):
+        def answer(prompt):
+            return "likely" if "sure, likely or" in prompt else listed
+
+        run = scripted(server, "game24", "1 2 3 7", "tot-bfs", answer, depth=1, **settings)
+        return len(steps_of(run)[1].why.rows)
+
+    assert (children(samples=1), children(samples=1, breadth=4)) == (11, 4)
+
+
+def test_tot_samples_free_text_steps_one_by_one_and_drops_one_that_repeats_its_path(server):
+    steps = {"": cycle(["a is 1", "b is 2"]), "a is 1": cycle(["A is 1", "Answer: 7"])}
+
+    def answer(prompt):
+        # Asked for a list, a real model writes one solution's steps.
+        assert "one per line" not in prompt
+        return "sure" if "sure, likely or" in prompt else next(steps[last_step(prompt)])
+
+    run = scripted(server, "word-problem", PROBLEM, "tot-bfs", answer, width=1, breadth=2)
+    assert by_action(run, "depth") == {"a is 1": 1, "b is 2": 1, "Answer: 7": 2}
+    assert "1 reply repeated an earlier step" in steps_of(run)[4].why.sentence
+
+
+def test_tot_takes_a_claimed_goal_unchecked_and_the_catalogue_says_so(server):
+    reply = "4 + 9 = 24 (left: 24)"
+    run = scripted(server, "game24", "4 9 10 13", "tot-bfs", lambda _: reply)
+    assert "claims a solution, but the judge rejects it" in run.summary()["message"]
+    assert "the first to claim the goal is the answer, unchecked" in differs("tot-bfs")
 
 
 def test_pathfinder_keeps_the_chain_most_like_the_others_and_asks_for_no_judgement(server):
@@ -113,7 +165,7 @@ def test_tog_prunes_relations_before_it_sees_entities_and_reads_no_documents(ser
 def test_tog2_ranks_entities_by_their_documents_and_answers_from_them(server):
     run = scripted(server, "knowledge-graph", GRAPH, "tog2", graph_answers, width=2)
     # Both passages have "Ayby"; only the Esk's has sea, does, the, river and reach.
-    esk, marshire = math.log(2) + 5 * math.log(3), math.log(2) * math.exp(-0.5)
+    esk, marshire = math.log(2) + 5 * math.log(3), math.log(2) * math.exp(-0.8)
     assert by_action(run)["take Esk"] == pytest.approx(esk)
     assert by_action(run)["take Marshire"] == pytest.approx(marshire)
     assert run.summary()["solution"][-2:] == ["take Esk", "Answer: Grey Sea"]

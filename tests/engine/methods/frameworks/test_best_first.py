@@ -45,6 +45,12 @@ def test_llm_astar_adds_the_distance_to_a_waypoint_and_revalues_the_frontier_whe
     assert run.summary()["calls"] == 1
 
 
+def test_llm_astar_passes_a_waypoint_that_was_generated_before_it_became_the_target(server):
+    field = "\n".join("S" + "." * 18 + "G" if y == 4 else "." * 20 for y in range(9))
+    run = scripted(server, "grid", field, "llm-astar", lambda _: "Waypoints: (5, 4), (3, 3)")
+    assert run.summary()["status"] == "solved" and run.summary()["expanded"] <= 22
+
+
 @pytest.mark.parametrize(("rule", "g"), [("min", 0.4), ("max", 0.8), ("sum", 1.2), ("last", 0.8)])
 def test_q_star_maximises_aggregated_rewards_plus_the_best_discounted_q(server, rule, g):
     first = cycle([("west", 0.5), ("east", 0.4)])

@@ -8,8 +8,15 @@ import pytest
 
 import searchlens
 from engine.tasks.code_samples import SAMPLES
-from tests.engine.methods.frameworks.cases import PROBLEM, by_action, chosen, last_step, of_phase
-from tests.stand_in import now, with_odds
+from tests.engine.methods.frameworks.cases import (
+    PROBLEM,
+    by_action,
+    chosen,
+    differs,
+    last_step,
+    of_phase,
+)
+from tests.stand_in import completion, now, with_odds
 from tests.support import scripted, steps_of, tree_of
 
 HOUSE = "put a mug on the desk\nshelf: mug\ncabinet: plate\ndesk: pen"
@@ -112,6 +119,42 @@ def test_rstar_has_five_actions_and_only_in_their_places(server):
     }
 
 
+def test_rstar_asks_no_sub_question_straight_after_a_thought(server):
+    def answer(prompt):
+        return "a is 1" if "on one line, and stop" in prompt else rstar_answers(prompt)
+
+    run = scripted(server, "word-problem", PROBLEM, "rstar", answer, depth=2)
+    tree = tree_of(run)
+    [thought] = [id for id, n in tree.items() if n["action"] == "A1: a is 1" and n["depth"] == 1]
+    assert [n["action"][:2] for n in tree.values() if n["parent"] == thought] == ["A1", "A2"]
+    settings = run.summary()["settings"]
+    assert [settings[name] for name in ("exploration", "iterations", "samples")] == [2, 16, 10]
+
+
+def test_lats_keeps_rollouts_out_of_the_tree_and_samples_again_with_its_reflection(server):
+    def answer(prompt):
+        if "next attempt" in prompt:
+            return "Turn south."
+        if "Score: N" in prompt:
+            return "Score: 5"
+        # The same move however often it is asked, until it has learnt.
+        return "south" if "Turn south" in prompt and now(prompt) == "(1, 0)" else "east"
+
+    run = scripted(server, "grid", "S...\n#G##", "lats", answer)
+    after_one = tree_of(run, steps_of(run).index(of_phase(run, "backup")[0])).values()
+    assert [n["status"] for n in after_one] == ["expanded", "open", "discarded", "discarded"]
+    assert run.summary()["solution"] == [[0, 0], [1, 0], [1, 1]]
+
+
+def test_rap_tries_unvisited_children_first_and_the_catalogue_says_how_its_authors_differ():
+    run = searchlens.run("blocksworld", method="rap", model="sim:0.7", seed=1)
+    choices = [step.why.rows for step in of_phase(run, "select") if "UCT" in step.why.columns]
+    mixed = [rows for rows in choices if len({row.cells[0] == 0 for row in rows}) == 2]
+    assert mixed and all(rows[0].chosen and rows[0].cells[0] == 0 for rows in mixed)
+    for difference in ("partial progress", "100", "sums the rewards", "quick reward"):
+        assert difference in differs("rap")
+
+
 def test_rstar_rewards_agreement_but_lets_the_second_model_overrule_it(server):
     server.answer = lambda prompt, body: (
         "Answer: 7" if body["model"] == "second" else rstar_answers(prompt)
@@ -157,12 +200,45 @@ def test_pg_td_takes_token_probabilities_as_priors_and_backs_up_the_best_pass_ra
         base_url=server.url,
         settings={"iterations": 3},
     )
-    assert [row.cells[0] for row in of_phase(run, "select")[0].why.rows] == [0.6, 0.3]
+    first, second = (step.why.rows for step in of_phase(run, "select")[:2])
+    assert [row.cells[0] for row in first] == [0.6, 0.3]
+    # c · prior · √(ln N) / (1 + n), after two visits to the root and one to its first child.
+    bonus = 4 * 0.6 * math.sqrt(math.log(2)) / 2
+    assert (second[0].cells[0], second[0].cells[3]) == (0.6, pytest.approx(bonus))
     # The programs pass 1, 0 and 2 of the two public tests. A mean would fall to 0.25.
     assert [step.why.rows[0].cells[2] for step in of_phase(run, "backup")] == [0.5, 0.5, 1]
     assert run.summary()["status"] == "solved"
     tested = list(run.calls().query("role == 'sandbox'").prompt)
     assert ["[-2, 2]" in program for program in tested] == [False, False, False, True]
+
+
+def test_pg_td_does_not_take_a_thinking_models_empty_reply_for_the_end_of_the_program(server):
+    reply = completion("", "length")
+    reply["choices"][0]["message"]["reasoning_content"] = "Okay"
+    server.answer = lambda prompt, body: reply
+    run = searchlens.run("code", method="pg-td", model="openai:x", base_url=server.url)
+    summary = run.summary()
+    assert (summary["status"], summary["solution"], summary["nodes"]) == ("failed", None, 1)
+    assert "a model that thinks first" in summary["message"]
+
+
+def test_rest_mcts_gives_nothing_to_a_step_from_which_the_goal_is_impossible(server):
+    steps = {"": cycle(["a is 1"]), "a is 1": cycle(["b is 2", "c is 3"])}
+    left, marks = {"a is 1": 1, "b is 2": "impossible", "c is 3": 1}, {"a is 1": 10, "b is 2": 1}
+
+    def answer(prompt):
+        step = last_step(prompt)
+        if "Estimate: N" in prompt:
+            return f"Estimate: {left[step]}"
+        if "Score: N" in prompt:
+            return f"Score: {marks.get(step, 4)}"
+        return "Answer: 7" if "step by step" in prompt else next(steps[step])
+
+    run = scripted(server, "word-problem", PROBLEM, "rest-mcts", answer, breadth=2, iterations=2)
+    rewards = by_action(run, "reward")
+    assert [rewards[step] for step in ("a is 1", "b is 2", "c is 3")] == [0.5, 0, 0.45]
+    assert run.summary()["settings"]["exploration"] == pytest.approx(0.4 * math.sqrt(2), abs=1e-3)
+    assert "training labels" in differs("rest-mcts")
 
 
 def test_gdp_zero_imagines_a_node_anew_until_its_cache_is_full(server):
