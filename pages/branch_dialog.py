@@ -10,7 +10,8 @@ from engine.text import number
 from pages.beliefs.edits import belief_form
 from pages.debugger.asking_again import show_asking_again
 from pages.forms import model_picker, role_fields, settings_fields
-from pages.shared import api_key, banner, database, live, visit
+from pages.servers import Servers
+from pages.shared import banner, database, keyring, visit
 from searchlens.branching import Edits, last_step_in_play, start_branch
 from storage.history import read_calls, read_tree
 from storage.runs import RunInfo
@@ -36,6 +37,7 @@ def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | No
         label_visibility="collapsed",
         width="stretch",
     )
+    servers = Servers(run.base_urls, f"branch/{run.id}")
     try:
         at: int | None = None
         if kind == "Prompt or reply":
@@ -44,8 +46,10 @@ def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | No
             at, edits = belief_form(run, step)
         else:
             at = _fork_step(run, kind, step, node)
-            forms = {"Node": _node_edits, "Settings": _setting_edits, "Model": _model_edits}
-            edits = forms[kind](run, at, node)
+            if kind == "Model":
+                edits = _model_edits(run, at, servers)
+            else:
+                edits = (_node_edits if kind == "Node" else _setting_edits)(run, at, node)
         edits.fresh = st.checkbox(
             "Ask the model anew after the fork",
             help="Otherwise a request that an ancestor made gets the same reply, at no cost. "
@@ -57,14 +61,11 @@ def show_branch_dialog(run: RunInfo, step: int, node: int | None, call: int | No
                 return
         if kind == "Belief" and not edits.beliefs:
             raise BadInput("Nothing is changed yet. Type a new probability first.")
-        base_url = st.session_state.get("branch_url") if kind == "Model" else None
-        branch = start_branch(database(), run, at, edits, name, base_url or None, api_key())
+        branch = start_branch(database(), run, at, edits, name, servers.confirm(), keyring())
     except BadInput as error:
         banner(error)
         return
     _close()
-    if branch.base_urls == run.base_urls:
-        live().share_key(run.id, branch.id)
     for call_id in [*edits.prompts, *edits.replies]:
         node = read_calls(database(), run.id, id=call_id)[0].node
     node = next(map(int, [*edits.values, *edits.prune, *edits.force]), node)
@@ -163,9 +164,7 @@ def _setting_edits(run: RunInfo, at: int, _: int | None) -> Edits:
     return Edits(settings={f"method.{name}": value for name, value in chosen.items()})
 
 
-def _model_edits(run: RunInfo, at: int, _: int | None) -> Edits:
+def _model_edits(run: RunInfo, at: int, servers: Servers) -> Edits:
     models, key = run.spec.models_at(at), f"branch/{run.id}"
-    model, st.session_state["branch_url"] = model_picker(
-        models["default"], run.base_urls.get("default", ""), key
-    )
-    return Edits(model={"default": model, **role_fields(models, key)})
+    model = model_picker(models["default"], servers, key)
+    return Edits(model=role_fields(models, model, servers, key))

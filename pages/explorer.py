@@ -18,7 +18,7 @@ from pages.heuristics.setup import show_evolution_form
 from pages.recovery import STUCK, show_recovery
 from pages.searchbench.own_search import show_heap_summary
 from pages.setup import show_setup
-from pages.shared import api_key, banner, database, go_to, live, script, visit
+from pages.shared import banner, database, go_to, live, script, visit
 from pages.your_turn import show_your_turn
 from searchlens.answering import turn_of
 from searchlens.heuristics import SEARCHES
@@ -50,7 +50,6 @@ def show_run(
     if st.session_state.pop("diagnose_pressed", None):
         st.session_state["to_diagnose"] = run.id
         go_to("Debugger", run=run.id)
-    live().give_key(run.id, api_key())
     is_own, working = run.owner == database().owner, live().is_working(run.id)
     with st.sidebar:
         if is_own and turn_of(run) and not working:

@@ -56,18 +56,29 @@ def _show_download(run: RunInfo, kind: str, step: int) -> None:
     if kind not in ("Replay", "JSON"):
         choices = choices._replace(at=st.number_input("After step", 0, run.steps, step, width=180))
     if kind == "Replay":
-        choices = choices._replace(branches=st.checkbox("With its branches", True))
+        choices = choices._replace(branches=st.checkbox("With its branches", True, key="branches"))
     if kind in ("Replay", "Calls"):
-        choices = choices._replace(prompts=st.checkbox("With the prompts", True))
+        choices = choices._replace(prompts=st.checkbox("With the prompts", True, key="prompts"))
     if kind != "JSON":
         hint = "Leaves out names, notes, ids, addresses, and whose a model is. Captions stay."
-        choices = choices._replace(anonymous=st.checkbox("Anonymous, for blind review", help=hint))
+        label = "Anonymous, for blind review"
+        choices = choices._replace(anonymous=st.checkbox(label, help=hint, key="anonymous"))
+    # The earlier file's button stays on screen until this one is written. Its key says what it
+    # holds, and the style sheet hides it the moment that a box says otherwise.
+    flags = ("branches", "prompts", "anonymous")
+    holds = "".join(f"-{flag}_{getattr(choices, flag)}" for flag in flags).lower()
     with st.spinner("Writing…"):
         data = text_of(database(), [run], ending, choices).encode()
     name = f"{'run' if choices.anonymous else run.id}{'-calls' * (kind == 'Calls')}{ending}"
     label = f"Download ({max(len(data) // 1000, 1):,} KB)"
     st.download_button(
-        label, data, name, type="primary", icon=":material/download:", on_click="ignore"
+        label,
+        data,
+        name,
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+        key=f"download{holds}",
     )
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.errors import BadInput
 from pages.recovery import STUCK, show_recovery
-from pages.shared import api_key, database, live
+from pages.shared import database, live
 from storage.runs import ENDED, RunInfo, find_run
 
 POLL_SECONDS = 0.7
@@ -17,7 +17,6 @@ def is_working(run: RunInfo) -> bool:
 
 
 def set_going(run_id: str) -> None:
-    live().give_key(run_id, api_key())
     live().advance(run_id)
 
 

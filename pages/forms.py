@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.models.base import DEFAULT_ACCURACY, EXACT, ROLES, YOU
 from engine.settings import Field, Settings, fields_of
-from searchlens.sharing import is_shared
+from pages.servers import Servers
 
 SHARED_SETTINGS = ("breadth", "ties", "temperature", "max_reply_tokens")
 MODEL_KINDS = {"sim": "Simulated", EXACT: "Exact", "openai": "Real"}
@@ -47,9 +47,15 @@ def _widget(field: Field, value: Any, key: str) -> Any:
 
 
 def model_picker(
-    current: str, base_url: str, key: str, kinds: Sequence[str] = tuple(MODEL_KINDS)
-) -> tuple[str, str]:
-    """The model for all roles, and its base URL."""
+    current: str, servers: Servers, key: str, kinds: Sequence[str] = tuple(MODEL_KINDS)
+) -> str:
+    """The model for all roles."""
+    # In one container, so that the widgets below keep their places.
+    with st.container():
+        return _model_widgets(current, servers, key, kinds)
+
+
+def _model_widgets(current: str, servers: Servers, key: str, kinds: Sequence[str]) -> str:
     was, _, argument = current.partition(":")
     kind = st.segmented_control(
         "Model",
@@ -65,38 +71,15 @@ def model_picker(
         accuracy = float(argument) if was == "sim" else DEFAULT_ACCURACY
         shown = round(100 * accuracy)
         percent = st.slider("Accuracy", 0, 100, shown, format="%d%%", key=f"{key}/accuracy")
-        return f"sim:{accuracy if percent == shown else percent / 100}", ""
+        return f"sim:{accuracy if percent == shown else percent / 100}"
     if kind in (EXACT, YOU):
-        return kind, ""
-    name = argument if was == "openai" else ""
-    name = st.text_input("Model name", name, key=f"{key}/name", placeholder="gpt-4o-mini")
-    return f"openai:{name or 'gpt-4o-mini'}", connection_fields(base_url, key)
+        return kind
+    servers.fields()
+    return "openai:" + servers.name_field(argument if was == "openai" else "", f"{key}/name")
 
 
-def connection_fields(base_url: str, key: str) -> str:
-    def remember_key() -> None:
-        st.session_state["api_key"] = st.session_state[f"{key}/key"]
-
-    url, unset = "", "your own"
-    if not is_shared():
-        hint, unset = "For example `http://127.0.0.1:11434/v1` for Ollama.", "or OPENAI_API_KEY"
-        url = st.text_input(
-            "Base URL", base_url, key=f"{key}/url", placeholder="empty for OpenAI", help=hint
-        )
-    st.text_input(
-        "API key",
-        type="password",
-        key=f"{key}/key",
-        on_change=remember_key,
-        placeholder="kept from before" if st.session_state.get("api_key") else unset,
-        help="Kept in memory only: never in the database or an export.",
-        autocomplete="off",
-    )
-    return url
-
-
-def role_fields(models: Mapping[str, str], key: str) -> dict[str, str]:
-    """Models for single roles, as on the command line."""
+def role_fields(models: Mapping[str, str], main: str, servers: Servers, key: str) -> dict[str, str]:
+    """`main`, and models for single roles as on the command line. A real one gets an address."""
     hint = "`exact`, `sim:0.7` or `openai:NAME`. Empty: the main model."
     typed = {
         role: column.text_input(
@@ -108,4 +91,7 @@ def role_fields(models: Mapping[str, str], key: str) -> dict[str, str]:
         )
         for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True)
     }
-    return {role: name for role, name in typed.items() if name.strip()}
+    chosen = {"default": main} | {role: name for role, name in typed.items() if name.strip()}
+    # As the run will read them: "OpenAI: name" is a real model too.
+    servers.role_fields({role: "".join(name.lower().split()) for role, name in chosen.items()})
+    return chosen

@@ -29,7 +29,7 @@ class RequestsInOrder(ScriptRequests):
     def __init__(self) -> None:
         super().__init__()
         self._order = threading.RLock()
-        self._waiting: deque[RerunData] = deque()
+        self.waiting: deque[RerunData] = deque()
         self._stopped = False
         self._page = ""
         self._began: float | None = None
@@ -46,8 +46,8 @@ class RequestsInOrder(ScriptRequests):
                 self._page = new_data.page_script_hash
                 if self._page != script.page_script_hash:
                     # These were meant for the page that the script is leaving, and would go back.
-                    self._waiting = deque(
-                        each for each in self._waiting if _leaves(each, script.page_script_hash)
+                    self.waiting = deque(
+                        each for each in self.waiting if _leaves(each, script.page_script_hash)
                     )
                 return super().request_rerun(new_data)
             slow = self._began is not None and time.monotonic() > self._began + PATIENCE_SECONDS
@@ -56,14 +56,14 @@ class RequestsInOrder(ScriptRequests):
             if self._stopped:
                 return False
             # A timer will ask again.
-            if not (new_data.is_auto_rerun and (self._waiting or self._began is not None)):
-                self._waiting.append(new_data)
+            if not (new_data.is_auto_rerun and (self.waiting or self._began is not None)):
+                self.waiting.append(new_data)
             return True
 
     def on_scriptrunner_ready(self) -> ScriptRequest:
         with self._order:
-            if self._waiting:
-                data, script = self._waiting.popleft(), get_script_run_ctx()
+            if self.waiting:
+                data, script = self.waiting.popleft(), get_script_run_ctx()
                 if (
                     self._began is not None
                     and script
@@ -80,6 +80,12 @@ class RequestsInOrder(ScriptRequests):
 
 def _leaves(data: RerunData, page: str) -> bool:
     return data.is_history_navigation or data.page_script_hash not in (page, "")
+
+
+def a_click_is_waiting() -> bool:
+    """For a script that works for long, and can stop between two parts of its work."""
+    requests = (script := get_script_run_ctx()) and script.script_requests
+    return isinstance(requests, RequestsInOrder) and bool(requests.waiting)
 
 
 def answer_in_order() -> None:

@@ -21,7 +21,7 @@ from searchlens.lessons.frequency import in_background
 from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.opening import open_lesson, roles_to_play
 from searchlens.lessons.shelf import find_lesson
-from searchlens.reading import call_row, summary, without_address
+from searchlens.reading import call_row, summary
 from storage.history import packed_changes, read_calls, read_steps
 from storage.runs import RunInfo, find_run
 from viz.assets import LIBRARIES, PLAYER
@@ -60,7 +60,7 @@ def steps(run: RunInfo, query: Query) -> Any:
     brief = query.brief and run.steps - query.first > BRIEF_BEYOND
     last = min(run.steps, query.first + (BRIEF_PAGE if brief else STEPS_PER_PAGE) - 1)
     told = {
-        "run": summary(run if run.owner == database().owner else without_address(run)),
+        "run": summary(run),
         "working": working or run.status == "running",
         "caught_up": live().caught_up(run),
         "turn": turn_of(run),

@@ -13,9 +13,10 @@ from engine.methods.recipe import Method
 from engine.models.base import EXACT, YOU, canonical_model
 from engine.tasks import all_tasks
 from engine.tasks.base import Offer, Task
-from pages.forms import MODEL_KINDS, connection_fields, model_picker, role_fields, settings_fields
+from pages.forms import MODEL_KINDS, model_picker, role_fields, settings_fields
 from pages.problem_form import choose, input_field
-from pages.shared import api_key, as_text, banner, database, go_to
+from pages.servers import Servers
+from pages.shared import as_text, banner, database, go_to, keyring
 from searchlens.connection import LimitSettings
 from searchlens.recipes import Recipe
 from searchlens.starting import make_spec, start_run
@@ -49,9 +50,9 @@ def show_setup(
     model = spec.models["default"] if method.textbook == was_textbook else usual
     model = YOU if YOU in spec.models.values() and method.textbook == was_textbook else model
     kinds = [kind for kind in (*MODEL_KINDS, YOU) if kind not in (EXACT, YOU) or not method.writes]
-    model, base_url = model_picker(
-        model, root.base_urls.get("default", ""), f"{key}/{method.textbook}/{len(kinds)}", kinds
-    )
+    # A branch that has kept the models may have been moved to another address.
+    servers = Servers((shown if shown.model == root.model else root).base_urls, key)
+    model = model_picker(model, servers, f"{key}/{method.textbook}/{len(kinds)}", kinds)
 
     yours = _your_roles(method, task, spec.models, key) if model == YOU else {}
 
@@ -79,9 +80,7 @@ def show_setup(
         settings |= {f"task.{name}": value for name, value in chosen.items()}
         seed = st.number_input("Seed", value=spec.seed, step=1, key=f"{key}/seed", width=150)
     with roles_tab:
-        roles = role_fields({} if YOU in spec.models.values() else spec.models, key)
-        if not model.startswith("openai:") and any("openai:" in name for name in roles.values()):
-            base_url = connection_fields(root.base_urls.get("default", ""), f"{key}/roles")
+        roles = role_fields({} if YOU in spec.models.values() else spec.models, model, servers, key)
     with limits_tab:
         limits = settings_fields(LimitSettings, msgspec.structs.asdict(root.limits), key)
 
@@ -90,9 +89,9 @@ def show_setup(
             recipe = (
                 Recipe(method.name, spec.recipe, {}, spec.prompts) if same_method else method.name
             )
-            models = {"default": model, **roles, **yours}
+            models, base_urls = roles | yours, servers.confirm()
             new = make_spec(task.name, text, recipe, models, seed, settings)
-            run = start_run(database(), new, base_url=base_url, api_key=api_key(), limits=limits)
+            run = start_run(database(), new, base_url=base_urls, api_key=keyring(), limits=limits)
         except BadInput as error:
             with banners:
                 banner(error)

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from engine.errors import BadInput
+from searchlens.keys import Keyring
 from searchlens.live import LiveRuns
 from searchlens.location import open_database
 from searchlens.sharing import is_shared
@@ -43,7 +44,7 @@ def database() -> Database:
 
 
 def live() -> LiveRuns:
-    """Each visitor has their own, as it holds their key."""
+    """Each visitor has their own, as it holds their keys."""
     whole, owner = open_database(), _owner()
     with _starting:
         if (whole, owner) not in _live:
@@ -51,9 +52,8 @@ def live() -> LiveRuns:
         return _live[whole, owner]
 
 
-def api_key() -> str:
-    """The key typed in this browser session. It is never stored."""
-    return str(st.session_state.get("api_key", ""))
+def keyring() -> Keyring:
+    return live().keys
 
 
 def visit(

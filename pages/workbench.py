@@ -18,7 +18,8 @@ from pages.forms import model_picker, role_fields, settings_fields
 from pages.method_card import show_pseudocode
 from pages.problem_form import choose, input_field
 from pages.prompt_editor import show_prompt_editor
-from pages.shared import api_key, as_text, banner, database, explore
+from pages.servers import Servers
+from pages.shared import as_text, banner, database, explore, keyring
 from pages.workbench_draft import Draft, current_draft
 from searchlens.api import fit
 from searchlens.catalogue import parts_for
@@ -43,7 +44,7 @@ def show_workbench() -> None:
     with banners:
         draft = current_draft()
     with st.sidebar:
-        _problem(draft, banners)
+        servers = _problem(draft, banners)
     top = st.container(horizontal=True, vertical_alignment="bottom", gap="small")
     with top:
         method = _base(draft)
@@ -75,20 +76,23 @@ def show_workbench() -> None:
         if st.button(
             "Run", type="primary", icon=":material/play_arrow:", disabled=not spec, width=110
         ):
-            _run(draft, spec, banners)
+            _run(spec, servers, banners)
 
 
-def _problem(draft: Draft, banners: DeltaGenerator) -> None:
+def _problem(draft: Draft, banners: DeltaGenerator) -> Servers:
     task = choose("Task", all_tasks(), draft.task, draft.key)
     if task.name != draft.task:
         draft.task, draft.input, draft.task_settings = task.name, task.example, {}
     key = f"{draft.key}/{task.name}"
     draft.input = input_field(task, draft.input, key, banners)
-    model, draft.base_url = model_picker(draft.models["default"], draft.base_url, draft.key)
+    servers = Servers(draft.base_urls, draft.key, follows_known=False)
+    model = model_picker(draft.models["default"], servers, draft.key)
     with st.popover("Task, seed and roles", icon=":material/tune:"), st.container(width=640):
         draft.task_settings = settings_fields(task.settings, draft.task_settings, key)
         draft.seed = st.number_input("Seed", value=draft.seed, step=1, key=f"{key}/seed", width=150)
-        draft.models = {"default": model, **role_fields(draft.models, draft.key)}
+        draft.models = role_fields(draft.models, model, servers, draft.key)
+    draft.base_urls = {role: url for role, url in servers.typed.items() if url}
+    return servers
 
 
 def _base(draft: Draft) -> Method:
@@ -203,17 +207,17 @@ def _load(draft: Draft, banners: DeltaGenerator) -> None:
             draft.input,
             draft.task_settings,
             draft.models,
-            draft.base_url,
+            draft.base_urls,
             draft.seed,
         )
         st.session_state["draft"] = Draft(recipe, *kept)
         st.rerun()
 
 
-def _run(draft: Draft, spec: Spec | None, banners: DeltaGenerator) -> None:
+def _run(spec: Spec | None, servers: Servers, banners: DeltaGenerator) -> None:
     assert spec
     try:
-        run = start_run(database(), spec, base_url=draft.base_url, api_key=api_key())
+        run = start_run(database(), spec, base_url=servers.confirm(), api_key=keyring())
     except BadInput as error:
         with banners:
             banner(error)

@@ -23,7 +23,7 @@ class Draft:
     input: str
     task_settings: dict[str, Any] = field(default_factory=dict)
     models: dict[str, str] = field(default_factory=lambda: {"default": canonical_model("sim")})
-    base_url: str = ""
+    base_urls: dict[str, str] = field(default_factory=dict)
     seed: int = 0
     # Part of each widget's key, so that a new draft starts with new widgets.
     key: str = field(default_factory=lambda: f"bench/{secrets.token_hex(4)}")
@@ -58,6 +58,4 @@ def _from_run(run_id: str) -> Draft:
         find_method(spec.method).name, spec.recipe, spec.settings_at(math.inf), spec.prompts
     )
     problem = find_task(spec.task).name, spec.input, spec.task_settings
-    return Draft(
-        recipe, *problem, spec.models_at(math.inf), run.base_urls.get("default", ""), spec.seed
-    )
+    return Draft(recipe, *problem, spec.models_at(math.inf), run.base_urls, spec.seed)

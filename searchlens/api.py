@@ -23,6 +23,7 @@ from searchlens.branching import Edits, start_branch
 from searchlens.connection import PerRole, with_base_urls, with_limits
 from searchlens.evolving import evolution_spec, read_instances
 from searchlens.fitting import fit_report
+from searchlens.keys import ApiKey
 from searchlens.location import DatabasePath, open_database
 from searchlens.reexecution import catch_up, require_own
 from searchlens.searchbench import dataset
@@ -46,7 +47,7 @@ def run(
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
@@ -66,7 +67,7 @@ def evolve(
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
@@ -82,7 +83,7 @@ def _record(
     name: str,
     pause_at: int | None,
     base_url: PerRole,
-    api_key: str | None,
+    api_key: ApiKey,
     db: DatabasePath,
     limits: Mapping[str, Any],
 ) -> Run:
@@ -99,7 +100,7 @@ def resume(
     breakpoints: Sequence[str] | str = (),
     pause_at: int | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
@@ -141,7 +142,7 @@ def branch(
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:

@@ -40,6 +40,7 @@ from searchlens.belief_edits import BeliefChanges, belief_edits
 from searchlens.connection import PerRole, check_reachable, with_base_urls, with_limits
 from searchlens.fitting import with_fitted
 from searchlens.heuristics import lineage_of, with_heuristic
+from searchlens.keys import ApiKey, spelled_out
 from searchlens.reading import changes_through, check_step
 from searchlens.reexecution import require_own
 from searchlens.searchbench.tries import edited_reply, find_try
@@ -77,7 +78,7 @@ def start_branch(
     edits: Edits,
     name: str = "",
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     limits: Mapping[str, Any] | None = None,
 ) -> RunInfo:
     require_own(parent, "branched")
@@ -129,7 +130,7 @@ def start_branch(
         spec=for_a_branch(spec),
         display=parent.display,
         limits=with_limits(parent.limits, limits or {}),
-        base_urls=with_base_urls(parent.base_urls, base_url),
+        base_urls=spelled_out(with_base_urls(parent.base_urls, base_url), spec),
         parent=parent.id,
         fork_step=fork,
         fresh=edits.fresh,

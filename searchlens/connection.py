@@ -2,26 +2,34 @@
 
 import math
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import msgspec
 
-from engine.errors import BadInput
-from engine.models.base import ROLES, SANDBOX, SCORING, YOU, Model, by_role, is_real, model_of
+from engine.errors import BadInput, ModelFailure
+from engine.models.base import SANDBOX, SCORING, YOU, Model, Request, by_role
 from engine.models.openai_compatible import OpenAIModel, check_base_url
 from engine.models.person import Person
 from engine.models.sandboxed import in_sandbox
 from engine.models.simulated import SimulatedModel
+from engine.record import Reply
 from engine.settings import Settings, about, read_values
 from engine.spec import Limits, Spec
 from engine.tasks.base import Task
+from searchlens.keys import OPENAI, ApiKey, address_of, key_for, real_roles
 from searchlens.scoring import Scorer
 from searchlens.sharing import is_shared, refuse_if_shared
-from storage.runs import RunInfo
+from storage.runs import ENDED, RunInfo
 
 PerRole = str | Mapping[str, str] | None
 DEFAULTS = Limits()
+NOT_SENT = (
+    "No key was sent, as none is known for this address: OPENAI_API_KEY goes to one server only. "
+    "Outside the app, OPENAI_API_KEY_{} gives this role a key of its own."
+)
 
 
 class LimitSettings(Settings):
@@ -49,41 +57,70 @@ def with_base_urls(base_urls: Mapping[str, str], changes: PerRole) -> dict[str, 
     return given if "default" in given else {**base_urls, **given}
 
 
-def _address(base_urls: Mapping[str, str], role: str) -> str | None:
-    own = None if is_shared() else base_urls.get(role) or base_urls.get("default")
-    url = own or os.environ.get("OPENAI_BASE_URL")
-    return check_base_url(url) if url else None
+def last_addresses(runs: Iterable[RunInfo]) -> dict[str, str]:
+    """Where a set of runs was last sent. A change of address reaches only those not yet ended."""
+    real = [run for run in runs if real_roles(run.spec.models)]
+    over = (*ENDED, "budget")
+    last = max(real, key=lambda run: (run.status not in over, run.created_at), default=None)
+    return last.base_urls if last else {}
 
 
-def _key(api_key: str | None, role: str) -> str | None:
-    if is_shared():
-        return api_key
-    return (
-        os.environ.get(f"OPENAI_API_KEY_{role.upper()}")
-        or api_key
-        or os.environ.get("OPENAI_API_KEY")
-    )
-
-
-def _check_role(base_urls: Mapping[str, str], role: str, api_key: str | None) -> None:
-    if not (_address(base_urls, role) or _key(api_key, role)):
+def _checked_key(
+    api_key: ApiKey, spec: Spec, base_urls: Mapping[str, str], role: str
+) -> str | None:
+    key = key_for(api_key, spec, base_urls, role)
+    if not key and address_of(base_urls, role) == OPENAI:
         if is_shared():
             raise BadInput("A real model needs a key of your own. Type it in the API key field.")
         raise BadInput(
             "An openai: model needs a key or a server. Set OPENAI_API_KEY (in the app, the API "
             "key field), or give the base URL of a local server, such as http://127.0.0.1:8080/v1."
+            + _why_no_key(role)
         )
+    return key
 
 
-def check_reachable(spec: Spec, base_urls: Mapping[str, str], api_key: str | None) -> None:
+def _why_no_key(role: str) -> str:
+    return f" {NOT_SENT.format(role.upper())}" if os.environ.get("OPENAI_API_KEY") else ""
+
+
+def check_reachable(spec: Spec, base_urls: Mapping[str, str], api_key: ApiKey) -> None:
     """Refuse, before anything is stored, a new run that has nowhere to send its calls."""
-    models = spec.models_at(math.inf)
-    for role in ROLES:
-        if is_real(model_of(models, role)):
-            _check_role(base_urls, role, api_key)
+    for role in real_roles(spec.models_at(math.inf)):
+        _checked_key(api_key, spec, base_urls, role)
 
 
-def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: str | None) -> Model:
+class _RoleModel:
+    """A server's model, whose failures say why no key went, and hide a shared server's address."""
+
+    remote = True
+
+    def __init__(self, name: str, role: str, run: RunInfo, api_key: ApiKey) -> None:
+        key = _checked_key(api_key, run.spec, run.base_urls, role)
+        self._address, self._hint = (
+            address_of(run.base_urls, role),
+            "" if key else _why_no_key(role),
+        )
+        self._model = OpenAIModel(name, self._address, key, run.limits)
+
+    def complete(self, request: Request, key: str, wait: Callable[[float], None]) -> Reply:
+        try:
+            return self._model.complete(request, key, wait)
+        except ModelFailure as error:
+            said = str(error)
+            if is_shared():
+                place = urlsplit(self._address)
+                host, path = re.escape(place.hostname or ""), re.escape(place.path)
+                pattern = rf"(\w+://)?\b{host}\b(:\d+)?({path})?"
+                said = re.sub(pattern, "the host’s server", said, flags=re.IGNORECASE)
+                said = said[:1].upper() + said[1:]
+            elif "needs an API key" in said:
+                said += self._hint
+            error.args = (said,)
+            raise
+
+
+def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: ApiKey) -> Model:
     kind, _, argument = name.partition(":")
     if kind == SANDBOX:
         return Scorer() if role == SCORING else in_sandbox(role)
@@ -91,5 +128,4 @@ def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: str | 
         return Person()
     if kind == "sim":
         return SimulatedModel(task, float(argument), run.spec.seed)
-    _check_role(run.base_urls, role, api_key)
-    return OpenAIModel(argument, _address(run.base_urls, role), _key(api_key, role), run.limits)
+    return _RoleModel(argument, role, run, api_key)

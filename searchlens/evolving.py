@@ -19,6 +19,7 @@ from engine.tasks import find_task, make_task
 from engine.tasks.base import Offer, Task
 from engine.text import tidy
 from searchlens.connection import PerRole
+from searchlens.keys import ApiKey
 from searchlens.recipes import Recipe
 from searchlens.starting import make_spec, split_settings, start_run
 from searchlens.worker import Worker
@@ -121,7 +122,7 @@ def read_instances(text: str, task: str, source: str) -> list[str]:
 
 
 def open_search(
-    database: Database, search: Spec, name: str, evolution: RunInfo | None, api_key: str | None
+    database: Database, search: Spec, name: str, evolution: RunInfo | None, api_key: ApiKey
 ) -> RunInfo:
     """Records a search that scored a heuristic, or finds it recorded.
 

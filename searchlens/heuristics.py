@@ -14,6 +14,7 @@ from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
 from engine.record import Heuristic
 from engine.spec import Spec
 from engine.text import read_file
+from searchlens.sharing import is_visitor
 from storage.database import Database
 from storage.history import read_steps
 from storage.runs import RunInfo, all_runs
@@ -49,7 +50,7 @@ def with_heuristic(
 def find_heuristic(database: Database, task: str, name: str) -> Heuristic:
     """From a file; or by its id; or the best of the evolution whose run id starts this way."""
     if name.lower().endswith((".py", ".txt", ".gz")) or "/" in name:
-        if database.owner:
+        if is_visitor(database):
             raise BadInput("A shared server opens no file. Give example, or an evolved one's id.")
         heuristic = from_person(read_file(name, MAX_FILE_BYTES), Path(name).name)
         check_syntax(heuristic.code, Path(name).name)

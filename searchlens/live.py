@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 
 from engine.errors import SearchLensError
+from searchlens.keys import Keyring
 from searchlens.worker import Worker
 from storage.database import Database
 from storage.leases import lease
@@ -20,20 +21,13 @@ class LiveRuns:
         self._lock = threading.Lock()
         self._paces: dict[str, float] = {}
         self._breakpoints: dict[str, Sequence[str]] = {}
-        self._keys: dict[str, str] = {}
+        self.keys = Keyring()
         self._working: set[str] = set()
         self._wanted: set[str] = set()
         # The steps that each worker has executed, from the run's first.
         self._executed: dict[str, int] = {}
         # Traced runs that were told to go on, and whose programs may not have noticed yet.
         self._released: set[str] = set()
-
-    def give_key(self, run_id: str, api_key: str) -> None:
-        if api_key:
-            self._keys[run_id] = api_key
-
-    def share_key(self, parent_id: str, branch_id: str) -> None:
-        self.give_key(branch_id, self._keys.get(parent_id, ""))
 
     def is_working(self, run_id: str) -> bool:
         if run_id in self._released:
@@ -85,13 +79,12 @@ class LiveRuns:
 
         # A command can arrive just as the worker is stopping; then it must start again.
         while self._take_command(run_id):
-            key = self._keys.get(run_id)
             self._executed[run_id] = 0
             try:
                 Worker(
                     self.database,
                     run_id,
-                    key,
+                    self.keys,
                     count_step,
                     pace=lambda: self._paces[run_id],
                     breakpoints=self._breakpoints[run_id],

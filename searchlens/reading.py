@@ -52,12 +52,6 @@ def summary(run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
     }
 
 
-def without_address(run: RunInfo) -> RunInfo:
-    """For other people. An error's message names the server, and repeats what that said."""
-    failed = run.status == "error"
-    return msgspec.structs.replace(run, message="It stopped with an error.") if failed else run
-
-
 def _warnings(database: Database, run: RunInfo) -> list[str]:
     calls = read_calls(database, run.id) if "openai:" in run.model else []
     clipped = sum(PROMPT_CLIPPED in call.reply.notes for call in calls)

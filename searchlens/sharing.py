@@ -22,7 +22,7 @@ from engine.tasks import find_task
 from engine.tasks.base import Offer
 from engine.text import tidy
 from storage.database import Database
-from storage.runs import RunInfo, delete_run, visitors_runs
+from storage.runs import ALL_VISITORS, RunInfo, delete_run, visitors_runs
 
 VARIABLE = "SEARCHLENS_SHARED"
 MOST = Limits(5_000, max_calls=1_000, max_tokens=500_000, concurrency=4, timeout=120, retries=3)
@@ -38,6 +38,11 @@ _counting = threading.Lock()
 def is_shared() -> bool:
     """It is in the environment, so that it holds in the server's child processes too."""
     return os.environ.get(VARIABLE) == "1"
+
+
+def is_visitor(database: Database) -> bool:
+    """Lessons are the host's own work, so a visitor's limits do not hold for their runs."""
+    return database.owner not in ("", ALL_VISITORS)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -76,7 +81,7 @@ def check_call_edit(spec: Spec) -> None:
 
 def admit(database: Database, run: RunInfo, parent: RunInfo | None = None) -> None:
     """Before a visitor's new run is stored: refuse it, or cut it down to a visitor's size."""
-    if not database.owner:
+    if not is_visitor(database):
         return
     check_code(run.spec, parent.spec if parent else None)
     if len(msgspec.json.encode(run.spec)) > MAX_CHARACTERS + len(msgspec.json.encode(parent)):
@@ -116,7 +121,8 @@ def visitors(database: Database, delete: bool) -> dict[str, int]:
             with suppress(BadInput):
                 delete_run(database.for_visitor(owner), run_id)
                 deleted += 1
-    return {"visitors": len(owned), "runs": sum(map(len, owned.values())), "deleted": deleted}
+    people = len(owned.keys() - {ALL_VISITORS})
+    return {"visitors": people, "runs": sum(map(len, owned.values())), "deleted": deleted}
 
 
 def capped(limits: Limits) -> Limits:
@@ -127,7 +133,7 @@ def capped(limits: Limits) -> Limits:
 @contextmanager
 def turn_of(database: Database) -> Iterator[Callable[[int], None]]:
     """One of a visitor's places to work in. What it yields stops a run that has grown too large."""
-    owner = database.owner
+    owner = database.owner if is_visitor(database) else ""
     deadline = time.thread_time() + (MAX_SECONDS if owner else math.inf)
 
     def check(nodes: int) -> None:

@@ -23,6 +23,7 @@ from engine.text import MAX_INPUT_BYTES, storable, tidy
 from searchlens.connection import PerRole, check_reachable, with_base_urls, with_limits
 from searchlens.fitting import with_fitted
 from searchlens.heuristics import with_heuristic
+from searchlens.keys import ApiKey, spelled_out
 from searchlens.recipes import Recipe, recipe_of
 from searchlens.sharing import admit
 from storage.database import Database
@@ -145,14 +146,14 @@ def start_run(
     spec: Spec,
     name: str = "",
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     limits: Mapping[str, Any] | None = None,
     run_id: str = "",
 ) -> RunInfo:
     first, tally = next(iter(Execution(spec, {}))), Tally()
     tally.add(first.change, pack(first.change))
     budget, base_urls = with_limits(Limits(), limits or {}), with_base_urls({}, base_url)
-    run = new_run(resolved(database, spec), name, budget, base_urls)
+    run = new_run(resolved(database, spec), name, budget, spelled_out(base_urls, spec))
     run = msgspec.structs.replace(run, id=run_id or run.id, **progress_of(tally))
     admit(database, run)
     if not spec.program:

@@ -16,6 +16,7 @@ from engine.text import count
 from searchlens import sharing
 from searchlens.connection import connect
 from searchlens.debugging.evidence import watch
+from searchlens.keys import ApiKey
 from searchlens.reexecution import CaughtUp, catch_up
 from storage import history, runs
 from storage.database import Database, StorageFailure
@@ -40,7 +41,7 @@ class Worker:
         self,
         database: Database,
         run_id: str,
-        api_key: str | None = None,
+        api_key: ApiKey = None,
         on_step: Callable[[], object] = lambda: None,
         pace: Callable[[], float] = lambda: 0.0,
         borrowed: Journal | None = None,
@@ -76,7 +77,7 @@ class Worker:
                 runs.update_run(self.database, self.run_id, status="running", message="", **changes)
                 self.run = runs.find_run(self.database, self.run_id)
                 self.limits = self.run.limits
-                if self.database.owner:
+                if sharing.is_visitor(self.database):
                     self.limits = self.run.limits = sharing.capped(self.limits)
                 self._record_in_turn()
             ended = runs.find_run(self.database, self.run_id).status in runs.ENDED

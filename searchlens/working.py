@@ -7,6 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from engine.errors import Diverged, ModelFailure
+from searchlens.keys import ApiKey
 from searchlens.stored_run import Run
 from searchlens.worker import Worker
 from storage.database import Database
@@ -23,7 +24,7 @@ def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]"
 def work_on(
     database: Database,
     run_id: str,
-    api_key: str | None,
+    api_key: ApiKey,
     breakpoints: Sequence[str] = (),
     **changes: Any,
 ) -> Run:

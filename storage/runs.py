@@ -29,6 +29,8 @@ JSON_FIELDS: dict[str, Any] = {
 }
 JSON_FIELDS |= {"bookmarks": list[Bookmark]}
 EVERY_STEP, IDS_AT_ONCE = 2**62, 900
+# The owner of the runs that visitors' lessons need: all visitors see them, and the host does not.
+ALL_VISITORS = "all visitors"
 READ_ONLY = "This run is the host's, and read-only here. Branch it, or start one of your own."
 
 
@@ -100,7 +102,7 @@ def update_run(database: Database, run_id: str, **fields: Any) -> None:
 
 
 def _visible(database: Database) -> Any:
-    return runs.c.owner.in_(["", database.owner])
+    return runs.c.owner.in_(["", database.owner, ALL_VISITORS] if database.owner else [""])
 
 
 def _select(database: Database, *conditions: Any) -> list[RunInfo]:
@@ -108,7 +110,14 @@ def _select(database: Database, *conditions: Any) -> list[RunInfo]:
         query = select(runs).where(_visible(database), *conditions).order_by(runs.c.created_at)
         rows = connection.execute(query).mappings().all()
         carried = read_defaults(connection, (row["defaults"] for row in rows))
-    return [_run_in(row, carried.get(row["defaults"])) for row in rows]
+    found = (_run_in(row, carried.get(row["defaults"])) for row in rows)
+    return [run if run.owner == database.owner else without_address(run) for run in found]
+
+
+def without_address(run: RunInfo) -> RunInfo:
+    """For other people. An error's message names the server, and repeats what that said."""
+    message = "It stopped with an error." if run.status == "error" else run.message
+    return msgspec.structs.replace(run, message=message, base_urls={})
 
 
 def _run_in(row: RowMapping, defaults: Defaults | None) -> RunInfo:

@@ -12,6 +12,7 @@ from engine.searchbench.running import ProgramRunner
 from searchlens.cli import main
 from searchlens.location import close_databases
 from storage.database import Database
+from tests.keyed_server import KeyedServer
 from tests.stand_in import StandIn
 
 settings.register_profile(
@@ -68,6 +69,17 @@ def server():
     stand_in = StandIn()
     yield stand_in
     stand_in.stop()
+
+
+@pytest.fixture
+def servers(db, monkeypatch):
+    """Two servers with different keys, and a third in the place of the default one."""
+    made = [KeyedServer(f"key-of-{name}") for name in ("a", "b", "the-default")]
+    monkeypatch.setenv("OPENAI_BASE_URL", made[2].url)
+    monkeypatch.setenv("OPENAI_API_KEY", made[2].key)
+    yield made
+    for each in made:
+        each.stop()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The model interface, and model names such as `sim:0.9` and `openai:gpt-4o-mini`."""
+"""The model interface, and model names such as `sim:0.9` and `openai:NAME`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -66,9 +66,14 @@ def canonical_model(name: str) -> str:
             return f"sim:{_accuracy(argument) if argument else DEFAULT_ACCURACY}"
         case "openai" if argument:
             return f"openai:{argument}"
+        case "openai":
+            raise BadInput(
+                "A real model needs its name, as in openai:NAME. In the app, type it under Model "
+                "name, or list the server's models."
+            )
     raise BadInput(
         f"Unknown model '{name[:60]}'. Use exact, you, sim, sim:ACCURACY (such as sim:0.9) or "
-        "openai:NAME (such as openai:gpt-4o-mini, or a local model's name with a base URL)."
+        "openai:NAME, where NAME is one of the models that the server lists."
     )
 
 

@@ -16,6 +16,7 @@ from engine.tasks.base import Offer
 from pages.forms import model_picker, settings_fields
 from pages.markup import chip, show_chart, table
 from pages.problem_form import choose
+from pages.servers import Servers
 from pages.shared import banner, database
 from searchlens.sharing import is_shared
 from searchlens.study import AGENTS, ALIGN, MAX_EPISODES, NOT_COMPARABLE, recorded, study
@@ -52,7 +53,9 @@ def show_statistics() -> None:
 
 
 def _study_form(task: Any) -> dict[str, Any] | None:
-    model, _ = model_picker(canonical_model("sim"), "", "study", kinds=("sim", EXACT))
+    model = model_picker(
+        canonical_model("sim"), Servers({}, "study"), "study", kinds=("sim", EXACT)
+    )
     most = VISITORS_EPISODES if is_shared() else MAX_EPISODES
     episodes = st.number_input("Episodes for each agent", 1, most, min(most, 50), 10)
     buttons = st.container(horizontal=True, gap="xsmall")

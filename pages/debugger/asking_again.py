@@ -8,9 +8,10 @@ from engine.errors import SearchLensError
 from engine.models.base import SANDBOX, is_real, model_caption
 from engine.record import Call
 from engine.text import clipped, count
-from pages.forms import connection_fields
-from pages.shared import api_key, banner, database
+from pages.servers import Servers
+from pages.shared import banner, database, keyring
 from searchlens.debugging.requests import MAX_TIMES, ask_again
+from searchlens.keys import address_of
 from storage.runs import RunInfo
 
 
@@ -24,16 +25,17 @@ def show_asking_again(run: RunInfo, call: Call, prompt: str) -> str:
         model = st.text_input("Ask it again, of", call.model, help=hint, key=f"{key}/model")
         times = st.number_input("Times", 1, MAX_TIMES, 3, width=120)
         asking = st.button("Ask", icon=":material/refresh:")
-    url = ""
-    if is_real(model.strip()):
-        if model.strip() != call.model:
-            url = connection_fields(run.base_urls.get("default", ""), key)
+    servers = Servers({"default": address_of(run.base_urls, call.role)}, key)
+    if is_real("".join(model.lower().split())):
+        with st.container(horizontal=True):
+            servers.fields()
         tokens = times * (len(prompt) // 4 + call.reply.reply_tokens)
         st.caption(f"That is {count(times, 'call')} to a real model: about {tokens:,} tokens.")
     if asking:
         try:
             with st.spinner("Asking…"):
-                new = ask_again(database(), run, call, times, prompt, model, url or None, api_key())
+                where = servers.confirm()
+                new = ask_again(database(), run, call, times, prompt, model, where, keyring())
             state[key] = [*state.get(key, []), *new]
         except SearchLensError as error:
             banner(error)

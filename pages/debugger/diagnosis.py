@@ -11,7 +11,7 @@ from engine.errors import BadInput, SearchLensError
 from pages.debugger.picking import ask_price
 from pages.following import is_working
 from pages.markup import chip, exchange
-from pages.shared import api_key, banner, database, visit
+from pages.shared import banner, database, keyring, visit
 from searchlens.debugging import proof, repair
 from searchlens.debugging.diagnosing import diagnose
 from searchlens.debugging.evidence import story_of, truth_of
@@ -97,13 +97,13 @@ def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
     state, key = st.session_state, _proof_key(run, planned)
 
     def work(branch: RunInfo) -> None:
-        Worker(database(), branch.id, api_key()).work(stop_at=None)
+        Worker(database(), branch.id, keyring()).work(stop_at=None)
 
     pressed = state.pop("to_test", None) == run.id and not repair.calls_a_real_model(run)
     try:
         if key not in state and (pressed or _agreed(run, truth, planned, "Test the repair", 1)):
             with st.spinner("Running the repaired branch…"):
-                state[key] = proof.prove(database(), run, planned, work, api_key())
+                state[key] = proof.prove(database(), run, planned, work, keyring())
             st.rerun()
         if not (result := state.get(key)):
             st.html(f'<p class="hint">The test: a branch with {planned.what}.</p>', width="stretch")
@@ -113,7 +113,7 @@ def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
         st.button("Open the repaired run", type="primary", icon=icon, on_click=visit, args=opening)
         if "repeats" not in result and _agreed(run, truth, planned, "Repeat", 2 * REPEATS):
             with st.spinner("Repeating…"):
-                result["repeats"] = proof.repeat(database(), run, planned, REPEATS, work, api_key())
+                result["repeats"] = proof.repeat(database(), run, planned, REPEATS, work, keyring())
             st.rerun()
     except SearchLensError as error:
         banner(error)

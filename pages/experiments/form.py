@@ -10,15 +10,16 @@ from engine.errors import BadInput
 from engine.methods import all_methods
 from engine.tasks import all_tasks
 from engine.text import clipped, decode
-from pages.forms import connection_fields
 from pages.place import EXPERIMENTS
-from pages.shared import api_key, banner, database
-from searchlens.connection import check_reachable, with_base_urls
+from pages.servers import Servers
+from pages.shared import banner, database, keyring
+from searchlens.connection import check_reachable, last_addresses
 from searchlens.sweeps import background
 from searchlens.sweeps.estimate import calls_a_real_model, estimate, estimate_words
 from searchlens.sweeps.file import MAX_BYTES, MAX_RUNS
 from searchlens.sweeps.plan import Plan, plan_sweep
 from searchlens.sweeps.running import Sweeping
+from storage.runs import runs_by_id
 from storage.sweeps import SweepInfo, save_sweep
 
 
@@ -88,23 +89,25 @@ def show_proposal() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         banner(estimate_words(figures), "note")
         with st.popover("Where"), st.container(width=360):
-            real = any(calls_a_real_model(job.spec) for job in plan.jobs)
-            base_url = connection_fields("", "sweep") if real else ""
+            stored = runs_by_id(database(), (job.run for job in plan.jobs))
+            servers = Servers(last_addresses(stored.values()), "sweep")
+            if any(calls_a_real_model(job.spec) for job in plan.jobs):
+                servers.fields()
             cluster = st.text_input("Dask scheduler", placeholder="empty for this machine's cores")
         starting = st.button("Start", type="primary", icon=":material/play_arrow:")
         st.button("Cancel", type="tertiary", on_click=st.session_state.pop, args=("proposed",))
     try:
         if starting:
-            _start(plan, base_url, cluster.strip())
+            _start(plan, servers.confirm(), cluster.strip())
     except BadInput as error:
         banner(f"{error} Both are under Where.")
 
 
-def _start(plan: Plan, base_url: str, cluster: str) -> None:
+def _start(plan: Plan, base_url: dict[str, str], cluster: str) -> None:
     for job in [] if cluster else plan.jobs:
-        check_reachable(job.spec, with_base_urls({}, base_url), api_key())
+        check_reachable(job.spec, base_url, keyring())
     save_sweep(database(), plan.info)
-    background.start(Sweeping(database(), plan, base_url, api_key()), cluster)
+    background.start(Sweeping(database(), plan, base_url, keyring()), cluster)
     del st.session_state["proposed"]
     EXPERIMENTS.go(sweep=plan.info.id)
     st.rerun()

@@ -16,7 +16,7 @@ from pages.following import set_going
 from pages.heuristics.searches import caption_of, open_in_explorer, outcome
 from pages.markup import show_markup
 from pages.place import HEURISTICS
-from pages.shared import api_key, banner, database, live
+from pages.shared import banner, database, keyring
 from searchlens.bench import Bench, report_on, tree_with
 from searchlens.branching import Edits, start_branch
 from searchlens.sharing import is_shared
@@ -96,8 +96,7 @@ def _show_code_box(bench: Bench, member: Member) -> None:
 def _branch(bench: Bench, member: Member, code: str) -> None:
     assert bench.run
     edits = Edits(heuristics={member.heuristic.id: code})
-    branch = start_branch(database(), bench.run, None, edits, api_key=api_key())
-    live().share_key(bench.run.id, branch.id)
+    branch = start_branch(database(), bench.run, None, edits, api_key=keyring())
     set_going(branch.id)
     HEURISTICS.go(run=branch.id, heuristic=f"h{member.heuristic.node}")
     st.query_params["view"] = "code"

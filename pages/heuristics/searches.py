@@ -15,7 +15,7 @@ from engine.tasks import make_task
 from engine.text import number
 from pages.markup import row, show_markup, table
 from pages.place import HEURISTICS
-from pages.shared import api_key, database
+from pages.shared import database, keyring
 from searchlens.bench import Bench, baseline_of, report_on
 from searchlens.evolving import open_search
 
@@ -52,7 +52,7 @@ def show_searches(bench: Bench, member: Member) -> None:
 
 
 def open_in_explorer(bench: Bench, search: Spec, name: str) -> NoReturn:
-    HEURISTICS.leave_for(open_search(database(), search, name, bench.evolution, api_key()).id)
+    HEURISTICS.leave_for(open_search(database(), search, name, bench.evolution, keyring()).id)
 
 
 def caption_of(search: Spec) -> str:

@@ -11,9 +11,10 @@ from engine.models.base import canonical_model
 from engine.settings import fields_of
 from engine.spec import Limits
 from engine.tasks import all_tasks
-from pages.forms import connection_fields, model_picker, role_fields, settings_fields
+from pages.forms import model_picker, role_fields, settings_fields
 from pages.problem_form import choose
-from pages.shared import api_key, banner, database, live
+from pages.servers import Servers
+from pages.shared import banner, database, keyring, live
 from searchlens.connection import LimitSettings
 from searchlens.evolving import HARDER, InstanceSettings, evolution_spec
 from searchlens.sharing import is_shared
@@ -34,9 +35,9 @@ def show_evolution_form(
     tasks = {name: task for name, task in all_tasks().items() if name != "custom"}
     task = choose("Task", tasks, task_name, key)
     models = spec.models if spec else {"default": canonical_model("sim")}
-    url = shown.base_urls.get("default", "") if shown else ""
+    servers = Servers(shown.base_urls if shown else {}, key)
     kinds = ["sim"] if is_shared() else ["sim", "openai"]
-    model, base_url = model_picker(models["default"], url, key, kinds)
+    model = model_picker(models["default"], servers, key, kinds)
     buttons = st.container(horizontal=True, gap="xsmall")
     with buttons.popover("Settings", icon=":material/tune:"), st.container(width=640):
         tabs = st.tabs(["Evolution", "Instances and seed", "Model by role", "Budgets"])
@@ -54,9 +55,7 @@ def show_evolution_form(
         seed = st.number_input("Seed", value=spec.seed if spec else 0, key=f"{key}/seed", width=150)
     with tabs[2]:
         st.caption(ROLES_HINT)
-        roles = role_fields(models, key)
-        if not model.startswith("openai:") and any("openai:" in name for name in roles.values()):
-            base_url = connection_fields(url, f"{key}/roles")
+        roles = role_fields(models, model, servers, key)
     with tabs[3]:
         usual = msgspec.structs.asdict(shown.limits if shown else Limits())
         limits = settings_fields(LimitSettings, usual, key)
@@ -64,12 +63,13 @@ def show_evolution_form(
         return None
     given = {f"{owner}.{k}": v for owner, chosen in settings.items() for k, v in chosen.items()}
     try:
-        new = evolution_spec(task.name, None, {"default": model, **roles}, seed, given)
-        run = start_run(database(), new, base_url=base_url, api_key=api_key(), limits=limits)
+        new = evolution_spec(task.name, None, roles, seed, given)
+        run = start_run(
+            database(), new, base_url=servers.confirm(), api_key=keyring(), limits=limits
+        )
     except BadInput as error:
         with banners:
             banner(error)
         return None
-    live().give_key(run.id, api_key())
     live().advance(run.id)
     return run.id

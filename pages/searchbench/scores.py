@@ -18,7 +18,10 @@ from engine.text import count, decode
 from pages.forms import model_picker
 from pages.markup import model_chip, row, show_markup, table
 from pages.place import SEARCHBENCH
-from pages.shared import api_key, as_text, banner, database
+from pages.reruns import a_click_is_waiting
+from pages.servers import Servers
+from pages.shared import as_text, banner, database, keyring
+from searchlens.connection import last_addresses
 from searchlens.searchbench import scoreboard
 from searchlens.searchbench.dataset import KINDS
 from searchlens.searchbench.scoreboard import NOT_COMPARABLE, PAPER, RATES, Scored
@@ -26,6 +29,7 @@ from searchlens.searchbench.tries import NAMES
 from searchlens.sharing import is_shared
 from searchlens.starting import start_run
 from searchlens.worker import Worker
+from storage.runs import all_runs
 
 Row = dict[str, Any]
 SPREAD = "1 to 10"
@@ -148,7 +152,10 @@ def _show_form(banners: DeltaGenerator) -> None:
         "Methods", NAMES, format_func=titles.__getitem__, placeholder="all five"
     )
     tasks = st.multiselect("Types", KINDS, None, lambda t: KINDS[t].title, placeholder="all eleven")
-    model, base_url = model_picker(canonical_model("sim"), "", "scores", kinds=("sim", "openai"))
+    earlier = (run for run in all_runs(database()) if run.spec.method in NAMES and not run.parent)
+    # Only for a field that is not yet on screen: what the user has typed there must stay.
+    servers = Servers(last_addresses(earlier), "scores", follows_known=False)
+    model = model_picker(canonical_model("sim"), servers, "scores", kinds=("sim", "openai"))
     left, right = st.columns(2)
     how_many = left.number_input("Of each type", 1, scoreboard.MAX_COUNT, 2)
     with st.popover("From a file", icon=":material/upload_file:", type="tertiary"):
@@ -164,13 +171,14 @@ def _show_form(banners: DeltaGenerator) -> None:
         try:
             text = decode(upload.getvalue(), upload.name) if upload else None
             settings = {} if upload or level == SPREAD else {"difficulty": level}
-            _run_all(scoreboard.plan(methods, tasks, how_many, text, model, 0, settings), base_url)
+            specs = scoreboard.plan(methods, tasks, how_many, text, model, 0, settings)
+            _run_all(specs, servers.confirm())
         except SearchLensError as error:
             banner(error)
 
 
-def _run_all(specs: list[Spec], base_url: str) -> None:
-    """Any click stops it after the run in hand, as Streamlit then starts the page again."""
+def _run_all(specs: list[Spec], base_urls: dict[str, str]) -> None:
+    """Any click stops it after the run in hand, so that the page can answer."""
     waiting, shown = scoreboard.still_to_run(database(), specs), st.empty()
     with shown.container(horizontal=True, vertical_alignment="center"):
         progress = st.progress(0.0)
@@ -179,7 +187,9 @@ def _run_all(specs: list[Spec], base_url: str) -> None:
         for done, each in enumerate(waiting):
             progress.progress(done / len(waiting), f"Run {done + 1:,} of {len(waiting):,}")
             if isinstance(each, Spec):
-                each = start_run(database(), each, base_url=base_url, api_key=api_key())
-            Worker(database(), each.id, api_key()).work(stop_at=None)
+                each = start_run(database(), each, base_url=base_urls, api_key=keyring())
+            Worker(database(), each.id, keyring()).work(stop_at=None, base_urls=base_urls)
+            if a_click_is_waiting():
+                break
     finally:
         shown.empty()

@@ -12,7 +12,7 @@ from pages.following import set_going
 from pages.markup import chip, exchange, show_markup
 from pages.place import SEARCHBENCH
 from pages.searchbench.answer import problem_of
-from pages.shared import api_key, banner, database, live
+from pages.shared import banner, database, keyring
 from searchlens.branching import Edits, start_branch
 from searchlens.searchbench.tries import Try, tries_of, unit_tests
 from searchlens.searchbench.words import duration
@@ -139,11 +139,10 @@ def _show_editor(run: RunInfo, chosen: Try) -> None:
         if branching:
             try:
                 edits = Edits(programs={chosen.attempt.node: text})
-                branch = start_branch(database(), run, None, edits, api_key=api_key())
+                branch = start_branch(database(), run, None, edits, api_key=keyring())
             except BadInput as error:
                 banner(error)
                 return
-            live().share_key(run.id, branch.id)
             set_going(branch.id)
             SEARCHBENCH.go(run=branch.id, **{"try": str(chosen.attempt.node)})
             st.rerun()

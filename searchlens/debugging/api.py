@@ -12,6 +12,7 @@ from searchlens.debugging import comparing, diagnosing, proof, repair
 from searchlens.debugging.evidence import story_of, truth_of, watch
 from searchlens.debugging.finding import find_text
 from searchlens.debugging.requests import ask_again, find_call
+from searchlens.keys import ApiKey
 from searchlens.location import DatabasePath, open_database
 from searchlens.stored_run import Run, open_run
 from searchlens.working import progress_bar, work_on
@@ -28,7 +29,7 @@ def why(
     fix: bool | None = None,
     repeats: int = 0,
     price: Any = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
     """Where and by whom a run was lost. Only `fix=True` calls a real model to test it."""
@@ -112,7 +113,7 @@ def reask(
     prompt: str | None = None,
     model: str | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
     """New replies to one call. They are not stored until one is given to `branch`."""

@@ -7,6 +7,7 @@ from engine.text import count
 from searchlens.debugging.diagnosing import as_json, diagnose
 from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.debugging.repair import Repair, start_control, start_repair
+from searchlens.keys import ApiKey
 from storage.database import Database
 from storage.runs import RunInfo, find_run
 
@@ -21,7 +22,7 @@ def _finished(database: Database, branch: RunInfo, work: Work) -> RunInfo:
 
 
 def prove(
-    database: Database, run: RunInfo, repair: Repair, work: Work, api_key: str | None
+    database: Database, run: RunInfo, repair: Repair, work: Work, api_key: ApiKey
 ) -> dict[str, Any]:
     branch = _finished(database, start_repair(database, run, repair, api_key), work)
     return outcome_of(database, branch)
@@ -35,7 +36,7 @@ def outcome_of(database: Database, branch: RunInfo) -> dict[str, Any]:
 
 
 def repeat(
-    database: Database, run: RunInfo, repair: Repair, times: int, work: Work, api_key: str | None
+    database: Database, run: RunInfo, repair: Repair, times: int, work: Work, api_key: ApiKey
 ) -> dict[str, Any]:
     solved = {"repaired": 0, "unrepaired": 0}
     for draw in range(1, times + 1):

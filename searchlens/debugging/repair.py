@@ -18,6 +18,7 @@ from engine.strict_json import dumps
 from engine.text import count
 from searchlens.branching import Edits, start_branch
 from searchlens.debugging.requests import requests_of
+from searchlens.keys import ApiKey
 from storage.database import Database
 from storage.runs import RunInfo, all_runs, delete_run
 
@@ -114,7 +115,7 @@ def _with_the_move(truth: Any, action: str, call: Call, request: Request) -> str
 
 
 def start_repair(
-    database: Database, run: RunInfo, repair: Repair, api_key: str | None, draw: int = 0
+    database: Database, run: RunInfo, repair: Repair, api_key: ApiKey, draw: int = 0
 ) -> RunInfo:
     """With `draw`, the replies after the repair are fresh ones."""
     edits = replace(repair.edits, redraw=Redraw(repair.through, draw) if draw else None)
@@ -125,7 +126,7 @@ def start_repair(
 
 
 def start_control(
-    database: Database, run: RunInfo, repair: Repair, api_key: str | None, draw: int
+    database: Database, run: RunInfo, repair: Repair, api_key: ApiKey, draw: int
 ) -> RunInfo:
     """The fault stays, and the replies after it are fresh ones."""
     through = min(repair.through, run.steps)

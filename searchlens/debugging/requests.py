@@ -19,6 +19,7 @@ from engine.record import Call, Reply, Step
 from engine.spec import AnyIntervention, EditReply
 from searchlens import sharing
 from searchlens.connection import PerRole, connect, with_base_urls
+from searchlens.keys import ApiKey
 from searchlens.reexecution import require_own
 from storage.database import Database
 from storage.history import read_calls, reusable_calls
@@ -73,7 +74,7 @@ def ask_again(
     prompt: str | None = None,
     model: str | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
 ) -> list[dict[str, Any]]:
     """Each reply, and what it would be read as. A failure after some replies keeps those."""
     require_own(run, "asked again")

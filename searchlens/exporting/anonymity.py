@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from engine.spec import ChangeSettings
+from engine.spec import ChangeModels, ChangeSettings
 from engine.tasks import all_tasks
+from storage.database import Database
+from storage.history import read_calls
 from storage.runs import RunInfo
 
 REMOVED = "[removed]"
@@ -48,11 +50,20 @@ def _without_owner(model: str) -> str:
     )
 
 
+def _models(database: Database, run: RunInfo) -> set[str]:
+    """All that had a part in it, however briefly. A traced program names its own in its calls."""
+    changes = (edit.models for edit in run.spec.interventions if isinstance(edit, ChangeModels))
+    return {
+        *(name for models in (run.spec.models, *changes) for name in models.values()),
+        *(heuristic.author for heuristic in run.spec.heuristics.values()),
+        *(call.model for call in read_calls(database, run.id)),
+    }
+
+
 class Anonymiser:
-    def __init__(self, runs: Sequence[RunInfo]) -> None:
+    def __init__(self, database: Database, runs: Sequence[RunInfo]) -> None:
         self._aliases = {run.id: f"run-{number}" for number, run in enumerate(runs, 1)}
-        casts = (run.spec.models_at(step) for run in runs for step in (0, run.steps))
-        models = {model.removeprefix("openai:") for cast in casts for model in cast.values()}
+        models = {name.removeprefix("openai:") for run in runs for name in _models(database, run)}
         self._aliases |= {m: plain for m in models if (plain := _without_owner(m)) != m}
         words = sorted({*self._aliases, *_own_names(runs)}, key=len, reverse=True)
         named = [rf"(?<!\w){re.escape(word)}(?!\w)" for word in words]

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 from engine.models.base import model_caption
 from engine.record import Call
 from searchlens.exporting.anonymity import Anonymiser
-from searchlens.reading import call_row, without_address
-from storage.runs import RunInfo
+from searchlens.reading import call_row
+from storage.database import Database
+from storage.runs import RunInfo, without_address
 
 
 class Choices(NamedTuple):
@@ -21,9 +22,9 @@ class Choices(NamedTuple):
 class Filter:
     """Everything that goes into an export passes through here."""
 
-    def __init__(self, runs: Sequence[RunInfo], choices: Choices) -> None:
+    def __init__(self, database: Database, runs: Sequence[RunInfo], choices: Choices) -> None:
         self._choices = choices
-        self._anonymiser = Anonymiser(runs) if choices.anonymous else None
+        self._anonymiser = Anonymiser(database, runs) if choices.anonymous else None
 
     def run(self, run: RunInfo) -> RunInfo:
         run = without_address(run)

@@ -17,7 +17,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def figure(database: Database, run: RunInfo, choices: Choices, ending: str) -> str:
-    at, keep = run.steps if choices.at is None else choices.at, Filter([run], choices)
+    at, keep = run.steps if choices.at is None else choices.at, Filter(database, [run], choices)
     changes, run = changes_through(database, run, at)[0], keep.run(run)
     tree = fold(changes)
     for node in tree.values():
@@ -28,7 +28,7 @@ def figure(database: Database, run: RunInfo, choices: Choices, ending: str) -> s
 
 
 def table(database: Database, run: RunInfo, choices: Choices) -> str:
-    at, keep = run.steps if choices.at is None else choices.at, Filter([run], choices)
+    at, keep = run.steps if choices.at is None else choices.at, Filter(database, [run], choices)
     changes = changes_through(database, run, at)[0]
     if choices.table == "calls":
         unparsed = {call for change in changes for call in change.unparsed}

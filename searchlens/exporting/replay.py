@@ -40,11 +40,11 @@ def replay(database: Database, runs: Sequence[RunInfo], choices: Choices, home: 
             f"One file holds up to {MAX_RUNS} runs and {MAX_STEPS:,} steps. Export fewer, or "
             "give --no-branches."
         )
-    keep, drawings = Filter(held, choices), dict[str, dict[str, str]]()
+    keep, drawings = Filter(database, held, choices), dict[str, dict[str, str]]()
     data = [_data(database, run, keep, [run.id for run in held], drawings) for run in held]
     first = {"run": runs[0].id, "step": choices.at}
     whole = keep.text({"runs": data, "first": first, "home": home, "drawings": drawings})
-    return replay_page(keep.text(title_of(runs[0])), whole)
+    return replay_page(keep.text(title_of(keep.run(runs[0]))), whole)
 
 
 def _data(
@@ -80,7 +80,7 @@ def _data(
 
 def site(database: Database, runs: Sequence[RunInfo], choices: Choices) -> dict[str, str]:
     """The text of each file, by name."""
-    keep, files, cards = Filter(runs, choices), {}, []
+    keep, files, cards = Filter(database, runs, choices), {}, []
     for number, run in enumerate(map(keep.run, runs), 1):
         name = f"run-{number}.html"
         files[name] = replay(database, [runs[number - 1]], choices, "index.html")

@@ -16,9 +16,9 @@ from searchlens.lessons.lesson import Lesson, Planned
 from searchlens.location import open_database
 from storage.database import Database
 from storage.history import read_calls
-from storage.runs import RunInfo, find_run
+from storage.runs import ALL_VISITORS, ENDED, RunInfo, find_run
 
-# So that visitors cannot fill a shared server with the host's runs.
+# So that visitors cannot fill a shared server with a lesson's runs.
 OTHER_SEEDS = 40
 FAULTS = {
     "policy": "omits, repeats or garbles a move",
@@ -57,6 +57,12 @@ def _run(database: Database, lesson: Lesson, each: Planned, make: bool) -> RunIn
         path = lesson.path.parent / each.named.file
         return (planned.imported if make else planned.imported_already)(database, path)
     return find_run(database, each.named.run)
+
+
+def _hosts_run(database: Database, host: Database, lesson: Lesson, each: Planned) -> RunInfo | None:
+    """For a visitor: the run as the host has recorded it, if it has ended."""
+    run = _run(host, lesson, each, make=False) if database.owner else None
+    return run if run and run.status in (*ENDED, "budget") else None
 
 
 def roles_to_play(run: RunInfo) -> dict[str, str]:
@@ -106,12 +112,16 @@ def open_lesson(
     seed: int | None = None,
     text: str | None = None,
 ) -> Opened:
-    """The runs are the host's, for all visitors to share, unless `text` gives another input."""
+    """Visitors share its runs, apart from the host's list, unless `text` gives another input."""
     position, seed = lesson.position(position), lesson.head.seed if seed is None else seed
     if database.owner and not (seed == lesson.head.seed or 0 <= seed < OTHER_SEEDS):
         raise BadInput(f"On a shared server a lesson's seed is from 0 to {OTHER_SEEDS - 1}.")
-    keeper = database if text else open_database(database.path)
-    made = [_run(keeper, lesson, each, make=True) for each in lesson.plan(position, seed, text)]
+    host = open_database(database.path)
+    keeper = host.for_visitor(ALL_VISITORS) if database.owner and not text else database
+    made = [
+        _hosts_run(database, host, lesson, each) or _run(keeper, lesson, each, make=True)
+        for each in lesson.plan(position, seed, text)
+    ]
     runs = [run for run in made if run]
     shown = tuple((run.id, run.digest, run.status) for run in runs[:2])
     stops, shows, faults = _findings(keeper, shown, lesson.head.deviation, lesson.head.effect)

@@ -10,6 +10,7 @@ from engine.spec import Spec
 from engine.text import read_file
 from searchlens.api import resume
 from searchlens.connection import PerRole
+from searchlens.keys import ApiKey
 from searchlens.location import DatabasePath, open_database
 from searchlens.searchbench import scoreboard as scores
 from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
@@ -29,7 +30,7 @@ def scoreboard(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
     **limits: float | None,
 ) -> list[dict[str, Any]]:
@@ -39,6 +40,7 @@ def scoreboard(
     idle = count is None and text is None
     specs = scores.plan(methods, tasks, 0 if idle else count, text, model, seed, settings or {})
     waiting = scores.still_to_run(database, specs)
+    base_url = scores.addresses_for(database, specs, base_url)
     with progress_bar("SearchBench", "runs", len(waiting)) as bar:
         for each in waiting:
             if isinstance(each, Spec):

@@ -11,7 +11,7 @@ from engine.searchbench.failures import ALL_CLASSES
 from engine.settings import fields_of
 from engine.spec import Spec
 from engine.strict_json import dumps
-from searchlens.connection import PerRole
+from searchlens.connection import PerRole, last_addresses, with_base_urls
 from searchlens.searchbench import dataset
 from searchlens.searchbench.tries import NAMES, verdict_of
 from searchlens.starting import make_spec
@@ -84,6 +84,13 @@ def still_to_run(database: Database, specs: Sequence[Spec]) -> list[Spec | RunIn
     known = {dumps(run.spec): run for run in all_runs(database) if not run.parent}
     found = (known.get(key, spec) for key, spec in {dumps(spec): spec for spec in specs}.items())
     return [each for each in found if isinstance(each, Spec) or each.status not in ENDED]
+
+
+def addresses_for(database: Database, specs: Sequence[Spec], given: PerRole) -> dict[str, str]:
+    """Those given; or else those that the scoreboard's runs of the same models last went to."""
+    models = {dumps(spec.models) for spec in specs}
+    runs = (run for run in all_runs(database) if run.spec.method in NAMES and not run.parent)
+    return with_base_urls(last_addresses(r for r in runs if dumps(r.spec.models) in models), given)
 
 
 def scored_runs(

@@ -8,6 +8,7 @@ from engine.errors import BadInput
 from engine.text import read_file
 from searchlens.connection import PerRole
 from searchlens.exporting.api import write_file
+from searchlens.keys import ApiKey
 from searchlens.location import DatabasePath, open_database
 from searchlens.stored_run import FilePath
 from searchlens.sweeps import results
@@ -38,7 +39,7 @@ def sweep(
     cluster: str | None = None,
     output: FilePath | None = None,
     base_url: PerRole = None,
-    api_key: str | None = None,
+    api_key: ApiKey = None,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
     """Record those of a sweep's runs that are not yet recorded. Returns a summary of each."""

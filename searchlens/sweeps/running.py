@@ -12,7 +12,8 @@ from engine.errors import BadInput, ModelFailure, SearchLensError
 from engine.record import pack
 from engine.spec import Limits
 from engine.text import clipped, count
-from searchlens.connection import PerRole, check_reachable, with_base_urls
+from searchlens.connection import PerRole, check_reachable, last_addresses, with_base_urls
+from searchlens.keys import ApiKey, spelled_out
 from searchlens.live import PAUSE_NOW
 from searchlens.plugins import plugin_versions
 from searchlens.starting import start_run
@@ -35,11 +36,12 @@ MEASURES = ("calls", "tokens")
 
 class Sweeping:
     def __init__(
-        self, database: Database, plan: Plan, base_url: PerRole = None, api_key: str | None = None
+        self, database: Database, plan: Plan, base_url: PerRole = None, api_key: ApiKey = None
     ) -> None:
         self.database, self.plan = database, plan
-        self._base_urls, self._api_key = with_base_urls({}, base_url), api_key
         self._stored = runs_by_id(database, (job.run for job in plan.jobs))
+        self._base_urls = with_base_urls(last_addresses(self._stored.values()), base_url)
+        self._api_key = api_key
         self._flying: dict[Future[Any], tuple[Job, Limits]] = {}
         self._stopping = threading.Event()
         self.new_calls: dict[str, int] = {}
@@ -65,6 +67,7 @@ class Sweeping:
             if not held:
                 raise BadInput("This sweep is running in another process. Wait for it, or stop it.")
             save_sweep(self.database, self.plan.info)
+            self._keep_address([job for job in left if calls_a_real_model(job.spec)], force)
             with ThreadPoolExecutor(force.width) as self._threads:
                 try:
                     self._work_through(deque(left), force, on_run)
@@ -72,6 +75,20 @@ class Sweeping:
                     self._pause_those_here()
         if not self.done and any(run.status == "error" for run in self._stored.values()):
             raise ModelFailure(self.shortfall)
+
+    def _keep_address(self, real: list[Job], force: Workforce) -> None:
+        """The sweep's address is that of its unfinished runs, so there must be one to hold it."""
+        begun = [job for job in real if job.run in self._stored]
+        if not begun and not force.is_cluster:
+            for job in real[:1]:
+                self._begin(job)
+                self._stored |= runs_by_id(self.database, [job.run])
+        for job in begun:
+            update_run(self.database, job.run, base_urls=spelled_out(self._base_urls, job.spec))
+
+    def _begin(self, job: Job) -> None:
+        name = self.plan.info.name
+        start_run(self.database, job.spec, name, self._base_urls, self._api_key, run_id=job.run)
 
     def _work_through(
         self, queue: deque[Job], force: Workforce, on_run: Callable[[], object]
@@ -125,16 +142,8 @@ class Sweeping:
         begun = job.run in self._stored
         if not force.executor or begun or (calls_a_real_model(job.spec) and not force.is_cluster):
             if not begun:
-                start_run(
-                    self.database,
-                    job.spec,
-                    self.plan.info.name,
-                    self._base_urls,
-                    self._api_key,
-                    run_id=job.run,
-                )
-            changes = {"limits": limits, "base_urls": self._base_urls, "stop_at": None}
-            update_run(self.database, job.run, **changes)
+                self._begin(job)
+            update_run(self.database, job.run, limits=limits, stop_at=None)
             return self._threads.submit(self._work_here, job)
         order = Order(
             job.run, self.plan.info.name, job.spec, limits, self._base_urls, plugin_versions()

@@ -85,6 +85,18 @@ class App:
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
 
+    def fill(self, label, text):
+        """The field of this name that is in view. Leaving it sends it."""
+        box = self.page.get_by_label(label, exact=True).locator("visible=true").last
+        box.fill(text)
+        box.blur()
+
+    def settle(self):
+        """Waits until the page has answered what it was sent."""
+        self.page.wait_for_timeout(200)
+        state = "data-test-script-state"
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(state, "notRunning")
+
     def player(self, expression):
         return self.page.locator(".sl-player").evaluate(f"({{ player }}) => player.{expression}")
 

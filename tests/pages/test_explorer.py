@@ -158,6 +158,7 @@ def test_a_wrong_key_is_explained_and_the_run_resumes_with_the_right_one(app, se
     page.get_by_text("Real", exact=True).click()
     page.get_by_label("Base URL", exact=True).fill(server.url)
     page.get_by_label("API key", exact=True).fill("wrong-key")
+    page.get_by_label("Model name", exact=True).fill("small")
     app.press("Run")
     expect(page.locator(".banner")).to_contain_text(
         "refused the API key (HTTP 401: ![x](/x.png) <b>no</b>)"

@@ -115,3 +115,24 @@ def test_a_run_plays_inline_in_a_notebook(offline):
     frame.get_by_role("button", name="First step").click()
     frame.get_by_role("button", name="Step forward").click()
     expect(frame.locator(".sl-position")).to_contain_text("step 1 of")
+
+
+def test_the_named_file_cannot_be_downloaded_once_anonymous_is_ticked(app):
+    page, run = app.page, searchlens.run("game24", method="tot-bfs", name="vexname")
+    app.open(f"?run={run.id}")
+    app.button("Export").click()
+    dialog = page.get_by_role("dialog", name="Export")
+    download = dialog.get_by_role("button", name="Download")
+    expect(download).to_be_visible()
+    # Before the server can have answered.
+    assert download.evaluate("""async (button) => {
+      document.querySelector("input[aria-label^=Anonymous]").click();
+      await Promise.resolve();
+      return getComputedStyle(button).visibility === "hidden";
+    }""")
+    with page.expect_download() as saved:
+        download.click()
+    assert saved.value.suggested_filename == "run.html"
+    page.goto(shutil.copy(saved.value.path(), app.folder / "run.html").as_uri())
+    expect(app.position).to_contain_text("step")
+    assert "vexname" not in page.content()

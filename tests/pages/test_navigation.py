@@ -23,9 +23,7 @@ def test_a_click_counts_though_another_follows_before_the_page_has_answered(app)
     app.open()
     run = page.get_by_test_id("stSidebar").locator("button[kind=primary]")
     for made, milliseconds in enumerate([5, 15, 30], 2):
-        expect(page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-script-state", "notRunning"
-        )
+        app.settle()
         run.evaluate(CLICK_THEN_DISTURB, milliseconds)
         wait_until(lambda made=made: len(searchlens.runs()) == made)
 

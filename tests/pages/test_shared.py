@@ -27,8 +27,9 @@ def test_two_visitors_and_a_host_keep_apart(app, browser, server):
     page.get_by_role("textbox", name="API key").fill("ann-key")
     page.keyboard.press("Enter")
     expect(page.get_by_role("textbox", name="Base URL")).to_have_count(0)
+    page.get_by_role("textbox", name="Model name").fill("small")
     app.press("Run")
-    expect(page.locator(".sl-model")).to_contain_text("gpt-4o-mini")
+    expect(page.locator(".sl-model")).to_contain_text("small")
     expect(page.locator(".sl-totals")).not_to_have_text("0 calls")
     assert {request["key"] for request in server.requests} == {"Bearer ann-key"}
 

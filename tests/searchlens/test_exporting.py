@@ -5,6 +5,7 @@ import json
 import re
 from xml.etree import ElementTree
 
+import openai
 import pytest
 
 import searchlens
@@ -113,6 +114,54 @@ def test_anonymity_spares_the_data_and_finds_less_obvious_names(tmp_path, server
         runs.append(scripted(server, "word-problem", None, "cot", lambda _: "Answer: 1", model))
     text = held_by(searchlens.export(runs, tmp_path / "b.html", anonymous=True))
     assert "zedlab" not in text and "llama" in text
+
+
+def all_text_in(path):
+    files = sorted(path.parent.iterdir()) if path.name == "index.html" else [path]
+    replays = [file for file in files if 'id="runs"' in file.read_text("utf-8")]
+    pages = (re.sub(r'id="runs">.*?</script>', "", file.read_text("utf-8")) for file in files)
+    return "".join([*pages, *map(held_by, replays)])
+
+
+def test_no_anonymous_format_holds_a_name_that_its_run_ever_held(tmp_path, server):
+    (recipe := tmp_path / "vexfile.toml").write_text('name = "vexrecipe"\nbased_on = "tot-bfs"')
+    options = {"base_url": server.url, "settings": {"width": 2, "breadth": 3, "samples": 1}}
+    family = [
+        searchlens.run(
+            "game24", method=recipe, model="openai:vexfirst/a", name="vexname", **options
+        )
+    ]
+    for step, model in [
+        (1, "openai:vexmiddle/b"),
+        (3, {"evaluator": "openai:ft:c:vextuned:1", "policy": "openai:/data/vexpath/d"}),
+        (6, "sim"),
+    ]:
+        family.append(searchlens.branch(family[-1], step, model=model))
+    family[1].annotate("vexrenamed", "vexnotes")
+    (log := tmp_path / "vexlog.csv").write_text("id,parent,state\n1,,a\n2,1,b\n")
+    [imported] = searchlens.import_file(log, model="vexgiven/e")
+    with searchlens.trace(name="vextrace") as t:
+        t.node("root")
+        client = t.wrap(openai.OpenAI(base_url=server.url, api_key="made-up"))
+        messages = [{"role": "user", "content": "Now: 1 2"}]
+        client.chat.completions.create(model="vextraced/f", messages=messages)
+        t.node("another root")
+    traced = searchlens.runs()[-1]
+    formats = [(name, {}) for name in ("x.html", "site/", "x.svg", "x.dot", "x.csv")]
+    formats += [("x.csv", {"table": "calls"}), ("x.html", {"branches": False})]
+
+    def names(anonymous):
+        paths = (
+            searchlens.export(run, f"{tmp_path}/{name}", anonymous=anonymous, **choices)
+            for run in (family[-1], imported, traced)
+            for name, choices in formats
+        )
+        sought = "|".join(["\\bvex[a-z]{3,}", *(run.id for run in searchlens.runs())])
+        return {name for path in paths for name in re.findall(sought, all_text_in(path))}
+
+    held = "first middle tuned path recipe name renamed notes log given trace traced"
+    assert names(anonymous=False) >= {f"vex{name}" for name in held.split()}
+    assert names(anonymous=True) == set()
 
 
 def test_a_servers_error_is_in_no_replay(tmp_path, server):

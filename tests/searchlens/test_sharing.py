@@ -9,13 +9,19 @@ from engine.tasks import find_task
 from searchlens import sharing
 from searchlens.bookmarks import set_bookmark
 from searchlens.branching import Edits, start_branch
+from searchlens.debugging.diagnosing import diagnose
+from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.debugging.requests import ask_again, find_call
+from searchlens.exchange import export_json
+from searchlens.lessons.opening import open_lesson
+from searchlens.lessons.shelf import find_lesson
 from searchlens.live import LiveRuns
 from searchlens.location import open_database
 from searchlens.rehearsal import prompts_of
 from searchlens.starting import make_spec, start_run
 from searchlens.worker import Worker
 from storage.runs import all_runs, delete_run, find_run
+from tests.stand_in import error
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -104,6 +110,37 @@ def test_only_the_visitors_key_is_sent_and_only_where_the_host_says(
     server.requests.clear()
     finished(ann, start_branch(ann, run, 1, Edits()), "ann-key")
     assert {request["key"] for request in server.requests} == {"Bearer ann-key"}
+
+
+def test_a_visitor_reads_neither_the_hosts_address_nor_its_errors(
+    visitor, served, server, monkeypatch
+):
+    server.answer = lambda prompt, body: error(400, "zedlab has no quota")
+    with pytest.raises(searchlens.ModelFailure) as failure:
+        served()
+    ann = visitor()
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    run = find_run(ann, failure.value.run.id)
+    explained = diagnose(run, truth_of(run, story_of(ann, run))).explanation
+    shown = f"{all_runs(ann)} {export_json(ann, run)} {explained}"
+    assert "zedlab" not in shown and "127.0.0.1" not in shown
+    with pytest.raises(searchlens.ModelFailure, match=r"^The host’s server rejected"):
+        finished(ann, own := start_run(ann, spec(model="openai:m")))
+    assert "127.0.0.1" not in find_run(ann, own.id).message
+
+
+def test_visitors_share_a_lessons_runs_and_add_none_to_the_hosts(visitor, monkeypatch):
+    hosts = searchlens.open_lesson("overestimate")["runs"]
+    ann, bob = visitor(), visitor("bob")
+    monkeypatch.setattr(sharing, "STORED", (0, 0))
+    lesson = find_lesson(ann, "overestimate")
+    assert [run.id for run in open_lesson(ann, lesson).runs] == hosts
+    new = open_lesson(ann, lesson, seed=lesson.head.seed + 1).runs
+    assert open_lesson(bob, lesson, seed=lesson.head.seed + 1).runs == new
+    assert find_run(bob, new[-1].id).status == "solved" and new[-1].id not in hosts
+    assert {run.id for run in searchlens.runs()} == set(hosts)
+    with pytest.raises(BadInput, match="read-only"):
+        delete_run(ann, new[-1].id)
 
 
 def test_visitors_run_no_code_of_their_own_and_open_no_file(visitor, tmp_path):
