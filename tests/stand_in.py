@@ -94,6 +94,7 @@ class Handler(BaseHTTPRequestHandler):
             server.requests.append(
                 body | {"key": self.headers["Authorization"], "at": time.monotonic()}
             )
+            server.last_path, server.last_headers = self.path, self.headers
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
         answer = server.answer(body.get("prompt") or body["messages"][0]["content"], body)

@@ -21,8 +21,8 @@ class TooLarge(openai.OpenAIError):
 class BoundedClient(openai.DefaultHttpxClient):
     """The library's timeout is for each read, so a server that drips would never meet it."""
 
-    def __init__(self, seconds: float) -> None:
-        super().__init__(timeout=seconds)
+    def __init__(self, seconds: float, follow_redirects: bool = True) -> None:
+        super().__init__(timeout=seconds, follow_redirects=follow_redirects)
         self._seconds = seconds
 
     def send(self, request: Any, **options: Any) -> Any:

@@ -16,6 +16,8 @@ from engine.spec import AnyIntervention, EditPrompt, EditReply, Limits, Redraw
 
 # Replies by model and request key.
 Journal = Mapping[tuple[str, str], Reply]
+# How often calls that wait to be retried look for a pause.
+WATCH_SECONDS = 0.25
 
 
 class Stopped(Exception):
@@ -118,14 +120,23 @@ class Caller:
 
     def _send(self, host: Host, model: Model, unanswered: list[tuple[Call, Request]]) -> None:
         abandoned = threading.Event()
+        watching = threading.Lock()
 
         def wait(seconds: float) -> None:
             deadline = time.monotonic() + seconds
-            while not abandoned.is_set():
-                host.wait(min(deadline - time.monotonic(), 0.1))
-                if time.monotonic() >= deadline:
-                    return
-            raise Stopped("paused")
+            while (left := deadline - time.monotonic()) > 0 and not abandoned.is_set():
+                # Asking the host reads the database, so one waiting call asks for them all.
+                is_watcher = watching.acquire(blocking=False)
+                try:
+                    if is_watcher:
+                        host.wait(0)
+                    abandoned.wait(min(left, WATCH_SECONDS))
+                finally:
+                    if is_watcher:
+                        watching.release()
+            if abandoned.is_set():
+                raise Stopped("paused")
+            host.wait(0)
 
         def send(call: Call, request: Request) -> None:
             if self.tokens >= host.limits.max_tokens:

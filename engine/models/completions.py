@@ -32,6 +32,11 @@ NO_USAGE = "The server sent no usage; tokens are estimated at four characters ea
 REFUSED = "The model refused:"
 FILTERED = "The server's content filter stopped the reply."
 THOUGHT_TO_LIMIT = "The model was still thinking at the token limit. Raise max_reply_tokens."
+OLLAMA = "fp_ollama"
+CHAT_TEMPLATE = (
+    "Ollama puts a plain completion into the model's chat template, so a chat model answers the "
+    "text instead of continuing it. Use a base model, or serve this one with llama.cpp or vLLM."
+)
 ONLY_THOUGHT = "The reply ended inside its thinking. Check the server's own stop strings."
 
 
@@ -65,6 +70,9 @@ def read_completion(response: str, request: Request, scrub: Callable[[str], str]
         reply.logprobs, reply.likelihood = odds, likelihood_of(tokens)
     _count_tokens(reply, body.get("usage"), request.prompt)
     hidden = _count(body, "usage", "completion_tokens_details", "reasoning_tokens")
+    hidden = hidden or _tokens_only_in_total(body.get("usage"))
+    if "raw" in request.params and "text" in choice and body.get("system_fingerprint") == OLLAMA:
+        reply.notes.append(CHAT_TEMPLATE)
     if refusal := _string(message.get("refusal")):
         # Not the reply's text, where "I am sure I cannot" would read as a verdict.
         reply.notes.append(f"{REFUSED} {clipped(scrub(refusal), 1000)}")
@@ -111,8 +119,18 @@ def _count(value: Any, *path: str) -> int | None:
     return None
 
 
+def _tokens_only_in_total(usage: Any) -> int:
+    """Gemini counts its thinking there, and nowhere else."""
+    total, read = _count(usage, "total_tokens"), _count(usage, "prompt_tokens")
+    if total is None or read is None:
+        return 0
+    return max(0, total - read - (_count(usage, "completion_tokens") or 0))
+
+
 def _count_tokens(reply: Reply, usage: Any, prompt: str) -> None:
     read, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    if unlisted := _tokens_only_in_total(usage):
+        written = (written or 0) + unlisted
     if read is None or written is None:
         reply.notes.append(NO_USAGE)
     guess = (len(reply.text) + len(reply.reasoning or "")) // 4

@@ -9,12 +9,13 @@ import time
 import weakref
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from engine.errors import BadInput, ModelFailure
 from engine.models.base import Request
 from engine.models.completions import MISSHAPEN, read_completion
 from engine.models.server_errors import LONGEST_WAIT, ServerError
+from engine.models.traffic import Traffic
 from engine.record import Reply
 from engine.spec import Limits
 from engine.text import clipped, storable
@@ -26,24 +27,26 @@ BROKEN_OFF = {"RemoteProtocolError", "ReadError", "WriteError", "DecodingError"}
 FALLBACKS = {"logprobs": None, "temperature": None, "max_tokens": "max_completion_tokens"}
 NO_PLAIN_COMPLETIONS = "The server offers no plain completions, so this went to its chat endpoint."
 CANNOT_SCORE = "The server cannot score a given text."
+API_VERSION = re.compile(r"api-version=(?:\d{4}-\d\d-\d\d(?:-preview)?|preview|latest|v\d)")
 CONTINUE = "Continue this text from exactly where it stops. Reply with the continuation only.\n\n"
 
 
 def check_base_url(url: str) -> str:
-    url = url.strip().rstrip("/").removesuffix("/chat/completions")
+    address, _, query = url.strip().partition("?")
+    address = address.rstrip("/").removesuffix("/chat/completions")
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(address)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
     if not valid:
         raise BadInput("The base URL is not an address. Write it like http://127.0.0.1:8080/v1.")
-    if parts.username or parts.password or parts.query:
+    if parts.username or parts.password or (query and not API_VERSION.fullmatch(query)):
         raise BadInput(
-            "The base URL is stored with the run, so it may hold no password or query. "
-            "Put the key in OPENAI_API_KEY."
+            "The base URL is stored with the run, so it may hold no password or query, other than "
+            "Azure's ?api-version=…. Put the key in OPENAI_API_KEY."
         )
-    return url
+    return f"{address}?{query}" if query else address
 
 
 class OpenAIModel:
@@ -57,39 +60,51 @@ class OpenAIModel:
         self.name, self.limits, self._key = name, limits, (api_key or "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelFailure("The API key holds characters that no key has. Paste it again.")
+        address, _, query = (base_url or "").partition("?")
+        # Azure wants the key in a header of its own, which a redirect would carry to another host.
+        azure_key = {"api-key": self._key} if query and self._key else {}
         self._client = openai.OpenAI(
-            base_url=base_url,
+            base_url=address or None,
+            default_query=dict(parse_qsl(query)),
+            default_headers=azure_key,
             api_key=self._key or "none",
             timeout=limits.timeout,
             max_retries=0,
-            http_client=BoundedClient(limits.timeout),
+            http_client=BoundedClient(limits.timeout, follow_redirects=not azure_key),
         )
         # Unlike a client of the library's own making, ours is not closed for us.
         weakref.finalize(self, self._client.close)
         self._address = str(self._client.base_url).rstrip("/")
         self._refused: set[str] = set()
-        self._not_before = 0.0
+        self._traffic = Traffic()
 
     def complete(self, request: Request, key: str, wait: Callable[[float], None]) -> Reply:
         import openai
 
-        retries = 0
+        traffic = self._traffic
+        # `counted` are the retries that count against the limit.
+        retries, counted, answered = 0, 0, traffic.answered
         while True:
-            wait(self._not_before - time.monotonic())
+            wait(traffic.seconds_to_wait())
             if "score" in request.params and "score" in self._refused:
                 return Reply("", notes=[CANNOT_SCORE])
             params, notes = self._accepted(request.params)
             started = time.monotonic()
             try:
-                reply = self._ask(request, dict(params))
+                with traffic.call():
+                    reply = self._ask(request, dict(params))
             except ServerError as error:
                 if self._fall_back(error, params):
                     continue
-                delay = self._delay(error, retries)
+                # While other calls get through, this one is only queueing for the rate limit.
+                is_last = error.status == 429 and 0 < self.limits.retries <= counted
+                if is_last and traffic.answered_more_than(answered):
+                    counted, answered = 0, traffic.answered
+                delay = self._delay(error, counted)
             except openai.APIConnectionError as error:
-                if retries >= self.limits.retries:
+                if counted >= self.limits.retries:
                     raise self._unreachable(error) from None
-                delay = 0.5 * 2**retries
+                delay = 0.5 * 2**counted
             else:
                 reply.notes[:0] = notes
                 # One withheld reply says nothing of what the server can do.
@@ -97,9 +112,8 @@ class OpenAIModel:
                     self._note_missing_odds(reply, params)
                 reply.seconds, reply.retries = round(time.monotonic() - started, 3), retries
                 return reply
-            retries += 1
-            # Shared by all threads: one request's Retry-After holds the others back too.
-            self._not_before = max(self._not_before, time.monotonic() + min(delay, LONGEST_WAIT))
+            retries, counted = retries + 1, counted + 1
+            traffic.hold_back(min(delay, LONGEST_WAIT))
 
     def _note_missing_odds(self, reply: Reply, params: dict[str, Any]) -> None:
         if "score" in params and reply.likelihood is None:
@@ -164,7 +178,7 @@ class OpenAIModel:
         """How long to wait before trying again. Raises if trying again cannot help."""
         verdict = error.verdict(self.name, bool(self._key), retries, self.limits.retries)
         if verdict is None:
-            return 0.5 * 2.0**retries if error.wait is None else error.wait
+            return error.delay(retries)
         cause, fix = verdict
         said = f"HTTP {error.http_status}: {self._quote(error.said)}"
         raise ModelFailure(f"{self._address} {cause} ({said}). {fix}.") from None

@@ -10,14 +10,21 @@ from typing import Any
 from engine.text import count
 
 LONGEST_WAIT = 120.0
-RETRIED_STATUSES = {408, 409, 429, 500, 502, 503, 504, 529}
+# 520 to 524 are Cloudflare's, for a server behind it that is down or slow.
+RETRIED_STATUSES = {408, 409, 429, 500, 502, 503, 504, *range(520, 525), 529}
+# After a 429 that names no wait. Most limits are by the minute, so the last is a whole one.
+RATE_LIMIT_WAITS = (5.0, 20.0, 60.0)
 # Servers share no code for this, so it is known by its words.
 CONTEXT = re.compile(
     r"(?i)context[ _](?:length|size|window)|max(?:imum)?[ _]model[ _]len"
-    r"|(?:prompt|input) is too long"
+    r"|(?:prompt|input) is too long|input token count .{0,20}exceeds"
 )
 FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
-WAIT_IN_WORDS = re.compile(r"(?i)try again in ((?:\d{1,9}(?:\.\d+)?(?:ms|[hms]))+)")
+WAIT_IN_WORDS = re.compile(
+    r"(?i)(?:try again|retry) (?:in|after) ((?:\d{1,9}(?:\.\d+)? ?(?:ms|[hms]))+)"
+)
+FLAGGED = re.compile(r"(?i)\b(?:was flagged|requires moderation)\b")
+BAD_KEY = re.compile(r"(?i)API key (?:not valid|expired)|pass a valid API key")
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 ENLARGE = (
     "start the server with a larger context (llama.cpp: -c, vLLM: --max-model-len, "
@@ -29,6 +36,9 @@ class ServerError(Exception):
     """An error in any server's shape, whether its HTTP status admits it or not."""
 
     def __init__(self, http_status: int, body: Any, headers: Mapping[str, str] | None = None):
+        # Gemini sends a list of errors.
+        if isinstance(body, list) and body and isinstance(body[0], dict):
+            body = body[0].get("error", body[0])
         fields = body if isinstance(body, dict) else {}
         self.http_status = self.status = http_status
         self.code, self.param = fields.get("code"), fields.get("param")
@@ -45,17 +55,27 @@ class ServerError(Exception):
     @property
     def finish_reason(self) -> str | None:
         """Set if this is one prompt's outcome, which would stop every resume if it were a fault."""
-        if self.code in FILTER_CODES:
+        if self.code in FILTER_CODES or (self.status == 403 and FLAGGED.search(self.said)):
             return "content_filter"
         return "length" if "model output limit was reached" in self.said else None
 
     def blames(self, name: str) -> bool:
         """Some messages list every parameter that was sent, so the field that names one leads."""
-        return name in (str(self.param) if self.param else self.said)
+        return name in (str(self.param) if self.param else self.said).lower()
+
+    def delay(self, retries: int) -> float:
+        """The seconds to wait before another try."""
+        if self.wait is not None:
+            return self.wait
+        if self.status == 429:
+            return RATE_LIMIT_WAITS[min(retries, len(RATE_LIMIT_WAITS) - 1)]
+        return 0.5 * 2.0**retries
 
     def verdict(self, model: str, has_key: bool, retries: int, most: int) -> tuple[str, str] | None:
         """The cause and the fix; None if another try may help."""
-        if self.status in (401, 403):
+        if self.status == 403 and has_key and not re.search(r"(?i)key|token|auth", self.said):
+            return "refused access", "Check that this account may use this model, from this place"
+        if self.status in (401, 403) or (self.status == 400 and BAD_KEY.search(self.said)):
             cause = "refused the API key" if has_key else "needs an API key"
             return cause, "Set OPENAI_API_KEY to a valid key (in the app, the API key field)"
         if self.status == 404:
@@ -99,6 +119,6 @@ def _retry_after(headers: Mapping[str, str], said: str) -> float | None:
         moment = parsedate_to_datetime(headers.get("retry-after", ""))
         return (moment - datetime.now(UTC)).total_seconds()
     if named := WAIT_IN_WORDS.search(said):
-        parts = re.findall(r"([\d.]+)(ms|[hms])", named[1].lower())
+        parts = re.findall(r"([\d.]+) ?(ms|[hms])", named[1].lower())
         return sum(float(amount) * SECONDS[unit] for amount, unit in parts)
     return None

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import searchlens
 from engine.analysis.reply_faults import server_fault
 from engine.errors import ModelFailure
 from engine.models import completions
@@ -188,3 +189,54 @@ def test_a_clipped_prompt_is_noted_as_the_diagnosis_would_find_it(ask, counted, 
     answer = completion("Yes") | {"usage": {"prompt_tokens": counted, "completion_tokens": 1}}
     assert ask(answer, prompt="word " * 8000).notes == [completions.PROMPT_CLIPPED] * clipped
     assert ("clipped the prompt" in ask.fault) == clipped
+
+
+def from_gemini(status, message):
+    return status, [{"error": {"code": status, "message": message}}], {}
+
+
+def test_geminis_errors_are_read_from_their_list(server, ask):
+    assert ask(from_gemini(429, "Over quota.\nPlease retry in 91.25s."), "Yes").retries == 1
+    assert 61 < ask.waits[-1] <= 91.25
+    reply = ask(from_gemini(400, "Logprobs is not enabled for this model"), "Yes", logprobs=True)
+    assert reply.text == "Yes" and "logprobs" not in server.requests[-1]
+    with pytest.raises(ModelFailure, match=r"needs an API key \(HTTP 400: API key not valid\)"):
+        ask(from_gemini(400, "API key not valid"))
+
+
+def test_thinking_that_is_counted_only_in_the_total_is_counted(ask):
+    usage = {"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 507}
+    reply = ask(completion("Yes") | {"usage": usage})
+    assert (reply.prompt_tokens, reply.reply_tokens, reply.notes) == (7, 500, [])
+    reply = ask(completion(None, "length") | {"usage": {"prompt_tokens": 7, "total_tokens": 107}})
+    assert (reply.reply_tokens, reply.notes) == (100, [completions.THOUGHT_TO_LIMIT])
+
+
+@pytest.mark.parametrize("status", [403, 200])
+def test_a_prompt_that_moderation_flags_is_filtered_and_no_wrong_key(ask, status):
+    reply = ask(failed(status, 'Your input was flagged for "violence".', code=403))
+    assert reply.finish_reason == "content_filter" and "flagged" in reply.notes[0]
+
+
+def test_a_gateways_timeout_is_retried(ask):
+    assert ask((524, b"<h1>A timeout occurred</h1>", {}), "Yes").retries == 1
+
+
+def test_ollamas_plain_completion_is_noted_as_templated(ask):
+    body = {"choices": [{"text": "Sure!", "finish_reason": "stop"}]}
+    assert completions.CHAT_TEMPLATE not in ask(body, raw=True).notes
+    from_ollama = body | {"system_fingerprint": "fp_ollama"}
+    assert completions.CHAT_TEMPLATE in ask(from_ollama, raw=True).notes
+
+
+def test_azures_api_version_is_sent_and_its_key_follows_no_redirect(server):
+    path = "/deployments/d/chat/completions?api-version=2025-04-01-preview"
+    options = {"method": "io", "model": "openai:m", "api_key": "azure-secret"}
+    server.answer = lambda prompt, body: "Answer: 1"
+    searchlens.run("word-problem", base_url=server.url + path, **options)
+    assert (server.last_path, server.last_headers["api-key"]) == (f"/v1{path}", "azure-secret")
+    server.answer = lambda prompt, body: (307, {}, {"Location": f"{server.url}/elsewhere"})
+    with pytest.raises(ModelFailure, match="HTTP 307"):
+        searchlens.run("word-problem", base_url=server.url + path, seed=1, **options)
+    with pytest.raises(searchlens.BadInput, match="no password or query"):
+        searchlens.run("word-problem", base_url=f"{server.url}{path}&key=secret", **options)
