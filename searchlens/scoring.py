@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from engine.execution import try_out
 from engine.heuristics.relay import free_caller
-from engine.heuristics.source import example_for
 from engine.heuristics.trials import Report, report_of, with_code, write_report
 from engine.models.base import Request
+from engine.models.simulated.own_code import is_own_heuristic
 from engine.record import Fault, Reply, Trial
 from engine.sandbox.system import choose_walls
 from engine.spec import Spec
@@ -27,7 +27,7 @@ def score(
     code: str, searches: Sequence[Spec], wait: Callable[[float], None] = lambda seconds: None
 ) -> Report:
     """How these searches go with this code as their heuristic. They must need no real model."""
-    choose_walls(trusted=code == example_for(searches[0].task).code)
+    choose_walls(trusted=is_own_heuristic(code, searches[0].task))
     specs = [with_code(search, code) for search in searches]
     # Most bad code fails at once, and an endless loop should cost its time limit only once.
     batches = (on_all_cores(_try, batch, wait) for batch in (specs[:1], specs[1:]))

@@ -13,7 +13,7 @@ from engine.errors import BadInput, unknown
 from engine.execution import Execution, display_of
 from engine.heuristics.trials import EVOLUTION
 from engine.methods import find_method
-from engine.models.base import ROLES, by_role, canonical_model, model_of, models_label
+from engine.models.base import ROLES, YOU, by_role, canonical_model, is_real, model_of, models_label
 from engine.record import Tally, pack
 from engine.sandbox.system import choose_walls
 from engine.settings import Settings, fields_of, read_settings
@@ -136,7 +136,7 @@ def new_run(spec: Spec, name: str, limits: Limits, base_urls: dict[str, str]) ->
     """Not yet stored, and with no steps."""
     if spec.method == EVOLUTION or find_method(spec.method).writes == "programs":
         # Before a model is paid for code that could not be run.
-        choose_walls(trusted=False)
+        choose_walls(trusted=not any(is_real(name) or name == YOU for name in spec.models.values()))
     described = {"name": storable(name), "display": display_of(spec), **model_fields(spec)}
     return RunInfo(spec=spec, limits=limits, base_urls=base_urls, **described)
 

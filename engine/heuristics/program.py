@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from engine.heuristics.source import example_for
+from engine.models.simulated.own_code import is_own_heuristic
 from engine.record import Fault, Heuristic
 from engine.sandbox import Bounds, Outcome, Sandbox
 from engine.tasks.base import Task
@@ -18,7 +18,7 @@ class Program:
     def __init__(self, heuristic: Heuristic, task: Task[Any], seconds: float) -> None:
         self.heuristic, self.seconds = heuristic, seconds
         self._task, self._goal = task, task.goal_as_data()
-        ours = heuristic.code == example_for(task.name).code
+        ours = is_own_heuristic(heuristic.code, task.name)
         self._sandbox = Sandbox(heuristic.code, Bounds(seconds, strict=True), trusted=ours)
         self._spent, self._states = 0.0, 0
 

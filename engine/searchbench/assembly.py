@@ -28,12 +28,17 @@ while queue:
 return None
 """.strip()
 CALL = "print(a_star())"
+PROGRAMS = Path(__file__).parent / "programs"
 INDENT, WIDTH = "    ", 88
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in PROGRAMS.glob("*.txt"))
 
 
 @cache
 def particulars(name: str) -> str:
-    return (Path(__file__).parent / "programs" / f"{name}.txt").read_text("utf-8").strip()
+    return (PROGRAMS / f"{name}.txt").read_text("utf-8").strip()
 
 
 def initialize(data: dict[str, Any]) -> str:

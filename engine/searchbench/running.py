@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from engine.models.base import Question, Request
+from engine.models.simulated.own_code import is_own_program
 from engine.record import Reply
-from engine.sandbox import Bounds, Outcome, Sandbox
+from engine.sandbox import Bounds, Outcome, Sandbox, confinement
 from engine.text import storable
 
 T = TypeVar("T")
@@ -94,10 +95,12 @@ def _watched(code: str, events: int, seconds: float) -> Any:
     return heap.value | {"lines": lines.value or []}
 
 
-def _call(function: str, seconds: float, *arguments: Any) -> Outcome:
-    with Sandbox("", Bounds(seconds, MEMORY_MB, output=0)) as sandbox:
+def _call(function: str, seconds: float, code: str, *arguments: Any) -> Outcome:
+    # The check costs a parse, and matters only where there is no sandbox.
+    trusted = not confinement() and is_own_program(code)
+    with Sandbox("", Bounds(seconds, MEMORY_MB, output=0), trusted=trusted) as sandbox:
         [loaded] = sandbox.run([_harness()])
-        return loaded if loaded.error else sandbox.call(function, [arguments])[0]
+        return loaded if loaded.error else sandbox.call(function, [(code, *arguments)])[0]
 
 
 @cache
