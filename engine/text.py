@@ -1,6 +1,6 @@
 """Reading text as people save it, and writing numbers as people read them."""
 
-import codecs
+import json
 import math
 import re
 import zlib
@@ -34,12 +34,16 @@ def decode(data: bytes, name: str, limit: int = MAX_INPUT_BYTES) -> str:
         data = _unzipped(data, name, limit)
     if len(data) > limit:
         raise BadInput(f"{name} is over the limit of {limit // 10**6} MB. Use a smaller file.")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
+        # Unicode only. An older encoding can only be guessed, and a wrong guess raises no error.
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(
+            f"{name} is not a text file in UTF-8 or UTF-16 (see line {line:,}). Save it as UTF-8; "
+            "in Excel, choose CSV UTF-8."
+        ) from None
+    if re.search(r"[\x00-\x06]", text):
         raise BadInput(f"{name} is not a text file. Save it as UTF-8 text.")
     return text
 

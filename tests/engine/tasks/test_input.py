@@ -132,3 +132,12 @@ def test_the_judge_takes_fractions():
 def test_a_scramble_of_all_six_faces_is_solved_with_three():
     run = searchlens.run("cube", "L D' B2 R", method="astar", model="exact").summary()
     assert (run["status"], run["cost"]) == ("solved", 4)
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("大阪", "shift_jis"), ("上海", "gbk"), ("Malmö", "cp1252")]
+)
+def test_a_file_in_an_older_encoding_is_refused_and_never_garbled(tmp_path, word, encoding):
+    (file := tmp_path / "problem.txt").write_bytes(f"Think.\nWhere is {word}?".encode(encoding))
+    with pytest.raises(searchlens.BadInput, match=r"see line 2\). Save it as UTF-8"):
+        searchlens.run("custom", file=file, method="io")
