@@ -7,15 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
-from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 FOLDERS = ["engine", "pages", "storage", "viz", ".streamlit"]
 INTERNAL_IMPORT = re.compile(r"^(\s*from )(app|engine|pages|storage|viz)\b", re.MULTILINE)
-
-
-class Dependencies(MetadataHookInterface):
-    def update(self, metadata: dict[str, Any]) -> None:
-        metadata["dependencies"] = Path(self.root, "requirements.txt").read_text("utf-8").split()
 
 
 class NestUnderOnePackage(BuildHookInterface):
