@@ -20,6 +20,8 @@ REASON = re.compile(r"(?i)\. |,? (?:because|since|which)\b")
 ASIDE = re.compile(r"(?<=[\w%.]) \([^()]*\)(?=[.,]?$|[.,]? [A-Za-z]{2})")
 # "3, 5 or 7" at the end of a sentence is one answer, and none of its numbers is.
 LIST = re.compile(r"\d\S{0,40}(?:,| or| and|, or|, and) \$?-?\d\S{0,40}$")
+# "12, 9, $18" is the steps' counts, and then the sum that they come to.
+COUNTS_BEFORE_MONEY = re.compile(rf"^(?:\d+, ){{2,}}(?=[{MONEY}][\d.,]+$)")
 ASSIGNMENTS = re.compile(r"=[^=]*(?:,| or| and) \$?[a-z] ?=")
 HEADING = re.compile(r"^####+ *(?:\d{1,3}[.)] )?(?=[A-Za-z]{2})")
 # Only at the start of a line does a label end a chain. This one counts in a whole reply.
@@ -70,7 +72,7 @@ def goes_on_after(answers: list[str], rest: list[str]) -> bool:
 
 
 def _number_or_text(answer: str) -> str:
-    plain = plain_maths(answer)
+    plain = COUNTS_BEFORE_MONEY.sub("", plain_maths(answer))
     value = read_quantity(REASON.split(plain)[0])
     if value is None and (term := _chosen(plain)):
         value = term.value

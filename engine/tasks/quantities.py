@@ -29,6 +29,8 @@ PLAIN_FORMS = [
         (r"\\(?:text|math)bf\{([^{}]*)\}", r"\1"),
         (r"\\[()\[\],;! ]|\\(?:left|right|displaystyle|q?quad)\b|(?<=[^\s(-])\$|\$\$", " "),
         (r"(?<=\d) ?(?:\\times|[×x*]) ?10\^\{?(-?\d{1,2})\}?(?!\d)", r"e\1"),
+        # After a decimal, an ellipsis stands for more digits, so there it stays.
+        (r"(?<![\d.])(\d+)…", r"\1"),
         (r"\\approx|≈|=>", "="),
         (r"\b(?:square|cube) root of\b", "root"),
         (r"(?<=\d) and (?=(?:an? |one )(?:half|third|quarter)\b)", " plus "),

@@ -31,6 +31,8 @@ def is_right(answer, text, **settings):
         ("Answer: .25", "0.25"),
         ("Answer: 0.00003", "0.00003"),
         ("Answer: 2.5 million", "2500000"),
+        ("Answer: 35…", "35"),
+        ("Answer: 3, 6, $18", "18"),
         ("Answer: 35%", "35"),
         ("Answer: 12km", "12"),
         ("Answer: 12 m", "12"),
