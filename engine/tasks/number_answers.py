@@ -15,8 +15,9 @@ TELLS = re.compile(
 CIRCUMSTANCE = re.compile(
     r"(?i)\b(?:for|in|per|after|over|every|on|from|during|within|among|across|out of|not)"
     r"(?: (?:the|all|his|her|their|those|these|an?|first|last|next|day|week|month|year)){0,2}$"
+    r"|\b(?:the|his|her|their|those|these)$"
 )
-REASON = re.compile(r"(?i)\. |,? (?:because|since|which)\b")
+REASON = re.compile(r"(?i)\. | [—–] |,? (?:because|since|which)\b")
 ASIDE = re.compile(r"(?<=[\w%.]) \([^()]*\)(?=[.,]?$|[.,]? [A-Za-z]{2})")
 # "3, 5 or 7" at the end of a sentence is one answer, and none of its numbers is.
 LIST = re.compile(r"\d\S{0,40}(?:,| or| and|, or|, and) \$?-?\d\S{0,40}$")
@@ -51,6 +52,9 @@ def closing_answer(lines: list[str]) -> str | None:
         if labels := list(INNER_LABEL.finditer(line)):
             return _number_or_text(line[labels[-1].end() :])
         plain = plain_maths(line)
+        in_words = answer_in(line) if re.match(r"(?i)(?:final )?answer ?: ?[a-z]", line) else None
+        if in_words:
+            return clipped(in_words, MAX_ANSWER)
         if found := terms(plain.replace("=", " = ")):
             if ASSIGNMENTS.search(plain):
                 return clipped(plain, MAX_ANSWER)

@@ -20,7 +20,7 @@ FRACTION = re.compile(rf"\\[dt]?frac ?{_ARGUMENT} ?{_ARGUMENT}")
 PLAIN_FORMS = [
     (re.compile(pattern), plain)
     for pattern, plain in [
-        (r"<<[^<>]*>>", ""),
+        (r"<<[^<>]*>>|</?answer>", ""),
         (r"[−–](?=[$\d\\])|−", "-"),
         (r"\{,\}|,\\!|(?<=\d)(?:\\,|[\u2009\u202f])(?=\d{3}\b)", ","),
         (r"\\([$%])", r"\1"),
