@@ -5,7 +5,6 @@ from typing import Any
 
 from engine.analysis.belief_quality import Frame, frames_of, route_of
 from engine.analysis.deviations import Deviation, deviations_of
-from engine.analysis.truth import GroundTruth
 from engine.beliefs.distribution import entropy
 from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
@@ -20,7 +19,7 @@ from storage.runs import RunInfo, ancestry, find_run
 from viz.drawing import to_svg
 
 # Deviations are looked for whenever a run is opened, so they may not take long.
-MAX_SCANNED_STEPS, TRUTH_SECONDS = 20_000, 3.0
+MAX_SCANNED_STEPS, TRUTH_WORK = 20_000, 500_000
 
 
 @lru_cache(maxsize=64)
@@ -78,7 +77,4 @@ def flags(database: Database, run: RunInfo) -> list[dict[str, Any]]:
 @lru_cache(maxsize=256)
 def _deviations(database: Database, run_id: str, digest: str) -> list[Deviation]:
     run = find_run(database, run_id)
-    truth = truth_of(run, story_of(database, run))
-    if isinstance(truth, GroundTruth):
-        truth.patience = TRUTH_SECONDS
-    return deviations_of(truth)
+    return deviations_of(truth_of(run, story_of(database, run), max_work=TRUTH_WORK))

@@ -4,18 +4,15 @@ import re
 
 from engine.analysis import finding as causes
 from engine.analysis.finding import Finding
+from engine.analysis.naming import name_of, sentence, where_they_differ
 from engine.analysis.reply_faults import server_fault, unread_mention
-from engine.analysis.truth import (
-    IMPOSSIBLE,
-    GroundTruth,
-    Truth,
-    UsersWord,
-)
+from engine.analysis.truth import IMPOSSIBLE, GroundTruth, Truth
 from engine.record import Call
-from engine.replay import node_label
+from engine.replay import in_rollout
 from engine.roles.parsing import answer_text
 from engine.tasks.base import Move
-from engine.text import clipped, count
+from engine.tasks.chain import ANSWER
+from engine.text import clipped, count, number
 
 
 class Blame:
@@ -23,87 +20,143 @@ class Blame:
         self.truth, self.story, self.tree = truth, truth.story, truth.story.tree
 
     def name(self, node: int) -> str:
-        label = node_label(self.tree[node], self.story.display.label)
-        return "the start" if self.tree[node]["parent"] is None else f"“{clipped(label, 60)}”"
+        return name_of(self.story, node)
 
-    @property
-    def writes_whole_plans(self) -> bool:
-        return self.story.display.round_name == "attempt"
+    def how_near(self, node: int, verb: str = "was") -> str:
+        to_go = self.truth.fact(node).to_go
+        if not self.truth.knows_distances and to_go:
+            return f"{self.name(node)} {verb} good"
+        near = f"good, and {number(to_go)} from the goal" if to_go else "a true goal"
+        return f"{self.name(node)} {verb} {near}"
+
+    def would_do(self, node: int, good: list[Move]) -> str:
+        hidden = " The model could not see where the thing was." * self.truth.is_hidden_at(node)
+        return f"“{clipped(good[0].action, 80)}” would have done.{hidden}" if good else ""
+
+    def _children(self, node: int) -> list[int]:
+        return [id for id in self.story.children(node) if not in_rollout(self.tree[id])]
 
     def expansion(self, node: int, missed: list[Move]) -> Finding:
-        story, step = self.story, self.story.expansions(node)[-1]
+        story, steps = self.story, self.story.expansions(node)
         if self.truth.fact(node).to_go == 0:
             written = "".join(f", as {self.name(child)}" for child in story.children(node)[:1])
             said = f"The moves to {self.name(node)} reach the goal, but the answer was written up"
-            return Finding(causes.ANSWER, f"{said} wrongly{written}.", step, node)
+            return Finding(causes.ANSWER, f"{said} wrongly{written}.", max(steps, default=0), node)
         good = {move.action: move for move in missed}
-        for child in story.children(node):
+        for child in self._children(node):
             if move := good.get(self.truth.means(node, self.tree[child]["action"] or "")):
                 return self._as_proposed(move, self.invention(child))
-        if self.writes_whole_plans:
-            writer = self._writer([*story.children(node), node][0])
-            return self._omission(node, step, writer, [*good])
-        calls = [c for c in story.calls_about(node, "policy") if c.step in story.expansions(node)]
+        calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
         for call in calls:
-            for action in story.reading(call).split("; "):
+            for action in story.moves_read(call):
                 if move := good.get(self.truth.means(node, action)):
                     return self._as_proposed(move, self._dropped(node, call, action, move))
-        return self._omission(node, step, calls or story.calls_in(step, "policy")[:1], [*good])
+        if not steps:
+            said = f"The cause is unknown: {self.name(node)} was good, and was never expanded."
+            return Finding(None, said, node=node)
+        if not calls and (written := self._children(node)[-1:]):
+            # It is in the middle of a plan that one reply wrote.
+            calls = story.calls_in(story.born(written[0]), "policy")[:1]
+        if not calls and not story.display.origin:
+            return self._not_listed(node, steps[-1], missed)
+        return self._omission(node, steps[-1], calls, missed, self._children(node))
+
+    def _not_listed(self, node: int, step: int, missed: list[Move]) -> Finding:
+        """The moves came from the rules, and no model was asked for them."""
+        story, name = self.story, self.name(node)
+        asked = [n for n in range(story.born(node), step) if node in story.steps[n].change.focus]
+        calls = [call for n in asked[-1:] for call in story.calls_in(n, "evaluator")]
+        if calls and missed and missed[0].action.startswith(ANSWER):
+            said = f"The path to {name} holds the answer, and the model did not give it."
+            return Finding(causes.ANSWER, said, step, node, calls)
+        said = f"Only some of the legal moves from {name} were listed, and none of them was good."
+        said += f" {self.would_do(node, missed)}" * bool(missed)
+        return Finding(causes.SEARCH, said, step, node, setting="breadth")
+
+    def wrong_step(self, node: int, end: int) -> Finding:
+        """The first step of the attempt that ends at `end` from which it cannot come right."""
+        if self.truth.fact(node).mark == IMPOSSIBLE:
+            found = self.invention(node)
+            found.calls = self.writer(end) if found.cause == causes.POLICY else found.calls
+            return found
+        parent = self.tree[node]["parent"]
+        good = self.truth.best_moves(parent)
+        return self._omission(parent, self.story.born(node), self.writer(end), good, [node])
+
+    def no_attempt(self) -> Finding:
+        calls = self.story.calls_about(0, "policy")
+        step = calls[-1].step if calls else 0
+        return self._omission(0, step, calls, self.truth.best_moves(0), [])
 
     def stopped_short(self, node: int) -> Finding:
-        """An attempt that is right as far as it goes."""
-        calls, step = self._writer(node), self.story.born(node)
+        """An attempt that could still come right."""
+        calls, step = self.writer(node), self.story.born(node)
         said = f"The attempt stops at {self.name(node)}, short of the goal."
         if calls and (fault := server_fault(calls[0])):
             return Finding(causes.SERVER, f"{said} The server {fault}.", step, node, calls)
         return Finding(causes.POLICY, said, step, node, calls)
 
-    def _writer(self, node: int) -> list[Call]:
+    def false_claim(self, claim: int) -> Finding:
+        found = self.wrong_step(claim, claim) if self.story.writes_whole_plans else None
+        found = found or self.invention(claim)
+        found.explanation += " The search ended on a path that exists only that way."
+        return found
+
+    def writer(self, node: int) -> list[Call]:
         """Of the calls that each wrote a whole attempt, the one with this node in it."""
         story = self.story
-        calls = story.calls_in(max([story.born(node), *story.expansions(node)[:1]]), "policy")
+        calls = story.calls_in(story.born(node), "policy")
         way = "; ".join(self.tree[id]["action"] or "" for id in story.path(node)[1:])
-        return ([call for call in calls if story.reading(call).startswith(way)] or calls)[:1]
+        whole = [call for call in calls if story.reading(call) == way]
+        return (whole or [call for call in calls if story.reading(call).startswith(way)] or calls)[
+            :1
+        ]
 
     def _as_proposed(self, move: Move, found: Finding) -> Finding:
         """Where a move states its own result, a false one is no good step: the policy's fault."""
         predicted = any(call.role == "transition" for call in found.calls)
         if found.cause == causes.TRANSITION and self._states_its_result(move) and not predicted:
             found.cause = causes.POLICY
-            found.explanation = f"The policy proposed no good step. {found.explanation}"
+            found.explanation += " The policy's own reply stated that outcome."
         return found
 
     def _states_its_result(self, move: Move) -> bool:
         truth = self.truth
         return isinstance(truth, GroundTruth) and truth.task.write_move(move) != move.action
 
-    def _omission(self, node: int, step: int, calls: list[Call], good: list[str]) -> Finding:
+    def _omission(
+        self, node: int, step: int, calls: list[Call], good: list[Move], children: list[int]
+    ) -> Finding:
         name, found = self.name(node), Finding(causes.POLICY, "", step, node, calls[::-1])
-        found.move = good[0] if good else ""
-        if not calls and not self.story.display.origin:
-            said = f"Only some of the legal moves from {name} were listed, and none of them good."
-            return Finding(causes.SEARCH, said, step, node, setting="breadth")
+        actions = [move.action for move in good]
+        found.move = "".join(actions[:1])
         for call in calls:
-            if fault := self._lost_in(call, node, good):
+            if fault := self._lost_in(call, node, actions):
                 found.cause, found.explanation, found.move = fault
                 found.calls = [call]
                 return found
-        children = self.story.children(node)
-        gave = (
-            f"only “{clipped(self.tree[children[0]]['action'] or '', 60)}”"
-            if len(children) == 1
-            else count(len(children), "other")
-        )
+        if children and not self.truth.knows_distances:
+            return Finding(None, self._unmatched(node, found.move), node=node)
+        if not children and not calls:
+            said = f"The cause is unknown: the log does not show what was proposed from {name}."
+            return Finding(None, said, node=node)
+        given = dict.fromkeys(self.tree[id]["action"] or "" for id in children)
+        gave = f"only “{clipped(*given, 60)}”" if len(given) == 1 else count(len(given), "other")
         if not children:
             gave = "only moves that were illegal or repeats"
-        if calls and not any(map(self.story.reading, calls)):
+        if calls and not children and set(map(self.story.reading, calls)) <= {"", "no move"}:
             gave = "a reply that names no move"
         found.explanation = f"From {name}, the policy proposed no good move: it gave {gave}."
-        if good:
-            found.explanation += f" “{clipped(found.move, 80)}” would have done."
-        elif children and isinstance(self.truth, UsersWord):
-            found.explanation += " That is, none is marked as good. If one is, mark it."
+        found.explanation += f" {self.would_do(node, good)}" * bool(good)
         return found
+
+    def _unmatched(self, node: int, wanted: str) -> str:
+        """A step in other words may be just as right, and only the user can say."""
+        which = f"has the text “{clipped(wanted, 80)}”" if wanted else "is marked as good"
+        return (
+            f"The cause is unknown. {sentence(self.name(node))} is good, and none of the steps after "
+            f"it {which}. One of them may still be right: if so, mark it as good."
+        )
 
     def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
         """The cause, its explanation and the move, if the model is not to blame for the reply."""
@@ -122,7 +175,7 @@ class Blame:
         return None
 
     def _lists_moves(self, call: Call, node: int) -> bool:
-        return call.node == node and not self.writes_whole_plans
+        return call.node == node and not self.story.writes_whole_plans
 
     def _dropped(self, node: int, proposal: Call, action: str, outcome: Move) -> Finding:
         """A good move was read, and no child came of it."""
@@ -137,10 +190,13 @@ class Blame:
         ):
             if twin is not None and self.truth.fact(twin).mark == IMPOSSIBLE:
                 found = self.invention(twin)
-                found.explanation += f" The real way to {self.name(twin)} was dropped as a repeat."
+                found.explanation += (
+                    f" The real way to that state, from {self.name(node)}, was dropped as a repeat."
+                )
                 found.lost_at = max(proposal.step, found.lost_at or 0)
                 return found
-            said = f"“{action}” is a good move from {self.name(node)}, and the search dropped it."
+            said = f"“{action}” is a good move from {self.name(node)}, and the search dropped it"
+            said += "." if twin is None else f" as a repeat of {self.name(twin)}."
             return Finding(causes.SEARCH, said, proposal.step, node)
         said = (
             f"“{action}” is a good move from {self.name(node)}, but its outcome was given wrongly"
@@ -160,24 +216,23 @@ class Blame:
         calls = self._predictions(step, [node, parent], action)
         proposals = [c for c in story.calls_about(parent, "policy") if action in story.reading(c)]
         proposals = (
-            self._writer(node) if self.writes_whole_plans or not proposals else proposals[:1]
+            self.writer(node) if self.story.writes_whole_plans or not proposals else proposals[:1]
         )
         move = self._true_move(parent, action)
         if move is None and isinstance(self.truth, GroundTruth):
             said = f"“{clipped(action, 60)}” is no legal move from {self.name(parent)}"
             if not calls:
-                return Finding(
-                    causes.POLICY, f"{said}, and it was believed.", step, node, proposals
-                )
+                return Finding(causes.POLICY, f"{said}.", story.born(node), node, proposals)
             said += ", but the transition gave it an outcome, which was believed."
             return Finding(causes.TRANSITION, said, step, node, calls)
         if move and move[0] != action and (calls or not self.tree[node]["imagined"]):
             said = f"The policy wrote “{clipped(action, 60)}”, where “{move[0]}” is right."
             return Finding(causes.POLICY, said, story.born(node), node, proposals, move=move[0])
         true = move[1] if move else ""
-        claimed = f"“{clipped(self.tree[node]['state'], 90)}”" if self.tree[node]["state"] else ""
-        said = f"“{action}” from {self.name(parent)} was given {claimed or 'no readable outcome'}"
-        said += f"; it really leads to “{clipped(true, 90)}”." if true else "."
+        claimed, real = where_they_differ(self.tree[node]["state"] or "", true)
+        given = f"“{claimed}”" if claimed else "no readable outcome"
+        said = f"“{clipped(action, 80)}” from {self.name(parent)} was given {given}"
+        said += f"; it really leads to “{real}”." if true else "."
         found = Finding(causes.TRANSITION, said, step, node, move=move[0] if move else "")
         return self._unless_unread(found, calls or proposals, true)
 

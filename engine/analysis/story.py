@@ -55,6 +55,24 @@ class Story:
         phases = (step.change.phase for step in self.steps)
         return next((number for number, phase in enumerate(phases) if phase == "finish"), None)
 
+    @property
+    def writes_whole_plans(self) -> bool:
+        return self.display.round_name == "attempt"
+
+    @property
+    def acts_for_real(self) -> bool:
+        return any(step.change.phase == "act" for step in self.steps)
+
+    @property
+    def enters_states_once(self) -> bool:
+        """Whether it is a graph search of our own."""
+        return self.display.round_name == "expansion" and not self.display.origin
+
+    @property
+    def may_ask_again(self) -> bool:
+        """Whether a node that has been expanded may get more children, or a new tree be begun."""
+        return self.display.round_name not in ("expansion", "level") or self.acts_for_real
+
     def children(self, node: int | None) -> list[int]:
         if self._children is None:
             self._children = defaultdict(list)
@@ -104,6 +122,9 @@ class Story:
         """What its reply was read as; empty if it could not be."""
         step = self.steps[call.step]
         return dict(zip(step.change.calls, step.why.readings, strict=False)).get(call.id, "")
+
+    def moves_read(self, call: Call) -> list[str]:
+        return [action for action in self.reading(call).split("; ") if action]
 
     def score(self, node: int) -> float | None:
         """What the evaluator gave the node itself, before any sum or back-up."""

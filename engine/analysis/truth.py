@@ -1,8 +1,8 @@
 """What each node of a recorded run really is: by the task's ground truth, or by a user's word."""
 
 import math
-import time
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from engine.analysis.story import Story
@@ -11,9 +11,11 @@ from engine.tasks.chain import ANSWER
 from engine.text import words_of
 
 OPTIMAL, SOLVABLE, DEAD_END, IMPOSSIBLE = "optimal", "solvable", "dead end", "impossible"
-# After this long spent on costs to go, the remaining nodes stay unknown.
-SECONDS = 20.0
+# After about this many states have been searched for costs to go, the other nodes stay unknown.
+# Work is counted and not timed, so that the answer is the same on a busy machine.
+MAX_WORK = 3_000_000
 TOLERANCE = 1e-6
+FIELD = re.compile(r"(?m)(?:(?<=\n)|\A(?=.*\n))\w{1,40}: (.*)")
 
 
 class Fact(NamedTuple):
@@ -27,8 +29,13 @@ class Fact(NamedTuple):
 class Truth:
     """A node is good if a solution can still be reached from it, within the depth limit."""
 
+    # Whether it knows each node's cost to go; and if so, by the rules or by one known solution.
+    knows_distances = is_exact = has_rules = False
+    # Whether some cost to go that was asked for is too expensive to compute.
+    too_costly = False
+
     def __init__(self, story: Story, limit: float = math.inf) -> None:
-        self.story, self.limit = story, limit
+        self.story, self.limit, self.depth_limit = story, limit, limit
         self._facts: dict[int, tuple[Any, Fact]] = {}
 
     def fact(self, node: int) -> Fact:
@@ -55,9 +62,21 @@ class Truth:
         fits = self.story.tree[node]["depth"] + fact.to_go <= self.limit + TOLERANCE
         return fact.mark in (OPTIMAL, SOLVABLE) and fits
 
-    def onward(self, node: int, progress: bool = False) -> list[Move]:
-        """The moves from a good node that keep hope alive, or make progress; the best first."""
+    def onward(self, node: int) -> list[Move]:
+        """The moves from a good node after which the goal can be reached in time; the best first."""
         return []
+
+    def best_moves(self, node: int) -> list[Move]:
+        """Those on a shortest route from the node."""
+        return self.onward(node)
+
+    def has_route(self, node: int, move: Move, closed: Callable[[Any], bool] | None) -> bool:
+        """Whether a shortest route after the move fits the depth limit, and meets nothing closed."""
+        return True
+
+    def is_hidden_at(self, node: int) -> bool:
+        """Whether the truth knows where a thing is, and a model at the node could not."""
+        return False
 
     def means(self, node: int, action: str) -> str:
         """The action in the spelling of `onward`."""
@@ -69,40 +88,49 @@ class Truth:
 
 
 class GroundTruth(Truth):
-    def __init__(self, story: Story, task: Task[Any], limit: float, simulated: bool) -> None:
-        """A simulated model's free-form steps are the task's own, so its hunch is exact there."""
-        self.task, self._has_rules = task, Offer.RULES in task.offers
+    def __init__(
+        self, story: Story, task: Task[Any], limit: float, simulated: bool, max_work: int = MAX_WORK
+    ) -> None:
+        """A simulated model's free-form steps are the task's own, so they can be followed."""
+        self.task, self.has_rules = task, Offer.RULES in task.offers
         # A cost to go counts moves only where each costs 1.
         in_moves = all(move.cost == 1 for move in task.moves(task.initial))
         super().__init__(story, limit if in_moves else math.inf)
-        self._by_hunch = simulated and task.has_judge and not self._has_rules
+        self.depth_limit = limit
+        self._by_hunch = simulated and task.has_judge and not self.has_rules
         self._costs: dict[Any, float | None] = {}
-        self._seconds, self.patience = 0.0, SECONDS
+        self._best: dict[Any, list[Move]] = {}
+        self._work_left = max_work - task.work_before_truth()
         self.best = self._to_go(task.initial)
+        self.knows_distances = self.best is not None
+        self.is_exact = self.has_rules or Offer.MOVES in task.offers
 
     def _to_go(self, state: Any) -> float | None:
         task = self.task
-        if state not in self._costs and self._seconds < self.patience:
-            began = time.monotonic()
+        if state not in self._costs and self._work_left > 0:
             if self._by_hunch:
-                self._costs[state] = task.hunch(state)
+                self._costs[state] = task.distance_by_ideas(state)
             # Judging a program would mean running it.
             elif Offer.TESTS not in task.offers:
                 self._costs[state] = task.cost_to_go(state)
-            self._seconds += time.monotonic() - began
-        return self._costs.get(state)
+            self._work_left -= task.work_for_truth(state)
+        cost = self._costs.get(state)
+        self.too_costly |= cost is None and (self.has_rules or self._work_left <= 0)
+        return cost
 
     def _find(self, node: int, above: Fact | None) -> Fact:
         recorded = self.story.tree[node]
         if above is None:
             return self._valued(self.task.initial, 0.0)
-        if self._has_rules and str(recorded["action"]).startswith(ANSWER):
+        if self.has_rules and str(recorded["action"]).startswith(ANSWER):
             return Fact(OPTIMAL, 0) if recorded["status"] == "goal" else Fact(DEAD_END)
         if above.state is None:
             return Fact(above.mark)
         move = self._move_of(recorded, above.state)
-        if not self._has_rules:
+        if not self.has_rules:
             return self._by_its_word(recorded, above, move)
+        if self.story.display.origin:
+            return self._as_logged(recorded, above, move)
         if move is None or not self._agrees(recorded["state"], move.state):
             # An agent that keeps beliefs also makes nodes of checks that it only thinks about.
             return Fact(None if self.story.display.beliefs else IMPOSSIBLE)
@@ -113,11 +141,19 @@ class GroundTruth(Truth):
             return move_into(self.task, before, recorded["action"], recorded["state"])
         return self.task.foresee(before, recorded["action"] or "")
 
+    def _as_logged(self, recorded: dict[str, Any], above: Fact, move: Move | None) -> Fact:
+        """A node is impossible only if its log clearly says something that cannot be."""
+        text = recorded["state"] or ""
+        stated = states_in(self.task, text)
+        if move and (move.state in stated or not stated):
+            return self._valued(move.state, above.spent + move.cost)
+        illegal = not move and self.task.read_moves(recorded["action"] or "", above.state)
+        return Fact(IMPOSSIBLE if illegal or (stated and not FIELD.search(text)) else None)
+
     def _agrees(self, text: str | None, state: Any) -> bool:
         if text is None or text == self.task.describe(state):
             return True
-        stated = self.task.read_state(text)
-        return stated == state or (stated is None and bool(self.story.display.origin))
+        return bool(self.task.read_state(text) == state)
 
     def _by_its_word(self, recorded: dict[str, Any], above: Fact, move: Move | None) -> Fact:
         """Without rules a state is its text, and only a simulated model's can be checked."""
@@ -139,27 +175,58 @@ class GroundTruth(Truth):
         mark = DEAD_END if math.isinf(to_go) else OPTIMAL if shortest else SOLVABLE
         return Fact(mark, to_go, state, spent)
 
-    def onward(self, node: int, progress: bool = False) -> list[Move]:
+    def _ranked(self, state: Any) -> list[tuple[float, Move]]:
+        """Each move whose outcome has a known cost to go, with that cost; the best move first."""
+        ahead = ((self._to_go(move.state), move) for move in self.task.ideas(state))
+        known = [(to_go, move) for to_go, move in ahead if to_go is not None]
+        return sorted(known, key=lambda p: (p[0] + p[1].cost, not self.task.is_natural(p[1])))
+
+    def onward(self, node: int) -> list[Move]:
         here, room = self.fact(node), self.limit - self.story.tree[node]["depth"] - 1
-        if here.state is None or not (self._has_rules or self._by_hunch):
+        if here.state is None or not (self.has_rules or self._by_hunch):
             return []
-        ahead = [(self._to_go(move.state), move) for move in self.task.ideas(here.state)]
         # With no depth limit every move may keep hope alive, so only progress counts.
-        bound = here.to_go - TOLERANCE if progress or math.isinf(room) else room + TOLERANCE
-        good = [
-            (move.cost + to_go, move)
-            for to_go, move in ahead
-            if to_go is not None and to_go < bound
-        ]
-        good.sort(key=lambda pair: (pair[0], not self.task.is_natural(pair[1])))
-        return [move for _, move in good]
+        bound = here.to_go - TOLERANCE if math.isinf(room) else room + TOLERANCE
+        return [move for to_go, move in self._ranked(here.state) if to_go < bound]
+
+    def best_moves(self, node: int) -> list[Move]:
+        state = self.fact(node).state
+        return self._best_from(state) if state is not None and self.knows_distances else []
+
+    def _best_from(self, state: Any) -> list[Move]:
+        if state not in self._best:
+            bound = (self._to_go(state) or 0) + TOLERANCE
+            ranked = self._ranked(state) if math.isfinite(bound) else []
+            self._best[state] = [move for to_go, move in ranked if move.cost + to_go <= bound]
+        return self._best[state]
+
+    def has_route(self, node: int, move: Move, closed: Callable[[Any], bool] | None) -> bool:
+        if not closed and self.limit == self.depth_limit:
+            return True
+        stack, depths = [(move.state, self.story.tree[node]["depth"] + 1)], dict[Any, int]()
+        while stack:
+            state, depth = stack.pop()
+            if depth > self.depth_limit or depth >= depths.get(state, math.inf):
+                continue
+            depths[state] = depth
+            if self.task.is_goal(state):
+                return True
+            if not (closed and closed(state)):
+                stack += [(after.state, depth + 1) for after in reversed(self._best_from(state))]
+        return False
+
+    def is_hidden_at(self, node: int) -> bool:
+        state = self.fact(node).state
+        return state is not None and self.has_rules and bool(self.task.unknowns(state))
 
     def means(self, node: int, action: str) -> str:
-        move = self.task.meant(self.fact(node).state, action)
+        state = self.fact(node).state
+        move = None if state is None else self.task.meant(state, action)
         return move.action if move else action
 
     def read(self, node: int, line: str) -> list[str]:
-        return [move.action for move in self.task.read_moves(line, self.fact(node).state)]
+        state = self.fact(node).state
+        return [] if state is None else [m.action for m in self.task.read_moves(line, state)]
 
 
 def move_into(task: Task[Any], before: Any, action: str | None, text: str | None) -> Move | None:
@@ -169,9 +236,17 @@ def move_into(task: Task[Any], before: Any, action: str | None, text: str | None
             return move
         for read in task.read_moves(action, before)[:1]:
             return task.foresee(before, read.action)
-    if Offer.RULES not in task.offers or (state := task.read_state(text or "")) is None:
+    if Offer.RULES not in task.offers:
         return None
-    return next((move for move in task.moves(before) if move.state == state), None)
+    stated = states_in(task, text or "")
+    moves = [move for move in task.moves(before) if move.state in stated]
+    return moves[0] if len({move.state for move in moves}) == 1 else None
+
+
+def states_in(task: Task[Any], text: str) -> list[Any]:
+    """A log's state may be several fields, one to a line, of which only one is the state."""
+    parts = [text, *(found[1] for found in FIELD.finditer(text))] if text else []
+    return [state for part in parts if (state := task.read_state(part)) is not None]
 
 
 class UsersWord(Truth):
@@ -198,7 +273,7 @@ class UsersWord(Truth):
             return Fact(SOLVABLE, len(self.solution) - taken, taken)
         return Fact(SOLVABLE, self._to_go[node]) if node in self._to_go else Fact()
 
-    def onward(self, node: int, progress: bool = False) -> list[Move]:
+    def onward(self, node: int) -> list[Move]:
         taken = self.fact(node).state
         return [] if taken is None else [Move(x, None) for x in self.solution[taken : taken + 1]]
 

@@ -19,6 +19,7 @@ CORRECTIONS = [
     Correction(("lats",), "rollouts are kept out of the tree"),
     Correction(("rstar",), "no sub-question follows a one-step thought"),
     Correction(("pg-td",), "an empty reply from a model that was thinking does not end a program"),
+    Correction(("llm-mcts", "mc-dml", "gdp-zero"), "a forced move is made, though never simulated"),
 ]
 
 

@@ -55,7 +55,7 @@ def most_visited_line(search: Search) -> Steps[Node | None]:
     """The plan so far: follow the most-visited child, whether or not that ends at a goal."""
     for node in (nodes := search.root.subtree()):
         node.available = True
-    end = yield from _follow(search, {node for node in nodes if node.visits}, "")
+    end = yield from _follow(search, {n for n in nodes if n.visits or n in search.forced}, "")
     return end if end.parent and (end is not search.root or is_goal(search, end)) else None
 
 

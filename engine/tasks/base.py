@@ -254,6 +254,18 @@ class Task(ABC, Generic[State]):
         truth = self.cost_to_go(state)
         return self.heuristic(state) if truth is None else truth
 
+    def distance_by_ideas(self, state: State) -> float:
+        """In a task without rules, the fewest of `ideas` that lead to a right answer."""
+        return self.hunch(state)
+
+    def work_before_truth(self) -> int:
+        """About how many states the first call of `cost_to_go` would search, if that can be many."""
+        return 0
+
+    def work_for_truth(self, state: State) -> int:
+        """About how many states were searched for this one's cost to go, which has been found."""
+        return 10
+
     def whereabouts(self, thing: str) -> str | None:
         """Where one of the `unknowns` really is."""
         return None

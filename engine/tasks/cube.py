@@ -140,6 +140,10 @@ class Cube(Task[str]):
     def cost_to_go(self, state: str) -> float:
         return _distance(state)
 
+    def work_for_truth(self, state: str) -> int:
+        # Each level searched beyond the table is about six times the last.
+        return int(10 * 6 ** max(min(_distance(state), GODS_NUMBER) - TABLE_DEPTH, 0))
+
 
 def _permutation(face: str, quarters: int) -> Callable[[str], tuple[str, ...]]:
     source = list(range(24))

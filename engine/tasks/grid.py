@@ -171,6 +171,9 @@ class Grid(Task[Cell]):
             return Check(True, False, cost, f"The route ends at {cells[-1]}, not at {self.goal}.")
         return Check(True, True, cost, f"The route reaches the goal at a cost of {number(cost)}.")
 
+    def work_before_truth(self) -> int:
+        return self.width * self.height * len(self.directions)
+
     def cost_to_go(self, state: Cell) -> float:
         return self._costs.get(state, math.inf)
 

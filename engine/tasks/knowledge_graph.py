@@ -165,6 +165,24 @@ class KnowledgeGraph(ChainTask):
             return 2 * self._hops.get(self.entities(state)[-1], math.inf) + 1
         return 1 + min((self.hunch(move.state) for move in self.moves(state)), default=math.inf)
 
+    def distance_by_ideas(self, state: Chain) -> float:
+        """Unlike the hunch, it knows that a path never returns to an entity."""
+        if self.is_goal(state) or not self._hops:
+            return self.hunch(state)
+        if not state or state[-1].action.startswith(FOLLOW):
+            onward = (self.distance_by_ideas(move.state) for move in self.moves(state))
+            return 1 + min(onward, default=math.inf)
+        *behind, here = self.entities(state) or [""]
+        reached = distances(
+            [here],
+            lambda e: (t for ts in self._links.get(e, {}).values() for t in ts if t not in behind),
+        )
+        ends = (hops for entity, hops in reached.items() if self._hops.get(entity) == 0)
+        return 2 * min(ends, default=math.inf) + 1
+
+    def work_for_truth(self, state: Chain) -> int:
+        return len(self._links) * (1 + len(self.moves(state)))
+
     @cached_property
     def _hops(self) -> dict[str, int]:
         ends = [entity for entity in self._links if _key(entity) in map(_key, self._answers)]

@@ -9,8 +9,9 @@ from engine.analysis.diagnosis import Diagnosis
 from engine.analysis.finding import CAUSES, Finding
 from engine.analysis.reply_faults import server_fault
 from engine.analysis.story import Story
-from engine.analysis.truth import Truth
+from engine.analysis.truth import GroundTruth, Truth
 from engine.searchbench import failures
+from engine.tasks.blocksworld import Blocksworld
 from searchlens.debugging.evidence import story_of, truth_of
 from storage.database import Database
 from storage.runs import RunInfo, all_runs
@@ -28,7 +29,28 @@ def diagnose(run: RunInfo, truth: Truth) -> Finding:
         return Finding(None, "This replays a program's heap. Diagnose the run that it came from.")
     if run.status == "failed" and any(step.change.attempt for step in truth.story.steps):
         return _of_a_whole_answer(run, truth.story)
+    if run.status in UNSOLVED and (found := _of_a_translation(truth)):
+        return found
     return Diagnosis(truth, run.status, run.message).find()
+
+
+def _of_a_translation(truth: Truth) -> Finding | None:
+    """A planner is exact, so it can only fail on a problem that the model wrote wrongly."""
+    story = truth.story
+    if not (isinstance(truth, GroundTruth) and isinstance(truth.task, Blocksworld)):
+        return None
+    if (
+        not story.display.origin
+        and len(story.steps) > 1
+        and story.steps[1].change.phase == "observe"
+    ):
+        for call in story.calls_in(1, "policy"):
+            if story.reading(call) != truth.task.in_words().replace("\n", " "):
+                said = "The model's PDDL is not the problem that was posed."
+                if fault := server_fault(call):
+                    return Finding(causes.SERVER, f"{said} The server {fault}.", 1, 0, [call])
+                return Finding(causes.POLICY, said, 1, 0, [call])
+    return None
 
 
 def _of_a_whole_answer(run: RunInfo, story: Story) -> Finding:

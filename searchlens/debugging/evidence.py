@@ -7,9 +7,11 @@ from typing import Any
 
 from engine.analysis.breakpoints import Hit, Watch, read_breakpoints
 from engine.analysis.story import Story
-from engine.analysis.truth import GroundTruth, Truth, UsersWord
+from engine.analysis.truth import MAX_WORK, GroundTruth, Truth, UsersWord
 from engine.errors import BadInput
 from engine.execution import load_task
+from engine.models.base import YOU
+from engine.roles.programs import NextTokens
 from engine.spec import Spec
 from engine.tasks import all_tasks
 from engine.tasks.base import Offer
@@ -26,13 +28,15 @@ def story_of(database: Database, run: RunInfo) -> Story:
     return Story(run.display, steps, read_calls(database, run.id))
 
 
-def ground_truth(spec: Spec, story: Story, simulated: bool) -> Truth:
+def ground_truth(spec: Spec, story: Story, simulated: bool, max_work: int = MAX_WORK) -> Truth:
     """Where the task is unknown, or the nodes are not its states, a truth that knows nothing."""
     if spec.task not in all_tasks() or story.display.evolution or spec.method in NAMES:
         return UsersWord(story, [], [])
     task, settings = load_task(spec), spec.settings_at(math.inf)
-    limit = (settings["depth"] or task.horizon) if "depth" in settings else math.inf
-    return GroundTruth(story, task, limit, simulated)
+    # A search over tokens goes on for as long as the program does.
+    limited = "depth" in settings and settings.get("policy") != NextTokens.name
+    limit = (settings["depth"] or task.horizon) if limited else math.inf
+    return GroundTruth(story, task, limit, simulated, max_work)
 
 
 def watch(database: Database, run: RunInfo, breakpoints: Sequence[str]) -> tuple[Watch, list[Hit]]:
@@ -44,11 +48,17 @@ def watch(database: Database, run: RunInfo, breakpoints: Sequence[str]) -> tuple
 
 
 def truth_of(
-    run: RunInfo, story: Story, good: Sequence[int | str] = (), solution: Any = None
+    run: RunInfo,
+    story: Story,
+    good: Sequence[int | str] = (),
+    solution: Any = None,
+    max_work: int = MAX_WORK,
 ) -> Truth:
     """What the user says takes the place of the task's ground truth."""
     if not good and solution is None:
-        return ground_truth(run.spec, story, run.simulated and "openai:" not in run.model)
+        # Steps that a real model or a person wrote are in their own words.
+        simulated = run.simulated and "openai:" not in run.model and YOU not in run.model
+        return ground_truth(run.spec, story, simulated, max_work)
     nodes = {str(id): id for id in story.tree}
     for node in {str(node).strip() for node in good} - nodes.keys():
         raise BadInput(f"The run has no node '{node[:40]}'. Its nodes are 0 to {len(nodes) - 1}.")

@@ -7,24 +7,27 @@ from typing import Any
 from engine.analysis import finding as causes
 from engine.analysis.accounts import Price, is_paid
 from engine.analysis.finding import Finding
+from engine.analysis.story import Story
 from engine.analysis.truth import GroundTruth, Truth
 from engine.errors import BadInput
 from engine.execution import load_task
 from engine.models.base import ROLES, Request, is_real, model_of
 from engine.models.simulated import SimulatedModel
-from engine.record import Call
-from engine.spec import Redraw
+from engine.record import Call, Step
+from engine.spec import EditReply, Redraw
 from engine.strict_json import dumps
 from engine.text import count
 from searchlens.branching import Edits, start_branch
-from searchlens.debugging.requests import requests_of
+from searchlens.debugging.requests import reexecuted, requests_of
 from searchlens.keys import ApiKey
 from storage.database import Database
+from storage.history import read_steps
 from storage.runs import RunInfo, all_runs, delete_run
 
 MORE = 4
 MAX_REPEATS = 50
 NAME = "repaired"
+CHOICES = ("select", "simulate", "prune")
 MAX_BREADTH, MAX_SECONDS = 100, 3600
 
 
@@ -45,20 +48,46 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
         return None
     if found.setting:
         return _more(run, truth, found)
-    wrong = found.calls if found.cause != causes.TIE else []
-    if replies := _right_replies(database, run, truth, found, wrong):
-        ids = ", ".join(map(str, replies))
-        what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
-        return Repair(what, None, Edits(replies=replies), through=max(c.step for c in wrong))
+    both = [*found.calls, *(call for call in found.other_calls if call not in found.calls)]
+    for wrong in [found.calls, both][: 1 + (both != found.calls)]:
+        replies = _right_replies(database, run, truth, found, wrong)
+        if replies and (found.force is None or _changes_the_choice(database, run, found, replies)):
+            ids = ", ".join(map(str, sorted(replies)))
+            what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
+            through = max(call.step for call in wrong if call.id in replies)
+            return Repair(what, None, Edits(replies=replies), through=through)
     if found.force is None:
         return None
-    born = truth.story.born(found.force)
-    at = born if found.cause == causes.BUDGET else max(found.lost_at - 1, born)
+    at = _when_to_force(truth.story, found.force, found)
     return Repair(f"node {found.force} forced", at, Edits(force=[found.force]), through=at)
 
 
+def _changes_the_choice(
+    database: Database, run: RunInfo, found: Finding, replies: dict[int, str]
+) -> bool:
+    """Whether the search then takes the good node. It is tried on the journal, with no new call."""
+    calls = [call for call in [*found.calls, *found.other_calls] if call.id in replies]
+    edits = [EditReply(call.id, call.slot, replies[call.id]) for call in calls]
+    first, last = min(call.step for call in calls), found.step or 0
+
+    def times_taken(steps: list[Step]) -> int:
+        chosen = (step.change for step in steps[first:] if step.change.phase in CHOICES)
+        return sum(found.force in change.focus for change in chosen)
+
+    before = read_steps(database, run.id, 0, last)
+    return times_taken(reexecuted(database, run, last, edits)[1]) > times_taken(before)
+
+
+def _when_to_force(story: Story, node: int, found: Finding) -> int:
+    """Just before the wrong choice; or at once, where the node was simply never taken."""
+    never_taken = found.cause in (causes.BUDGET, causes.ANSWER) and story.enters_states_once
+    if never_taken or story.writes_whole_plans:
+        return story.born(node)
+    return max((found.step or 0) - 1, story.born(node))
+
+
 def _more(run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
-    settings, last = run.spec.settings_at(math.inf), found.lost_at or 0
+    settings, last = run.spec.settings_at(math.inf), found.step or 0
     if found.setting == "limits":
         limits = {n: MORE * max(getattr(run.limits, n), 25) for n in ("max_steps", "max_calls")}
         limits["max_tokens"] = MORE * max(run.limits.max_tokens, 10_000)

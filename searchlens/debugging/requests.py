@@ -38,7 +38,7 @@ class Noting(Caller):
         return super().ask(model, role, requests)
 
 
-def _reexecuted(
+def reexecuted(
     database: Database, run: RunInfo, step: int, edits: Iterable[AnyIntervention] = ()
 ) -> tuple[list[Request], list[Step]]:
     """As far as the journal reaches, up to `step`."""
@@ -52,7 +52,7 @@ def _reexecuted(
 
 def requests_of(database: Database, run: RunInfo, calls: list[Call]) -> list[Request]:
     """The journal keeps a prompt, but not the question behind it, which a simulated model needs."""
-    requests, steps = _reexecuted(database, run, max(call.step for call in calls))
+    requests, steps = reexecuted(database, run, max(call.step for call in calls))
     if max(call.id for call in calls) > len(requests):
         raise Diverged(len(steps), "it no longer makes this call")
     return [requests[call.id - 1] for call in calls]
@@ -101,7 +101,7 @@ def _wait(seconds: float) -> None:
 
 
 def _read(database: Database, run: RunInfo, call: Call, text: str) -> str | None:
-    _, steps = _reexecuted(database, run, call.step, [EditReply(call.id, call.slot, text)])
+    _, steps = reexecuted(database, run, call.step, [EditReply(call.id, call.slot, text)])
     if len(steps) <= call.step:
         return "not known until the step's other calls are made"
     step = steps[call.step]

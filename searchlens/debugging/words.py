@@ -16,7 +16,8 @@ def why(result: Record) -> str:
     if not result["cause"]:
         return str(result["explanation"])
     where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
-    lines = [f"Lost at step {result['lost_at']}: {result['cause']} ({', '.join(where)})."]
+    place = f" ({', '.join(where)})" if where else ""
+    lines = [f"Lost at step {result['lost_at']}: {result['cause']}{place}."]
     lines.append(result["explanation"])
     if result["fix_run"]:
         lines.append(f"\nRun {result['fix_run']}: {outcome_words(result['fix'], result)}")

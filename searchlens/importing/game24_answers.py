@@ -8,6 +8,10 @@ from engine.tasks.arithmetic import OPERATORS, SYMBOLS, calculate
 from engine.tasks.game24 import TARGET, Numbers
 
 LEAD = re.compile(r"\W{0,8}(?:final )?answer\W{0,4}?:[\s*]*", re.IGNORECASE)
+_NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
+FIRST_STEP = re.compile(
+    rf"\A\s*(?:Steps:\s*)?({_NUMBER}) [-+*/] ({_NUMBER}) = ({_NUMBER}) \(left:((?: {_NUMBER}){{3}})\)"
+)
 SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
@@ -22,6 +26,17 @@ def _expression(line: str) -> str:
 
 def numbers_in(line: str) -> Numbers:
     return tuple(sorted(map(Fraction, re.findall(r"\d{1,30}(?:\.\d{1,30})?", _expression(line)))))
+
+
+def numbers_before(sample: str) -> Numbers | None:
+    """Those that a chain starts from, going by its first step's operands and what it leaves."""
+    if not (step := FIRST_STEP.search(sample)):
+        return None
+    a, b, result, *left = map(Fraction, [*step.groups()[:3], *step[4].split()])
+    if result not in left:
+        return None
+    left.remove(result)
+    return tuple(sorted([a, b, *left]))
 
 
 def flaw_of(line: str, numbers: Numbers) -> str | None:

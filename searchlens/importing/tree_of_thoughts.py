@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -92,7 +92,7 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
         fields = shown_fields(reader.recording, lacks)
         fields |= {"round_name": "level", "round_phase": "prune"} if puzzle.steps else {}
         if inferred and stated:
-            reader.recording.steps[0].why.sentence += " The numbers are inferred from the answers."
+            reader.recording.steps[0].why.sentence += " The numbers are inferred from the samples."
         display = subject.display(ORIGIN, title, name, **fields)
         logs.append(Log(name, subject, display, reader.recording.steps, outcome))
     return logs
@@ -103,14 +103,19 @@ def _last_line(text: str) -> str:
 
 
 def _inferred_input(puzzle: Puzzle) -> str | None:
-    """The numbers of a right answer; else the commonest four that agree with the log's verdicts."""
-    lines = [_last_line(text) for text in puzzle.ys]
-    marked = list(zip(lines, puzzle.marks, strict=False))
-    used = Counter(map(answers.numbers_in, [line for line, right in marked if right] or lines))
-    for numbers, _ in used.most_common(20):
-        fits = len(numbers) == 4 and all(n.denominator == 1 and n < 10_000 for n in numbers)
-        if fits and all(right or answers.flaw_of(line, numbers) for line, right in marked):
-            return " ".join(map(str, numbers))
+    """The numbers of a right answer, or those that every first step starts from.
+
+    A wrong answer is no guide: it is often wrong in its numbers.
+    """
+    marked = list(zip(map(_last_line, puzzle.ys), puzzle.marks, strict=False))
+    found = {answers.numbers_in(line) for line, right in marked if right}
+    found = found or set(filter(None, map(answers.numbers_before, puzzle.ys)))
+    if len(found) != 1:
+        return None
+    [numbers] = found
+    fits = len(numbers) == 4 and all(n.denominator == 1 and 0 <= n < 10_000 for n in numbers)
+    if fits and all(right or answers.flaw_of(line, numbers) for line, right in marked):
+        return " ".join(map(str, numbers))
     return None
 
 

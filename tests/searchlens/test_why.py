@@ -155,7 +155,7 @@ def test_a_starved_node_is_lost_at_the_choice_that_passed_it_over():
     assert "You had set" in found["explanation"] and found["fix_status"] == "solved"
 
 
-@pytest.mark.parametrize("method", ["tot-bfs", "lats", "astar"])
+@pytest.mark.parametrize("method", ["tot-bfs", "rap", "astar"])
 def test_a_move_back_to_where_the_search_has_been_is_no_lost_hope(method):
     run = searchlens.run("blocksworld", method=method, model="sim:1.0")
     [way] = [id for id, n in tree_of(run).items() if n["depth"] == 1 and "unstack" in n["action"]]
@@ -203,14 +203,15 @@ def test_without_ground_truth_a_marked_node_or_a_known_solution_serves(server, c
             return "impossible" if "Boil" in prompt else "likely"
         return "Answer: cold tea" if "Pour" in prompt else "Boil the water\nPour the water"
 
-    run = scripted(server, "custom", "Make tea.", "tot-bfs", answer, width=1, samples=1)
+    run = scripted(server, "custom", "Make tea.", "tot-bfs", answer, width=1, policy="batch")
     assert "Mark a node as good" in searchlens.why(run)["explanation"]
     for told in (["--good", 1], ["--solution", '["boil the water.", "Answer: tea"]']):
         _, found = cli("why", run.id, *told)
         assert [found[key] for key in ("cause", "lost_at", "node")] == ["evaluator", 3, "1"]
+    # The step that the run took may say the same in other words.
     found = searchlens.why(run, solution="Pour the water\nAdd the leaves")
-    assert (found["cause"], found["node"]) == ("policy", "2")
-    assert "Add the leaves" in found["explanation"]
+    assert (found["cause"], found["node"]) == (None, "2")
+    assert "unknown" in found["explanation"] and "Add the leaves" in found["explanation"]
     assert cli("why", run.id, "--good", 99)[0] == cli("why", run.id, "--solution", "[1,")[0] == 2
 
 

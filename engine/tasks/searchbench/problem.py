@@ -83,6 +83,7 @@ class Problem(Task[State]):
         if published.ID in record:
             self.caption = f"no. {clipped(str(record[published.ID]), 12)}, {self.caption}"
         self._solved: dict[tuple[State, int], Solution | None] = {}
+        self._spent: dict[tuple[State, int], int] = {}
 
     @abstractmethod
     def load(self, *args: Any) -> None:
@@ -224,10 +225,12 @@ class Problem(Task[State]):
 
     def _within(self, state: State, nodes: int) -> Solution | None:
         if (state, nodes) not in self._solved:
+            effort = Effort(nodes)
             try:
-                self._solved[state, nodes] = self.exact(state, Effort(nodes))
+                self._solved[state, nodes] = self.exact(state, effort)
             except TooHard:
                 self._solved[state, nodes] = None
+            self._spent[state, nodes] = effort.spent
         return self._solved[state, nodes]
 
     def optimum(self) -> Solution | None:
@@ -251,6 +254,9 @@ class Problem(Task[State]):
             return self._on_the_way[state]
         found = self._within(state, nodes)
         return found and found.cost
+
+    def work_for_truth(self, state: State) -> int:
+        return 10 + self._spent.get((state, SOME_EFFORT), 0)
 
     def hunch(self, state: State) -> float:
         """A state that it cannot see through looks worse than any on the way that it knows."""

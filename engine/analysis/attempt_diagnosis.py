@@ -1,0 +1,42 @@
+"""Where a method that writes whole attempts was lost. A detour does such an attempt no harm."""
+
+from engine.analysis import finding as causes
+from engine.analysis.finding import Finding
+from engine.analysis.good_nodes import GoodNodes
+from engine.analysis.ranking_errors import RankingErrors
+from engine.analysis.truth import DEAD_END, IMPOSSIBLE
+
+
+def diagnose_attempts(
+    nodes: GoodNodes, ranking: RankingErrors, claim: int | None
+) -> Finding | None:
+    truth, story, blame = nodes.truth, nodes.story, ranking.blame
+    ends = [id for id in story.tree if id and not story.children(id)]
+    right = [id for id in ends if id in nodes.good and not truth.fact(id).to_go]
+    if right and (yours := nodes.pruned_by_you(right[0])):
+        said = f"You pruned {blame.name(right[0])}, and with it a way to the goal."
+        return Finding(causes.SEARCH, said, yours, right[0], force=right[0])
+    if right and claim is not None:
+        return ranking.wrong_answer(right[0], claim, nodes.last)
+    if not ends:
+        return blame.no_attempt()
+    if claim is None or not truth.knows_distances:
+        return None
+    found = _first_fault(nodes, ranking, claim)
+    if found and len(ends) > 1:
+        found.explanation = f"No attempt is right. This is the one given. {found.explanation}"
+    return found
+
+
+def _first_fault(nodes: GoodNodes, ranking: RankingErrors, end: int) -> Finding | None:
+    truth, story, blame = nodes.truth, nodes.story, ranking.blame
+    for node in story.path(end)[1:]:
+        parent, fact = story.tree[node]["parent"], truth.fact(node)
+        if not truth.fact(parent).to_go:
+            said = f"The attempt reaches the goal at {blame.name(parent)}, but goes on."
+            return Finding(causes.POLICY, said, story.born(node), node, blame.writer(end))
+        if fact.mark in (IMPOSSIBLE, DEAD_END):
+            return blame.wrong_step(node, end)
+        if fact.mark is None:
+            return None
+    return blame.stopped_short(end)
