@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from engine.errors import BadInput
 from engine.picture import Board, Picture
 from engine.settings import Settings
+from engine.tasks.plan_lines import plan_lines
 
 State = TypeVar("State", bound=Hashable)
 # Marks before it stay on its line: across lines, a run of blank ones takes quadratic time.
@@ -202,11 +203,17 @@ class Task(ABC, Generic[State]):
     def read_plan(self, text: str, state: State) -> list[Move]:
         """The moves of a whole reply; of its last plan, if it thinks aloud first."""
         plan = []
-        for line in PLAN_LABEL.split(self.gather(text))[-1].splitlines():
+        for line in self.lines_of_plan(PLAN_LABEL.split(self.gather(text))[-1], state):
             for move in self.read_moves(line, state):
                 plan.append(move)
                 state = state if move.state is None else move.state
         return plan
+
+    def lines_of_plan(self, text: str, state: State) -> list[str]:
+        """Without those that explain a move, or list the moves a second time."""
+        if not self.knows_success:
+            return text.splitlines()
+        return plan_lines(text, lambda line: [m.action for m in self.read_moves(line, state)])
 
     def read_cut_plan(self, text: str, state: State) -> list[Move]:
         """The moves of a reply that the token limit cut short."""

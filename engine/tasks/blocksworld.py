@@ -13,6 +13,7 @@ from engine.picture import Box, Caption, Picture, Shape
 from engine.settings import Settings, about
 from engine.tasks.base import PUZZLE, Check, Move, Offer, Task, distances
 from engine.tasks.blocksworld_reader import Fact, read_problem
+from engine.tasks.blocksworld_words import mentioned_moves, without_explanation
 from engine.text import count
 
 # For each block, the index of the block under it, or TABLE or HAND.
@@ -175,15 +176,11 @@ class Blocksworld(Task[Supports]):
         return None
 
     def read_moves(self, line: str, state: Supports) -> list[Move]:
-        block = rf"(?:the )?(?:block )?({'|'.join(map(re.escape, self.blocks))})(?![\w-])"
-        link = r"(?: block)?,? ?(?:(?:from on top of|on top of|onto|from|on|off) )?"
-        one_block = rf"(pick|put)[-_ ]?(?:up|down)[ (]+{block}"
-        pattern = rf"\b(?:{one_block}|(unstack|stack)[ (]+{block}{link}{block})"
-        single = {"pick": "pick-up", "put": "put-down"}
-        return [
-            Move(f"({single[verb]} {one})" if verb else f"({double} {top} {bottom})", None)
-            for verb, one, double, top, bottom in re.findall(pattern, line.lower())
-        ]
+        return [Move(action, None) for action, _ in mentioned_moves(line, self.blocks)]
+
+    def read_plan(self, text: str, state: Supports) -> list[Move]:
+        lines = (without_explanation(line, self.blocks) for line in text.splitlines())
+        return super().read_plan("\n".join(lines), state)
 
     def picture(self, state: Supports) -> Picture:
         towers = [[block] for block, under in enumerate(state) if under == TABLE]
