@@ -12,7 +12,7 @@ from engine.spec import Defaults, Spec, TaskDefaults
 # Settings that came after the first release, by method or task. Each has the value under which a
 # run that was stored without it goes as it did.
 ADDED_SETTINGS: dict[str, dict[str, Any]] = {"tog2": {"decay": 0.5}}
-ADDED_TASK_SETTINGS: dict[str, dict[str, Any]] = {}
+ADDED_TASK_SETTINGS: dict[str, dict[str, Any]] = {"code": {"test_seconds": 2.0}}
 
 
 @cache

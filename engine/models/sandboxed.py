@@ -7,7 +7,8 @@ from collections.abc import Callable
 from engine.models.base import PROGRAM, Model, Question, Request
 from engine.models.simulated import UNREADABLE
 from engine.record import Reply
-from engine.sandbox import run_tests
+from engine.sandbox import Bounds, run_tests
+from engine.sandbox.program import DEFAULT_BOUNDS
 from engine.searchbench.running import ProgramRunner
 from engine.tasks.code_samples import SAMPLES
 from engine.text import clipped
@@ -24,10 +25,14 @@ def is_built_in(program: str) -> bool:
     return all(word in _OUR_WORDS or word.isdigit() or "None" in word for word in words)
 
 
-def request_to_test(node: int | None, source: str, tests: list[str]) -> Request:
+def request_to_test(
+    node: int | None, source: str, tests: list[str], seconds: float = DEFAULT_BOUNDS.seconds
+) -> Request:
     plain = (test.replace(SEPARATOR, "\n") for test in tests)
     prompt = SEPARATOR.join([source, *plain])
-    return Request(node, prompt, {"tests": len(tests)}, Question("tests", None))
+    # The usual limit is left out, so that runs stored without one find their results.
+    limit = {} if seconds == DEFAULT_BOUNDS.seconds else {"seconds": seconds}
+    return Request(node, prompt, {"tests": len(tests), **limit}, Question("tests", None))
 
 
 def errors_in(reply: Reply, tests: int) -> list[str | None]:
@@ -41,7 +46,8 @@ class SandboxedTests:
 
     def complete(self, request: Request, key: str, wait: Callable[[float], None]) -> Reply:
         source, *tests = request.prompt.rsplit(SEPARATOR, request.params["tests"])
-        outcomes = run_tests(source, tests, trusted=is_built_in(request.prompt))
+        bounds = Bounds(request.params.get("seconds", DEFAULT_BOUNDS.seconds))
+        outcomes = run_tests(source, tests, bounds, trusted=is_built_in(request.prompt))
         lines = (FAIL + clipped(each.error, 300) if each.error else PASS for each in outcomes)
         return Reply("\n".join(lines))
 

@@ -85,7 +85,8 @@ def completion_of(search: Search, node: Node) -> Move | None:
 
 def run_tests(search: Search, node: Node, source: str, tests: list[str]) -> list[str | None]:
     """Each test's error, or None where it passed."""
-    asked = request_to_test(node.id, source, tests)
+    assert isinstance(search.task, Code)
+    asked = request_to_test(node.id, source, tests, search.task.bounds.seconds)
     [call] = search.caller.ask(SANDBOX, SANDBOX, [asked])
     errors = errors_in(call.reply, len(tests))
     search.note_call(call.id, f"{errors.count(None)} of {len(tests)} passed", None)

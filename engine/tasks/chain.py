@@ -7,7 +7,8 @@ from typing import ClassVar, NamedTuple
 
 from engine.picture import Card, Picture, stack
 from engine.tasks.base import Move, Offer, Task
-from engine.text import clipped, words_of
+from engine.tasks.names import name_words
+from engine.text import clipped
 
 EMPTY, ARROW, ANSWER = "(nothing yet)", "→ ", "Answer: "
 MAX_OBSERVATION = 600
@@ -62,7 +63,7 @@ class ChainTask(Task[Chain]):
         return float(not self.is_goal(state))
 
     def answer_of(self, moves: Sequence[Move]) -> str:
-        return " ".join(words_of(final_answer(moves)))
+        return " ".join(name_words(final_answer(moves)))
 
     def describe(self, state: Chain) -> str:
         lines = (

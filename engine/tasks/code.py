@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from engine.picture import Card, Picture, stack
-from engine.sandbox import run_tests
+from engine.sandbox import Bounds, run_tests
+from engine.settings import about
 from engine.tasks.base import Check, Move, Offer, Task
 from engine.tasks.chain import EMPTY
 from engine.tasks.code_reader import read_problem
@@ -26,6 +27,12 @@ SLIPS = {a: b for pair in PAIRS for a, b in (pair.split(), pair.split()[::-1])}
 Runner = Callable[[str, list[str]], list[str | None]]
 
 
+class CodeSettings(RecordSettings):
+    test_seconds: Annotated[
+        float, about("The time that a program may take for one test.", 0.05, 600)
+    ] = 2.0
+
+
 class Program(NamedTuple):
     text: str = ""
     done: bool = False
@@ -40,7 +47,7 @@ class Code(Task[Program]):
     knows_success = False
     input_help = "A problem from a HumanEval or MBPP file (.jsonl, .json or .gz)."
     example = SAMPLES[0]
-    settings = RecordSettings
+    settings = CodeSettings
     state_format = ""
     move_noun = "line"
     move_format = f"Write a line of Python with its indentation; or {END} if nothing is missing."
@@ -48,13 +55,14 @@ class Code(Task[Program]):
     initial = Program()
     horizon = 40
 
-    def __init__(self, text: str, settings: RecordSettings) -> None:
+    def __init__(self, text: str, settings: CodeSettings) -> None:
         self._problem = problem = read_problem(text, settings.record)
         self.caption, self.starter = problem.caption, problem.starter
         self.public_tests, self.has_judge = problem.public_tests, bool(problem.hidden_tests)
+        self.bounds = Bounds(settings.test_seconds)
         # A search puts a runner of its own here, which journals the results.
         self.runner: Runner = lambda source, tests: [
-            outcome.error for outcome in run_tests(source, tests)
+            outcome.error for outcome in run_tests(source, tests, self.bounds)
         ]
 
     @classmethod
@@ -165,7 +173,9 @@ class Code(Task[Program]):
         errors = self.runner(self.source(Program("\n".join(["", *answer]))), tests)
         if error := next(filter(None, errors), None):
             runs = not error.startswith(("SyntaxError", "IndentationError", "TabError"))
-            return Check(runs, False, len(answer), f"A hidden test fails: {clipped(error, 200)}.")
+            fix = " If it is only slow, raise test_seconds." if "past the limit" in error else ""
+            reason = f"A hidden test fails: {clipped(error, 200)}.{fix}"
+            return Check(runs, False, len(answer), reason)
         passed = "the hidden tests" if len(tests) == 1 else f"all {count(len(tests), 'test')}"
         return Check(True, True, len(answer), f"The program passes {passed}.")
 

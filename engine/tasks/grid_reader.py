@@ -10,19 +10,35 @@ Cell = tuple[int, int]
 MAX_SIDE = 1024
 TEXT_TERRAIN = {".": ".", "S": ".", "G": ".", "#": "#"}
 MOVING_AI_TERRAIN = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "#"}
+# No step crosses a shore, so for a route that starts on water the land is a wall.
+ON_WATER = dict.fromkeys(MOVING_AI_TERRAIN, "#") | {"W": "."}
 
 
 def read_board(text: str, start: str | None, goal: str | None) -> tuple[Board, bool]:
     """The board, and whether diagonal moves are allowed on it."""
     lines = [line for line in text.replace("\\n", "\n").upper().splitlines() if line.strip()]
+    if lines and lines[0].split()[0] == "VERSION":
+        raise BadInput(
+            "This is a Moving AI scenario file, which lists routes. Give the .map file that it "
+            "names, and set start=X,Y to a route's columns 5 and 6, and goal=X,Y to 7 and 8."
+        )
     moving_ai = bool(lines) and lines[0].split()[0] == "TYPE"
     rows = _after_header(lines) if moving_ai else ["".join(line.split()) for line in lines]
     terrain = MOVING_AI_TERRAIN if moving_ai else TEXT_TERRAIN
     _check_rows(rows, terrain)
-    walls = [row.translate(str.maketrans(terrain)) for row in rows]
-    marked = [] if moving_ai else rows
-    ends = _end("start", start, marked, walls), _end("goal", goal, marked, walls)
-    return Board(walls, *ends), moving_ai
+    marked, either = [] if moving_ai else rows, _walls(rows, terrain | {"W": "."})
+    ends = _end("start", start, marked, either), _end("goal", goal, marked, either)
+    starts_wet, ends_wet = (rows[y][x] == "W" for x, y in ends)
+    if starts_wet != ends_wet:
+        raise BadInput(
+            f"The {'start' if starts_wet else 'goal'} is on water (W) and the other end is not. No "
+            "step crosses a shore: choose two cells on land, or two on water."
+        )
+    return Board(_walls(rows, ON_WATER if starts_wet else terrain), *ends), moving_ai
+
+
+def _walls(rows: list[str], terrain: dict[str, str]) -> list[str]:
+    return [row.translate(str.maketrans(terrain)) for row in rows]
 
 
 def _after_header(lines: list[str]) -> list[str]:
@@ -45,7 +61,7 @@ def _after_header(lines: list[str]) -> list[str]:
 def _check_rows(rows: list[str], terrain: dict[str, str]) -> None:
     if not rows:
         raise BadInput("The map is empty. Give rows of . (free), # (wall), S and G.")
-    if max(len(rows), len(rows[0])) > MAX_SIDE:
+    if max(len(rows), len(rows[0])) > MAX_SIDE and terrain.keys() >= set(rows[0]):
         raise BadInput(f"The map is over the limit of {MAX_SIDE} cells a side. Crop it.")
     for position, row in enumerate(rows, 1):
         if strange := set(row) - terrain.keys():

@@ -13,8 +13,9 @@ from engine.settings import Settings, about
 from engine.tasks.base import Check, Move, Offer, distances
 from engine.tasks.chain import ANSWER, Chain, ChainTask
 from engine.tasks.knowledge_graph_reader import read_graph, write_graph
+from engine.tasks.names import holds_name, name_words, same_name
 from engine.tasks.replies import answer_in, plain_line
-from engine.text import clipped, mentions, words_of
+from engine.text import clipped, words_of
 
 START, FOLLOW, TAKE, BACKWARDS = "start at ", "follow ", "take ", " backwards"
 # Of more relations or entities than this, those that share most words with the question are kept.
@@ -56,7 +57,7 @@ class KnowledgeGraph(ChainTask):
         for head, relation, tail in dict.fromkeys(graph.triples):
             self._links.setdefault(head, {}).setdefault(relation, []).append(tail)
             self._links.setdefault(tail, {}).setdefault(relation + BACKWARDS, []).append(head)
-        self.topics = [entity for entity in self._links if mentions(self.question, entity)]
+        self.topics = self._named_in(self.question)
         if not self.topics:
             raise BadInput(
                 "The question names no entity of the graph. Spell one as the triples do, such as "
@@ -119,14 +120,22 @@ class KnowledgeGraph(ChainTask):
             return [Move(ANSWER + self.entity_meant(answer), None)]
         if not (verb := re.match(f"{START}|{FOLLOW}|{TAKE}", line.lower())):
             return []
-        legal = (action for action in self._actions(state) if words_of(action) == words_of(line))
+        said = name_words(line)
+        legal = (action for action in self._actions(state) if name_words(action) == said)
         return [Move(next(legal, verb[0] + line[verb.end() :]), None)]
 
     def entity_meant(self, answer: str) -> str:
         """Of "It is the Grey Sea", the one entity named that the question does not name itself."""
-        named = [e for e in self._links if e not in self.topics and mentions(answer, e)]
-        named = [e for e in named if not any(e != other and mentions(other, e) for other in named)]
-        return named[0] if len(named) == 1 and len(words_of(answer)) > 3 else answer
+        named = {e: name_words(e) for e in self._named_in(answer) if e not in self.topics}
+        whole = [e for e in named if not any(e != x and holds_name(named[x], e) for x in named)]
+        if len(whole) != 1 or len(words_of(answer)) <= 3:
+            return answer
+        hedges = {"not", "never", "or"}.intersection(name_words(answer)) - {*named[whole[0]]}
+        return answer if hedges else whole[0]
+
+    def _named_in(self, text: str) -> list[str]:
+        words = name_words(text)
+        return [entity for entity in self._links if holds_name(words, entity)]
 
     def picture(self, state: Chain) -> Picture:
         cards = [Card(clipped(self.question, 400), "plain")]
@@ -146,14 +155,18 @@ class KnowledgeGraph(ChainTask):
         if not words_of(last) or last.startswith((START, FOLLOW, TAKE)):
             return Check.broken("It does not end with an answer, such as 'Answer: barley'.")
         given = last.removeprefix(ANSWER)
-        if _key(given) in map(_key, self._answers):
+        if self._is_answer(given):
             return Check(True, True, len(answer), f"The answer, {given}, is right.")
         true = " or ".join(self._answers)
         return Check(True, False, len(answer), f"The answer is {true}, not {clipped(given, 60)}.")
 
+    def _is_answer(self, name: str) -> bool:
+        return any(same_name(name, answer) for answer in self._answers)
+
     def answer_shown(self, shown: Sequence[str]) -> str | None:
         """For the simulated model: the true answer, if these texts give it."""
-        return next((a for a in self._answers if any(mentions(t, a) for t in shown)), None)
+        texts = list(map(name_words, shown))
+        return next((a for a in self._answers if any(holds_name(t, a) for t in texts)), None)
 
     def hunch(self, state: Chain) -> float:
         """The moves of the shortest path to the answer; all paths look alike if none is known."""
@@ -185,15 +198,11 @@ class KnowledgeGraph(ChainTask):
 
     @cached_property
     def _hops(self) -> dict[str, int]:
-        ends = [entity for entity in self._links if _key(entity) in map(_key, self._answers)]
+        ends = [entity for entity in self._links if self._is_answer(entity)]
         ends = ends or [e for e, texts in self.documents.items() if self.answer_shown(texts)]
         return distances(
             ends, lambda e: (t for tails in self._links.get(e, {}).values() for t in tails)
         )
-
-
-def _key(name: str) -> list[str]:
-    return [word for word in words_of(name) if word != "the"]
 
 
 TASKS = [KnowledgeGraph]

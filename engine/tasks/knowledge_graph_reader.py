@@ -1,9 +1,9 @@
 """Knowledge graphs: reading triples from CSV or TSV, and writing a small invented one."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from random import Random
 from typing import NamedTuple
 from unicodedata import normalize
@@ -12,10 +12,12 @@ from engine.errors import BadInput
 from engine.text import count
 
 MAX_TRIPLES = 200_000
+MAX_CELL_LINES = 200
+# Names for each column, the surest first: Gephi's "Type" is only Directed or Undirected.
 HEADERS = [
-    ("subject", "head", "source", "from", "s"),
-    ("relation", "predicate", "property", "relationship", "edge", "p", "r"),
-    ("object", "tail", "target", "to", "o"),
+    ("subject", "head", "source", "from", "start_id", "node1", "s"),
+    ("relation", "predicate", "property", "relationship", "edge", "p", "r", "label", "type"),
+    ("object", "tail", "target", "to", "end_id", "node2", "o"),
 ]
 DOCUMENT_RELATIONS = ("document", "description", "abstract", "text")
 SYLLABLES = ["Al", "Bren", "Cor", "Dun", "Esk", "Fal", "Glen", "Har", "Ivel", "Kel", "Lor", "Mar"]
@@ -67,23 +69,43 @@ def _rows(lines: list[str]) -> list[tuple[int, list[str]]]:
     """Those that are not blank, each with its line number."""
     sample = [line for line in lines if line.strip()][:50]
     separator = max("\t,;|", key=lambda mark: sum(line.count(mark) >= 2 for line in sample))
-    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise BadInput(f"Line {reader.line_num} is not CSV ({error}). Check its quotes.") from None
+    rows, position = [], 0
+    while position < len(lines):
+        cells, length = _row(lines, position, separator)
+        rows.append((position + 1, [" ".join(cell.split()) for cell in cells]))
+        position += length
     return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def _row(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
+    """Its cells, and how many lines they take. A quote that does not enclose a cell is text."""
+    if '"' in lines[start]:
+        # A space between a closing quote and the separator is no fault.
+        following = (
+            re.sub(rf'" +(?=[{separator}]|$)', '"', lines[index]) + "\n"
+            for index in range(start, min(len(lines), start + MAX_CELL_LINES))
+        )
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            cells = next(reader)
+            taken = lines[start + 1 : start + reader.line_num]
+            is_document = any(cell.strip().lower() in DOCUMENT_RELATIONS for cell in cells)
+            if is_document or all(line.count(separator) < 2 for line in taken):
+                return cells, reader.line_num
+    return lines[start].split(separator), 1
 
 
 def _triples(rows: list[tuple[int, list[str]]]) -> Iterator[list[str]]:
     """A header says which columns count; what stands above it is a title."""
     columns, width = [0, 1, 2], 3
-    for index, (_, cells) in enumerate(rows[:10]):
-        names = [cell.lower() for cell in cells]
-        found = [next((i for i, name in enumerate(names) if name in h), -1) for h in HEADERS]
+    for index, (line, cells) in enumerate(rows[:10]):
+        names = [cell.lower().lstrip(":") for cell in cells]
+        found = [next((names.index(name) for name in h if name in names), -1) for h in HEADERS]
         if -1 not in found:
             columns, width, rows = found, len(cells), rows[index + 1 :]
             break
+        if index == 0 and found[0] >= 0 and found[2] >= 0 and len(names[found[0]]) > 1:
+            raise BadInput(f"Line {line} is a header with no relation. Name a column 'relation'.")
     for line, cells in rows:
         triple = [cells[column] for column in columns if column < len(cells) and cells[column]]
         if len(triple) < 3 or any(cells[width:]):

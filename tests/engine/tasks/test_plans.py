@@ -35,7 +35,8 @@ NUMBERED = listed("{n}. {step}.")
         f"To stack elm on oak, the hand has to make these four moves:\n{NUMBERED}",
         f"{NUMBERED}\n\nExplanation:\n- We unstack oak from elm to free it.",
         f"{listed('{step}', PLAN)}\nThis will stack elm on oak.",
-        f"Phase 1:\n{listed('{n}. {step}', WORDS[:2])}\nPhase 2:\n{listed('{n}. {step}', WORDS[2:])}",
+        f"Phase 1:\n{listed('{n}. {step}', WORDS[:2])}\n"
+        f"Phase 2:\n{listed('{n}. {step}', WORDS[2:])}",
         f"{listed('{n}. {step}', WORDS[:3])}\n\nFinally, stack elm on oak.",
         listed("{n}. **{step}**: the hand is able to {step}."),
         listed("{n}. {step}, so that we can stack elm on oak."),
