@@ -154,8 +154,8 @@ class Blame:
         """A step in other words may be just as right, and only the user can say."""
         which = f"has the text “{clipped(wanted, 80)}”" if wanted else "is marked as good"
         return (
-            f"The cause is unknown. {sentence(self.name(node))} is good, and none of the steps after "
-            f"it {which}. One of them may still be right: if so, mark it as good."
+            f"The cause is unknown. {sentence(self.name(node))} is good, and none of the steps "
+            f"after it {which}. One of them may still be right: if so, mark it as good."
         )
 
     def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
@@ -179,6 +179,11 @@ class Blame:
 
     def _dropped(self, node: int, proposal: Call, action: str, outcome: Move) -> Finding:
         """A good move was read, and no child came of it."""
+        for child in self._children(node) if not self.truth.has_rules else []:
+            if action in (self.tree[child]["state"] or "").splitlines()[:-1]:
+                said = f"“{action}” is a good move from {self.name(node)}, but the same reply"
+                said += f" went on wrongly, to {self.name(child)}."
+                return Finding(causes.POLICY, said, proposal.step, node, [proposal])
         calls = self._predictions(proposal.step, [node], action)
         meant, true = outcome.action, self._described(outcome.state)
         twin = next((id for id, each in self.tree.items() if each["state"] == true), None)

@@ -22,8 +22,9 @@ UNLOGGED = "the log does not hold the moves or states of all its nodes"
 
 
 class Diagnosis:
-    def __init__(self, truth: Truth, status: str, message: str) -> None:
-        self.truth, self.status, self.message = truth, status, message
+    def __init__(self, truth: Truth, status: str, message: str, rounds: float = math.inf) -> None:
+        """`rounds` is how many iterations the method was allowed."""
+        self.truth, self.status, self.message, self.rounds = truth, status, message, rounds
         self.story, self.tree, self.blame = truth.story, truth.story.tree, Blame(truth)
         self.finish = self.story.finish
         # The last step that is the search's own, and not the judge's.
@@ -49,7 +50,8 @@ class Diagnosis:
         if not nodes.good:
             return self._hopeless()
         ranking = RankingErrors(self.blame)
-        tree = TreeDiagnosis(nodes, ranking, self.message, self.claim)
+        used_up = sum(step.change.phase == "backup" for step in self.story.steps) == self.rounds
+        tree = TreeDiagnosis(nodes, ranking, self.message, self.claim, used_up)
         if self.finish is None:
             return self._before_its_end(tree)
         if self.story.writes_whole_plans:

@@ -120,7 +120,7 @@ class GoodNodes:
         return next((n for n in steps if self.story.steps[n].change.phase == "intervene"), None)
 
     def closing(self, node: int, missed: list[Move] | None = None) -> int:
-        """The step that took it out of play. A missed move lasts until its wrong outcome arrives."""
+        """The step that took it out of play. A missed move lasts until its outcome arrives."""
         story = self.story
         if (yours := self.pruned_by_you(node)) or not (expansions := story.expansions(node)):
             closed = (n for n, _ in story.history(node, "status") if n <= self.last)

@@ -9,6 +9,7 @@ from engine.analysis.blame import Blame
 from engine.analysis.finding import Finding
 from engine.analysis.naming import flaw_of
 from engine.analysis.reply_faults import server_fault, unread_approval
+from engine.analysis.rollout_diagnosis import rollout_fault
 from engine.analysis.truth import IMPOSSIBLE, OPTIMAL, TOLERANCE
 from engine.record import Call
 from engine.text import clipped, count, number
@@ -53,16 +54,33 @@ class RankingErrors:
             return found
         figure = story.display.value_name or "value"
         had = "no value could be read for it" if own is None else f"its {figure} was {number(own)}"
-        theirs = (
-            f"nor for {self._rival(rival, node)}"
-            if other is None
-            else f"against {number(other)} for {self._rival(rival, node)}"
-        )
-        said = f"{name} was good, but {had}, {theirs}. It {fate}."
+        said = f"{name} was good, but {had}, against {number(other)} for {self._rival(rival, node)}"
+        if other is None:
+            said = f"{name} was good, but {had}. The search preferred {self._rival(rival, node)}"
+            said += ", which had no value either"
+        said += f". {'The good node' if other is None else 'It'} {fate}."
+        if self._is_from_below(node, rival, step):
+            return self._by_back_ups(node, step, said)
         blamed = node if self.is_underrated(node) else rival
         found = self._misjudged(node, blamed, step, said)
         found.other_calls = self._judgements(rival if blamed == node else node, step)
         return found
+
+    def _is_from_below(self, node: int, rival: int, step: int) -> bool:
+        """Whether the evaluator had ranked the two rightly, and back-ups reversed that."""
+        story = self.story
+        changes = [n for id in (node, rival) for n, _ in story.history(id, "value") if n <= step]
+        phases = {story.steps[n].change.phase for n in changes}
+        if "backup" not in phases or "intervene" in phases:
+            return False
+        return story.rank(story.score(node)) < story.rank(story.score(rival))
+
+    def _by_back_ups(self, node: int, step: int, said: str) -> Finding:
+        if found := rollout_fault(self.blame, node, step):
+            found.explanation, found.lost_at = f"{said} {found.explanation}", step
+            return found
+        said += " It had the better score of the two, until values were backed up from below."
+        return Finding(causes.SEARCH, said, step, node, force=node)
 
     def _tie(self, node: int, rival: int, step: int, fate: str) -> Finding | None:
         """Equal values are no tie where something else decided, such as UCT's exploration."""

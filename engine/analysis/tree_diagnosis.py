@@ -14,8 +14,14 @@ SPOILED = (causes.ANSWER, causes.PARSER, causes.SERVER, causes.TRANSITION)
 
 class TreeDiagnosis:
     def __init__(
-        self, nodes: GoodNodes, ranking: RankingErrors, message: str, claim: int | None
+        self,
+        nodes: GoodNodes,
+        ranking: RankingErrors,
+        message: str,
+        claim: int | None,
+        used_all_rounds: bool,
     ) -> None:
+        self.used_all_rounds = used_all_rounds
         self.nodes, self.ranking, self.message, self.claim = nodes, ranking, message, claim
         self.truth, self.story, self.tree = nodes.truth, nodes.story, nodes.tree
         self.blame, self.name, self.last = ranking.blame, ranking.name, nodes.last
@@ -174,20 +180,28 @@ class TreeDiagnosis:
                 return found
         return None
 
+    def _stopped_early(self, best: int, claim: int) -> Finding:
+        story = self.story
+        said = f"The search stopped at a wrong answer, while {self.blame.how_near(best)}."
+        if story.steps[born := story.born(claim)].change.phase == "observe":
+            # The model was asked whether it could answer yet, and did.
+            return Finding(causes.ANSWER, said, self.last, best, story.calls_in(born, "evaluator"))
+        judged = story.calls_about(claim, "evaluator") or story.calls_in(self.last, "evaluator")
+        # A tree search that is not stopped comes back to the good node by itself.
+        force = None if judged and story.display.round_phase == "backup" else best
+        return Finding(causes.ANSWER, said, self.last, best, judged, force=force)
+
     def _ran_out(self, best: int) -> Finding:
         near, story = self.blame.how_near(best), self.story
-        if self.claim is not None and "best attempt" not in self.message:
-            said = f"The search stopped at a wrong answer, while {near}."
-            judged = story.calls_about(self.claim, "evaluator") or story.calls_in(
-                self.last, "evaluator"
-            )
-            return Finding(causes.ANSWER, said, self.last, best, judged, force=best)
+        gave_up = self.used_all_rounds or "best attempt" in self.message
+        if self.claim is not None and not gave_up:
+            return self._stopped_early(best, self.claim)
         if "depth limit" in self.message:
             said = f"The depth limit stopped the search, while {near}."
             return Finding(causes.SEARCH, said, self.last, best, setting="depth")
         if story.display.origin:
             return Finding(None, f"The cause is unknown: the log ends, while {near}.", node=best)
-        if "iteration" in self.message or "budget" in self.message:
+        if self.used_all_rounds or "iteration" in self.message or "budget" in self.message:
             if not self.truth.fact(best).to_go:
                 said = f"The goal {self.name(best)} was generated but never selected."
                 return Finding(causes.BUDGET, said, self.last, best, force=best)

@@ -63,7 +63,7 @@ class Truth:
         return fact.mark in (OPTIMAL, SOLVABLE) and fits
 
     def onward(self, node: int) -> list[Move]:
-        """The moves from a good node after which the goal can be reached in time; the best first."""
+        """The moves from a good node that can reach the goal in time; the best first."""
         return []
 
     def best_moves(self, node: int) -> list[Move]:
@@ -71,7 +71,7 @@ class Truth:
         return self.onward(node)
 
     def has_route(self, node: int, move: Move, closed: Callable[[Any], bool] | None) -> bool:
-        """Whether a shortest route after the move fits the depth limit, and meets nothing closed."""
+        """Whether a shortest route after the move fits the depth limit, past nothing closed."""
         return True
 
     def is_hidden_at(self, node: int) -> bool:
@@ -161,6 +161,9 @@ class GroundTruth(Truth):
         state = (move and move.state) if text is None else self.task.read_state(text)
         if state is None:
             return Fact()
+        ends = self.task.is_goal, self.task.is_over
+        if self.is_exact and move and any(end(state) != end(move.state) for end in ends):
+            return Fact(IMPOSSIBLE)
         fact = self._valued(state, above.spent + 1)
         if self._by_hunch and move and fact.mark == DEAD_END and recorded["imagined"]:
             return fact if self._to_go(move.state) == math.inf else Fact(IMPOSSIBLE)

@@ -19,7 +19,10 @@ CORRECTIONS = [
     Correction(("lats",), "rollouts are kept out of the tree"),
     Correction(("rstar",), "no sub-question follows a one-step thought"),
     Correction(("pg-td",), "an empty reply from a model that was thinking does not end a program"),
-    Correction(("llm-mcts", "mc-dml", "gdp-zero"), "a forced move is made, though never simulated"),
+    Correction(
+        ("mcts", "rap", "rstar", "ts-llm", "llm-mcts", "mc-dml", "gdp-zero"),
+        "a node that you force is part of the answer, however few its visits",
+    ),
 ]
 
 

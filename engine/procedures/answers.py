@@ -70,10 +70,11 @@ def level_in_visits(ranked: Sequence[Node]) -> int:
 
 def _follow(search: Search, allowed: set[Node], which: str) -> Steps[Node]:
     node, tied, rows = search.root, 0, []
+    wanted = {above for forced in search.forced for above in forced.path()}
     while not is_goal(search, node) and (
         ranked := by_visits(search, [child for child in choices(node) if child in allowed])
     ):
-        node = ranked[0]
+        node = next((child for child in ranked if child in wanted), ranked[0])
         tied = tied if tied > 1 else level_in_visits(ranked)
         rows.append(search.row(node, node.visits, node.value, chosen=True))
     sentence = f"Followed the most-visited child{which}, from the root down."
@@ -84,7 +85,8 @@ def _follow(search: Search, allowed: set[Node], which: str) -> Steps[Node]:
 def aggregate(search: Search, nodes: Sequence[Node], rule: str) -> Steps[Node | None]:
     """Group nodes by their answer, and take the group that is best by `rule`."""
     groups: dict[str, list[Node]] = {}
-    for node in best_first(search, nodes):
+    forced = [node for node in finished(search, search.forced) if node not in nodes]
+    for node in best_first(search, [*nodes, *forced]):
         groups.setdefault(search.task.answer_of(moves_to(node)), []).append(node)
     if not groups:
         search.ending = "no attempt came to an answer"

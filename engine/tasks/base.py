@@ -266,7 +266,7 @@ class Task(ABC, Generic[State]):
         return self.hunch(state)
 
     def work_before_truth(self) -> int:
-        """About how many states the first call of `cost_to_go` would search, if that can be many."""
+        """About how many states the first call of `cost_to_go` would search, if they are many."""
         return 0
 
     def work_for_truth(self, state: State) -> int:

@@ -1,5 +1,6 @@
 """The diagnosis of a stored run, and the causes of many."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,7 +32,8 @@ def diagnose(run: RunInfo, truth: Truth) -> Finding:
         return _of_a_whole_answer(run, truth.story)
     if run.status in UNSOLVED and (found := _of_a_translation(truth)):
         return found
-    return Diagnosis(truth, run.status, run.message).find()
+    rounds = run.spec.settings_at(math.inf).get("iterations", math.inf)
+    return Diagnosis(truth, run.status, run.message, rounds).find()
 
 
 def _of_a_translation(truth: Truth) -> Finding | None:

@@ -59,6 +59,8 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
     if found.force is None:
         return None
     at = _when_to_force(truth.story, found.force, found)
+    if truth.story.at(found.force, "status", at) in ("rollout", "discarded"):
+        return None
     return Repair(f"node {found.force} forced", at, Edits(force=[found.force]), through=at)
 
 

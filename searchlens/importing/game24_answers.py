@@ -10,7 +10,8 @@ from engine.tasks.game24 import TARGET, Numbers
 LEAD = re.compile(r"\W{0,8}(?:final )?answer\W{0,4}?:[\s*]*", re.IGNORECASE)
 _NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
 FIRST_STEP = re.compile(
-    rf"\A\s*(?:Steps:\s*)?({_NUMBER}) [-+*/] ({_NUMBER}) = ({_NUMBER}) \(left:((?: {_NUMBER}){{3}})\)"
+    rf"\A\s*(?:Steps:\s*)?({_NUMBER}) [-+*/] ({_NUMBER}) = ({_NUMBER}) "
+    rf"\(left:((?: {_NUMBER}){{3}})\)"
 )
 SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 

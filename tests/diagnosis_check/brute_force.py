@@ -110,6 +110,13 @@ def _levels(task, start, depth):
 class DialogueByCounting(BySearch):
     """Inquiries cost no patience, so the states are endless. Search only as deep as it can take."""
 
+    def after(self, state, action, text):
+        """The partner's words do not count, but whether they end the talk does."""
+        move = self.task.apply(state, action)
+        said = move and (self.task.read_state(text) if text else move.state)
+        ends = self.task.is_goal, self.task.is_over
+        return move if said and all(end(said) == end(move.state) for end in ends) else None
+
     def distance(self, state):
         if state not in self._distances:
             level, found = [state], math.inf
@@ -273,8 +280,8 @@ class Recorded:
         for id, call in self.calls.items():
             asked = call["node"] == node and call["role"] == "policy"
             if asked and call["step"] < len(self.steps):
-                in_rollout = self.steps[call["step"]]["phase"] == "simulate"
-                named |= set() if in_rollout else set(self.reading(id).split("; "))
+                looks_ahead = self.steps[call["step"]]["phase"] in ("simulate", "evaluate")
+                named |= set() if looks_ahead else set(self.reading(id).split("; "))
         return named
 
     def taken(self, node):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 
 from tests.diagnosis_check.brute_force import CLOSE
 
@@ -87,6 +88,13 @@ def move_named(run, node, quoted):
     return moves[0]
 
 
+def same_move(run, one, other):
+    """A sum with a wrong result is still that sum."""
+    if run.spec["task"] == "game24" or not run.world.has_rules:
+        return one.partition("=")[0] == other.partition("=")[0]
+    return one == other
+
+
 def is_whole_attempt(run):
     return run.display["round_name"] == "attempt"
 
@@ -103,7 +111,10 @@ def _check_the_step(run, found, tested):
     step, node = found["lost_at"], found["node"] and int(found["node"])
     require(0 <= found["fault_at"] <= step < len(run.steps), "the steps are out of order")
     if found["cause"] == "budget":
-        require(run.status == "budget" or re.search("iteration|budget", run.message), "no budget")
+        rounds = sum(step["phase"] == "backup" for step in run.steps)
+        used_up = rounds >= run.spec["settings"].get("iterations", math.inf)
+        said = run.status == "budget" or re.search("iteration|budget", run.message)
+        require(used_up or said, "no budget ran out")
         require(step >= len(run.steps) - 2, "the budget ran out later")
     says_more = {"further_left", "no_later_move", "ended_on_it", "near", "right_answer"}
     if says_more & set(tested) or is_whole_attempt(run) or found["cause"] == "budget":
@@ -195,7 +206,7 @@ def would_have_done(run, found, action):
     node = int(found["node"])
     move, closed = move_named(run, node, action), []
     require(move in run.best_moves(node), "the move is on no shortest route")
-    if is_whole_attempt(run):
+    if is_whole_attempt(run) or "came from a rollout" in found["explanation"]:
         return
     if run.display["round_name"] == "expansion":
         closed = [run.state(id) for id in run.nodes if run.nodes[id]["status"] == "expanded"]
@@ -276,8 +287,7 @@ def wrong_outcome(run, found, action, parent, said, real):
     require(node.get("state") is None if said is None else quotes(said, node["state"]), "not so")
     moves = run.world.moves(run.state(parent))
     if real is not None:
-        sum_of = node["action"].partition("=")[0]
-        true = [m for m in moves if m.action.partition("=")[0] == sum_of]
+        true = [m for m in moves if same_move(run, m.action, node["action"])]
         true = true or [run.task.apply(run.state(parent), node["action"])]
         require(true[0] and quotes(real, text := run.task.describe(true[0].state)), "it does not")
         require(text != node.get("state"), "the outcome was right")
@@ -285,9 +295,7 @@ def wrong_outcome(run, found, action, parent, said, real):
 
 @claim(rf"{TEXT} is a good move from {N}, but its outcome was given wrongly, and dropped\.")
 def outcome_dropped(run, found, action, node):
-    best = [
-        m for m in run.best_moves(node) if m.action.partition("=")[0] == action.partition("=")[0]
-    ]
+    best = [m for m in run.best_moves(node) if same_move(run, m.action, action)]
     require(run.is_good(node) and best and action in run.proposed(node), "no such good move")
     require(not any(map(run.is_good, run.children.get(node, []))), "it has a good child")
 
@@ -344,7 +352,7 @@ def _check_choice(run, found, node, rival, flaw, fate):
 
 @claim(
     rf"{N} was good, but (?:its \w+ was {FIGURE}|no value could be read for it), "
-    rf"(?:against {FIGURE}|nor) for {N}, {FLAW}\. It {FATE}\."
+    rf"against {FIGURE} for {N}, {FLAW}\. It {FATE}\."
 )
 def outvalued(run, found, node, own, other, rival, flaw, fate):
     step = _check_choice(run, found, node, rival, flaw, fate)
@@ -353,6 +361,14 @@ def outvalued(run, found, node, own, other, rival, flaw, fate):
     if None not in values:
         sign = 1 if run.display["lower_is_better"] else -1
         require(sign * values[0] > sign * values[1], "its value was not the worse")
+
+
+@claim(
+    rf"{N} was good, but no value could be read for it\. The search preferred {N}, {FLAW}, "
+    rf"which had no value either\. The good node {FATE}\."
+)
+def unvalued(run, found, node, rival, flaw, fate):
+    outvalued(run, found, node, None, None, rival, flaw, fate)
 
 
 @claim(rf"{N} was good, and tied at {FIGURE} with {N}, {FLAW}\. It {FATE}; order alone decided\.")
@@ -377,17 +393,12 @@ def less_visited(run, found, node, own, other, rival, flaw, fate):
 def underrated(run, found):
     """Some node that was no nearer to the goal got a better score, or the cost was overstated."""
     node = int(found["node"])
-
-    def score(id):
-        figures = (p[f] for f in ("h", "reward", "value") for _, p in run.changes[id] if f in p)
-        return next((float(x) for x in figures if x is not None), None)
-
-    if (own := score(node)) is None:
+    if (own := own_score(run, node)) is None:
         require(run.nodes[node].get("unparsed"), "it has no score")
     elif run.display["lower_is_better"]:
         require(own > run.distance(node) + CLOSE, "its cost was not overstated")
     else:
-        require(any((score(id) or 0) > own for id in run.nodes), "no node scored higher")
+        require(any((own_score(run, id) or 0) > own for id in run.nodes), "no node scored higher")
 
 
 @claim(rf"{N} was good, but at a value of {FIGURE} it was pruned\.")
@@ -422,6 +433,74 @@ def dropped(run, found, action, node, twin):
     require(move in run.best_moves(node) and move.action in run.proposed(node), "no such move")
     require(move.state not in map(run.state, run.children.get(node, [])), "it has that child")
     require(twin is None or run.nodes[twin]["state"] == run.task.describe(move.state), "no repeat")
+
+
+@claim(rf"{TEXT} is a good move from {N}, but the same reply went on wrongly, to {N}\.")
+def went_on_wrongly(run, found, action, node, child):
+    require(move_named(run, node, action) in run.best_moves(node), "no such move")
+    require(run.reading(int(found["call"])).startswith(f"{action}; "), "another reply")
+    require(run.nodes[child]["parent"] == node and not run.is_good(child), "the child is good")
+
+
+# Values that came from below.
+
+
+def own_score(run, id):
+    patches = [p for n, p in run.changes[id] if run.steps[n]["phase"] != "backup"]
+    figures = (p[field] for field in ("h", "reward", "value") for p in patches if field in p)
+    return next((float(x) for x in figures if x is not None), None)
+
+
+def _two_nodes(found):
+    return [_node(name) for name in re.findall(NODE, found["explanation"])[:2]]
+
+
+@claim(r"It had the better score of the two, until values were backed up from below\.")
+def reversed_by_back_ups(run, found):
+    own, other = (own_score(run, id) for id in _two_nodes(found))
+    require(own is not None and not (other is not None and other >= own), f"{own} against {other}")
+
+
+ROLLOUT = rf"Its Q came from a rollout that went wrong at {N}:"
+
+
+def _rollout_children(run, found, here):
+    """Those that the rollout had to choose from."""
+    start = _two_nodes(found)[0]
+    reversed_by_back_ups(run, found)
+    way = run.path(here)
+    require(start in way, "the rollout did not pass through the node")
+    for parent, child in pairwise(way[way.index(start) :]):
+        require(run.distance(child) < run.distance(parent) + CLOSE, "it went wrong earlier")
+    asked = [c["step"] for c in run.calls.values() if (c["node"], c["role"]) == (here, "policy")]
+    step = max(n for n in asked if n <= found["fault_at"])
+    require(run.steps[step]["phase"] == "simulate", "that was no rollout")
+    return [id for id in run.children.get(here, []) if run.born[id] == step]
+
+
+@claim(rf"{ROLLOUT} the policy proposed no good move there\.")
+def rollout_without_move(run, found, here):
+    named = {run.nodes[id]["action"] for id in _rollout_children(run, found, here)}
+    named |= {
+        a for id in run.steps[found["fault_at"]]["calls"] for a in run.reading(id).split("; ")
+    }
+    require(not named & {move.action for move in run.best_moves(here)}, "it proposed one")
+
+
+@claim(rf"{ROLLOUT} it went on with an impossible state\.")
+def rollout_invented(run, found, here):
+    node = int(found["node"])
+    require(node in _rollout_children(run, found, here) and run.taken(node), "it did not")
+    require(run.distance(node) == math.inf, "the state is real")
+
+
+@claim(rf"{ROLLOUT} {N} was the better move, but had {FIGURE}, against {FIGURE} for {N}, {FLAW}\.")
+def rollout_passed_over(run, found, here, node, own, other, rival, flaw):
+    require({node, rival} <= set(_rollout_children(run, found, here)), "they were not offered")
+    require(run.taken(rival) and not run.taken(node), "the rival was not taken")
+    require(run.distance(node) < min(run.distance(rival), run.distance(here) + CLOSE), "no better")
+    values = [run.at(id, "value", run.taken(rival)[0]) for id in (node, rival)]
+    require(shows(own, values[0]) and shows(other, values[1]), values)
 
 
 # Answers and limits.
@@ -466,6 +545,11 @@ def goal_not_taken(run, found, node):
 @claim(r"It needs (\d+) moves?, and the depth limit is (\d+)\.")
 def too_deep(run, found, needed, limit):
     require(run.distance(0) == int(needed) > int(limit) == run.limit, "it does not")
+
+
+@claim(r"Whether an earlier step had lost it is unknown: the ground truth is too expensive[^.]*\.")
+def partly_unknown(run, found):
+    require(run.status == "budget" or not run.arrival(given(run)), "the rest is not certain")
 
 
 @claim(r"No sequence of moves solves this instance\.")

@@ -5,7 +5,7 @@ import re
 from tests.diagnosis_check.claims import given, is_whole_attempt, require
 
 CHOICES = {"outvalued", "tied", "less_visited", "below_threshold", "not_picked", "went_on_with"}
-CHOICES |= {"right_answer", "goal_not_taken"}
+CHOICES |= {"unvalued", "right_answer", "goal_not_taken"}
 
 
 def way_to(run, node):
@@ -23,6 +23,8 @@ def check_repair(run, found, tested, fixed):
         require(len(fixed.steps) > len(run.steps) + 1, "it got no further")
     elif setting:
         require(fixed.message != run.message, "it ended as before")
+    elif {"rollout_without_move", "rollout_invented", "rollout_passed_over"} & set(tested):
+        _check_rollout(run, found, tested, fixed, node)
     elif CHOICES & set(tested) or "forced" in found["fix"]:
         _check_taken(run, found, fixed, node)
     elif "mistranslated" in tested:
@@ -50,6 +52,21 @@ def _check_taken(run, found, fixed, node):
     line = [id for id in fixed.nodes if node in fixed.path(id)]
     went_on = len(line) > len([id for id in run.nodes if node in run.path(id)])
     require(len(fixed.taken(node)) > len(before) or went_on, "it was passed over again")
+
+
+def _check_rollout(run, found, tested, fixed, node):
+    if "rollout_passed_over" in tested:
+        require(fixed.taken(node), "it was passed over again")
+        return
+    here = run.nodes[node]["parent"] if "rollout_invented" in tested else node
+    kids = [id for id in fixed.children.get(here, []) if fixed.born[id] == found["fault_at"]]
+    if "rollout_invented" in tested:
+        wrong = run.nodes[node]["action"], run.nodes[node].get("state")
+        offered = [(fixed.nodes[id]["action"], fixed.nodes[id].get("state")) for id in kids]
+        require(wrong not in offered, "the wrong node is there again")
+    else:
+        nearer = (fixed.distance(id) < fixed.distance(here) for id in kids)
+        require(any(nearer), "the rollout still has no good move")
 
 
 def _check_child(run, found, tested, fixed, node):

@@ -10,7 +10,7 @@ from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
 from engine.methods.casting import tasks_of
 from engine.tasks import all_tasks
-from tests.support import THOROUGH, hurried, plain, takes_exact, tree_of
+from tests.support import EVERY_CASE, hurried, plain, takes_exact, tree_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -18,11 +18,11 @@ PAIRS = [(name, task) for name, method in all_methods().items() for task in task
 
 
 def sample(one_in):
-    """Each method's own task and a share of the other pairs, unless tests are to be thorough."""
+    """Each method's own task and a share of the other pairs, unless every case is asked for."""
     return [
         (method, task)
         for method, task in PAIRS
-        if THOROUGH
+        if EVERY_CASE
         or task == all_methods()[method].home
         or zlib.crc32(f"{method}/{task}".encode()) % one_in == 0
     ]

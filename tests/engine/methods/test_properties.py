@@ -16,7 +16,7 @@ from searchlens.location import open_database
 from searchlens.starting import make_spec
 from storage.history import reusable_calls
 from storage.runs import find_run
-from tests.support import THOROUGH, hurried, plain, steps_of, takes_exact, tree_of
+from tests.support import EVERY_CASE, hurried, plain, steps_of, takes_exact, tree_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -25,9 +25,9 @@ MODELS = ["sim:0.6", "sim:0.9", "exact", {"evaluator": "exact", "transition": "s
 
 
 def on_methods(half):
-    """Each method meets every other property, unless the tests are to be thorough."""
+    """Each method meets every other property, unless every case is asked for."""
     return pytest.mark.parametrize(
-        "method", list(all_methods())[half::2] if not THOROUGH else all_methods()
+        "method", list(all_methods())[half::2] if not EVERY_CASE else all_methods()
     )
 
 
