@@ -19,6 +19,7 @@ __all__ = [
     "causes",
     "compare",
     "compare_agents",
+    "delete",
     "deviations",
     "estimate_sweep",
     "evolve",
@@ -68,7 +69,7 @@ if TYPE_CHECKING:
     from searchlens.lessons.api import list_lessons, open_lesson
     from searchlens.plugins import load_plugin
     from searchlens.searchbench.api import profile, scoreboard
-    from searchlens.stored_run import Run, open_run, runs, show
+    from searchlens.stored_run import Run, delete, open_run, runs, show
     from searchlens.sweeps.api import estimate_sweep, sweep
     from searchlens.tracing import Trace, trace
 else:

@@ -234,6 +234,8 @@ def build_parser() -> Parser:
 
     command("verify", "re-execute a run from its journal, with no model", on_run=True)
     command("runs", "list all runs")
+    delete = command("delete", "delete runs for good; their branches and lessons still open")
+    delete.add_argument("runs", nargs="+", metavar="RUN", help="a run's id, or the start of it")
     show = command("show", "show a run's tree and calls", on_run=True)
     show.add_argument("--at", type=int, metavar="STEP", help="as it stood after this step")
 

@@ -9,7 +9,7 @@ from typing import Any
 from engine.errors import BadInput
 from engine.tasks import find_task
 from engine.tasks.base import Offer
-from engine.text import read_file
+from engine.text import count, read_file
 from searchlens import api, catalogue, sharing, stored_run, terminal
 from searchlens.arguments import LIMITS
 from searchlens.debugging import api as debugger
@@ -170,6 +170,10 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "runs": (
         lambda args: [run.summary() for run in stored_run.runs(db=args.db)],
         terminal.run_table,
+    ),
+    "delete": (
+        lambda args: stored_run.delete(args.runs, db=args.db),
+        lambda told: f"Deleted {count(len(told['deleted']), 'run')}.",
     ),
     "show": (lambda args: stored_run.show(args.run, args.at, db=args.db), terminal.shown),
     "judge": (_judge, terminal.verdict),

@@ -40,7 +40,7 @@ def setting(database: Database, run: RunInfo) -> dict[str, Any]:
         "board": board and board._asdict(),
         "family": ancestry(database, run.id)[-1].id,
         "bookmarks": run.bookmarks,
-        "read_only": run.owner != database.owner,
+        "read_only": database.is_read_only or run.owner != database.owner,
     }
 
 

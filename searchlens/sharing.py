@@ -22,7 +22,8 @@ from engine.tasks import find_task
 from engine.tasks.base import Offer
 from engine.text import tidy
 from storage.database import Database
-from storage.runs import ALL_VISITORS, RunInfo, delete_run, visitors_runs
+from storage.deleting import delete_runs
+from storage.runs import ALL_VISITORS, RunInfo, visitors_runs
 
 VARIABLE = "SEARCHLENS_SHARED"
 MOST = Limits(5_000, max_calls=1_000, max_tokens=500_000, concurrency=4, timeout=120, retries=3)
@@ -91,7 +92,10 @@ def admit(database: Database, run: RunInfo, parent: RunInfo | None = None) -> No
         )
     owned = visitors_runs(database)
     if len(owned.get(database.owner, [])) >= STORED[0]:
-        raise BadInput(f"A visitor may keep {STORED[0]} runs. Delete some on the Runs page.")
+        raise BadInput(
+            f"A visitor may keep {STORED[0]} runs. Delete some on the Runs page, and then empty "
+            "its trash."
+        )
     if sum(map(len, owned.values())) >= STORED[1]:
         raise BadInput("This server is full. Ask its host to run `searchlens visitors --delete`.")
     run.limits, run.base_urls = capped(run.limits), {}
@@ -119,7 +123,7 @@ def visitors(database: Database, delete: bool) -> dict[str, int]:
     for owner, ids in owned.items() if delete else []:
         for run_id in ids:
             with suppress(BadInput):
-                delete_run(database.for_visitor(owner), run_id)
+                delete_runs(database.for_visitor(owner), [run_id])
                 deleted += 1
     people = len(owned.keys() - {ALL_VISITORS})
     return {"visitors": people, "runs": sum(map(len, owned.values())), "deleted": deleted}

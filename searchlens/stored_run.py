@@ -1,17 +1,21 @@
 """The public handle on a stored run."""
 
 import os
+from collections.abc import Iterable
 from html import escape
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from engine.errors import BadInput
 from engine.text import storable
 from searchlens import answering, reading
 from searchlens.bookmarks import set_bookmark
+from searchlens.deleting import delete_for_good
 from searchlens.exporting.choices import Choices
 from searchlens.exporting.replay import replay
 from searchlens.location import DatabasePath, open_database
 from storage.database import Database
-from storage.runs import RunInfo, all_runs, delete_run, find_run, update_run
+from storage.runs import RunInfo, all_runs, find_run, update_run
 
 if TYPE_CHECKING:
     import pandas
@@ -59,8 +63,8 @@ class Run:
         return reading.bookmark_rows(marks)
 
     def delete(self) -> None:
-        """Its branches still open."""
-        delete_run(self._database, self._info().id)
+        """For good. Its branches still open, and so do the lessons built on it."""
+        delete(self)
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
@@ -86,6 +90,18 @@ def runs(*, db: DatabasePath = None) -> list[Run]:
     """All runs, oldest first."""
     database = open_database(db)
     return [Run(database, info.id) for info in all_runs(database)]
+
+
+def delete(*runs: Run | str | Iterable[Run | str], db: DatabasePath = None) -> dict[str, list[str]]:
+    """Delete runs, or lists of them, for good. If one is unknown or running, none is deleted."""
+    listed = ([each] if isinstance(each, Run | str) else each for each in runs)
+    opened = [open_run(run, db=db) for run in chain(*listed)]
+    if len({run._database for run in opened}) > 1:
+        raise BadInput("These runs are in different databases. Delete each database's apart.")
+    found = {run.id: run._info() for run in opened}
+    if opened:
+        delete_for_good(opened[0]._database, list(found.values()))
+    return {"deleted": list(found)}
 
 
 def show(run: Run | str, at: int | None = None, *, db: DatabasePath = None) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
 from engine.spec import Defaults
 from engine.strict_json import dumps, loads
@@ -25,6 +25,6 @@ def read_defaults(connection: Connection, hashes: Iterable[str | None]) -> dict[
     return {row.hash: loads(row.text, Defaults) for row in rows}
 
 
-def drop_unused_defaults(connection: Connection) -> None:
-    used = select(runs.c.defaults).where(runs.c.defaults.is_not(None))
-    connection.execute(delete(defaults).where(defaults.c.hash.not_in(used)))
+def drop_unused_defaults(connection: Connection, digest: str | None) -> None:
+    used = exists().where(runs.c.defaults == defaults.c.hash)
+    connection.execute(delete(defaults).where(defaults.c.hash == digest, ~used))

@@ -37,7 +37,7 @@ def append_steps(connection: Connection, run_id: str, packed: Sequence[PackedSte
 def append_calls(connection: Connection, run_id: str, calls: Sequence[Call]) -> None:
     if not calls:
         return
-    hashes = store_passages(connection, (call.prompt for call in calls))
+    hashes = store_passages(connection, run_id, (call.prompt for call in calls))
     rows = [
         {"run_id": run_id, "passages": json.dumps(hashes[call.prompt]), "reply": call.reply.text}
         | {name: getattr(call, name) for name in CALL_COLUMNS}

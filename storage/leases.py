@@ -23,6 +23,13 @@ def lease(database: Database, run_id: str, patience: float = 0) -> Iterator[bool
         lock.release()
 
 
+def is_held(database: Database, run_id: str, patience: float) -> bool:
+    if not (database.locks / run_id).exists():
+        return False
+    with lease(database, run_id, patience) as unheld:
+        return not unheld
+
+
 def retire_lease(database: Database, run_id: str) -> None:
     """Remove the lock's file. Safe only once no worker can take the run any further."""
     with suppress(OSError):

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct, field
-from sqlalchemy import Connection, RowMapping, delete, exists, func, insert, literal, select, update
+from sqlalchemy import Connection, RowMapping, exists, func, insert, literal, select, update
 
 from engine.defaults.first_release import completed
 from engine.errors import BadInput
@@ -15,10 +15,9 @@ from engine.record import Tally
 from engine.spec import Bookmark, Defaults, Display, Limits, Spec
 from engine.strict_json import dumps, loads
 from storage.database import Database
-from storage.defaults import drop_unused_defaults, read_defaults, store_defaults
-from storage.leases import lease, retire_lease
-from storage.passages import drop_unused_passages
-from storage.schema import beliefs, lineage, nodes, runs
+from storage.defaults import read_defaults, store_defaults
+from storage.leases import lease
+from storage.schema import lineage, runs
 
 ENDED = ("solved", "failed", "finished")
 JSON_FIELDS: dict[str, Any] = {
@@ -60,6 +59,7 @@ class RunInfo(Struct, kw_only=True):
     solution: list[Any] | None = None
     cost: float | None = None
     deleted: bool = False
+    trashed_at: str | None = None
     owner: str = ""
     bookmarks: list[Bookmark] = []
 
@@ -105,7 +105,7 @@ def _visible(database: Database) -> Any:
     return runs.c.owner.in_(["", database.owner, ALL_VISITORS] if database.owner else [""])
 
 
-def _select(database: Database, *conditions: Any) -> list[RunInfo]:
+def select_runs(database: Database, *conditions: Any) -> list[RunInfo]:
     with database.reading() as connection:
         query = select(runs).where(_visible(database), *conditions).order_by(runs.c.created_at)
         rows = connection.execute(query).mappings().all()
@@ -138,7 +138,8 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
         # It may have stopped properly since it was read.
         if (
             unheld
-            and (run := (_select(database, runs.c.id == run.id) or [run])[0]).status == "running"
+            and (run := (select_runs(database, runs.c.id == run.id) or [run])[0]).status
+            == "running"
         ):
             own = "Its worker stopped unexpectedly. Resume it."
             run.status = "interrupted"
@@ -148,7 +149,7 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
 
 def all_runs(database: Database) -> list[RunInfo]:
     """Oldest first."""
-    return [_checked(database, run) for run in _select(database, ~runs.c.deleted)]
+    return [_checked(database, run) for run in select_runs(database, ~runs.c.deleted)]
 
 
 def find_run(database: Database, reference: str) -> RunInfo:
@@ -156,7 +157,7 @@ def find_run(database: Database, reference: str) -> RunInfo:
     reference = reference.strip().lower()
     # A range, as LIKE would read the whole table.
     starts = runs.c.id.between(reference, f"{reference}~")
-    found = _select(database, ~runs.c.deleted, starts) if reference.isalnum() else []
+    found = select_runs(database, ~runs.c.deleted, starts) if reference.isalnum() else []
     if len(found) != 1:
         cause = "Several runs start with" if found else "There is no run"
         where = "among the host's or yours" if database.owner else f"in {database.path.name}"
@@ -168,7 +169,7 @@ def runs_by_id(database: Database, ids: Iterable[str]) -> dict[str, RunInfo]:
     """Those that exist, hidden ones too."""
     wanted, found = list(ids), dict[str, RunInfo]()
     for start in range(0, len(wanted), IDS_AT_ONCE):
-        some = _select(database, runs.c.id.in_(wanted[start : start + IDS_AT_ONCE]))
+        some = select_runs(database, runs.c.id.in_(wanted[start : start + IDS_AT_ONCE]))
         found |= {run.id: _checked(database, run) for run in some}
     return found
 
@@ -180,8 +181,9 @@ def is_taken(database: Database, run_id: str) -> bool:
 
 
 def visitors_runs(database: Database) -> dict[str, list[str]]:
-    """The ids of each visitor's runs."""
-    query = select(runs.c.owner, runs.c.id).where(runs.c.owner != "", ~runs.c.deleted)
+    """The ids of each visitor's runs, those in the trash too."""
+    kept = ~runs.c.deleted | runs.c.trashed_at.is_not(None)
+    query = select(runs.c.owner, runs.c.id).where(runs.c.owner != "", kept)
     owned: dict[str, list[str]] = {}
     with database.reading() as connection:
         for owner, run_id in connection.execute(query):
@@ -192,7 +194,7 @@ def visitors_runs(database: Database) -> dict[str, list[str]]:
 def ancestry(database: Database, run_id: str) -> list[RunInfo]:
     """The run and its ancestors, deleted ones too, nearest first."""
     sources = select(lineage.c.source_id).where(lineage.c.run_id == run_id)
-    by_id = {run.id: run for run in _select(database, runs.c.id.in_(sources))}
+    by_id = {run.id: run for run in select_runs(database, runs.c.id.in_(sources))}
     line = [by_id[run_id]]
     while parent := line[-1].parent:
         line.append(by_id[parent])
@@ -218,25 +220,3 @@ def stop_at(database: Database, run_id: str) -> int | None:
     with database.reading() as connection:
         step: int | None = connection.scalar(select(runs.c.stop_at).where(runs.c.id == run_id))
     return step
-
-
-def delete_run(database: Database, run_id: str) -> None:
-    """A run that has branches is only hidden, until the last of them is deleted too."""
-    with lease(database, run_id, patience=1) as unheld:
-        if not unheld:
-            raise BadInput(f"Run {run_id} is running. Pause it, then delete it.")
-        with database.writing() as connection:
-            set_fields(
-                connection, run_id, {"deleted": True, "name": "", "notes": "", "bookmarks": []}
-            )
-            for derived in (nodes, beliefs):
-                connection.execute(delete(derived).where(derived.c.run_id == run_id))
-            child = runs.alias()
-            unneeded = delete(runs).where(
-                runs.c.deleted, ~exists().where(child.c.parent == runs.c.id)
-            )
-            while connection.execute(unneeded).rowcount:
-                pass
-            drop_unused_passages(connection)
-            drop_unused_defaults(connection)
-    retire_lease(database, run_id)

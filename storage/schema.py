@@ -40,7 +40,9 @@ runs = Table(
     Column("owner", Text, nullable=False, server_default=""),
     Column("bookmarks", Text, nullable=False, server_default="[]"),
     # The hash of the part of its spec that is in `defaults`.
-    Column("defaults", Text),
+    Column("defaults", Text, index=True),
+    # When a deleted run went to the trash; null once it can no longer be restored.
+    Column("trashed_at", Text),
 )
 
 defaults = Table(
@@ -55,7 +57,7 @@ lineage = Table(
     "lineage",
     metadata,
     _run_id(),
-    Column("source_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("source_id", Text, ForeignKey("runs.id"), primary_key=True, index=True),
     Column("last_step", Integer, nullable=False),
 )
 
@@ -73,6 +75,15 @@ passages = Table(
     metadata,
     Column("hash", Text, primary_key=True),
     Column("text", Text, nullable=False),
+)
+
+# So that deleting a run need not read every other run's prompts.
+passage_uses = Table(
+    "passage_uses",
+    metadata,
+    _run_id(),
+    Column("hash", Text, primary_key=True, index=True),
+    sqlite_with_rowid=False,
 )
 
 journal = Table(

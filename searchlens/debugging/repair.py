@@ -21,8 +21,9 @@ from searchlens.branching import Edits, start_branch
 from searchlens.debugging.requests import reexecuted, requests_of
 from searchlens.keys import ApiKey
 from storage.database import Database
+from storage.deleting import delete_runs
 from storage.history import read_steps
-from storage.runs import RunInfo, all_runs, delete_run
+from storage.runs import RunInfo, all_runs
 
 MORE = 4
 MAX_REPEATS = 50
@@ -174,7 +175,7 @@ def _once(database: Database, new: RunInfo) -> RunInfo:
 
     first = next(run for run in all_runs(database) if identity(run) == identity(new))
     if first.id != new.id:
-        delete_run(database, new.id)
+        delete_runs(database, [new.id])
     return first
 
 

@@ -29,7 +29,7 @@ def name_of(path: Path) -> str:
 
 
 def slug(title: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", title.casefold()))[:60] or "lesson"
+    return "-".join(re.findall(r"[^\W_]+", title.casefold()))[:60].rstrip("-") or "lesson"
 
 
 def read_lesson(text: str, path: Path) -> Lesson:

@@ -88,6 +88,11 @@ class Lesson(Struct, kw_only=True):
     def positions(self) -> dict[str, dict[str, str]]:
         return self.head.dial.positions() if self.head.dial else {"": {}}
 
+    def names(self, run_id: str) -> bool:
+        """Whether this stored run is one of its own."""
+        named = (each.run.strip().lower() for each in self.head.runs)
+        return any(start and run_id.startswith(start) for start in named)
+
     def position(self, label: str | None) -> str:
         """Without a label, the one that it starts at."""
         label = label or (self.head.dial and self.head.dial.start) or next(iter(self.positions))

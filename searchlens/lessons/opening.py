@@ -11,6 +11,7 @@ from engine.models.base import YOU, model_of
 from engine.text import clipped
 from searchlens import planned
 from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.lessons.copies import copy_of
 from searchlens.lessons.frequency import has_effect, trial_of
 from searchlens.lessons.lesson import Lesson, Planned
 from searchlens.location import open_database
@@ -53,10 +54,15 @@ def _run(database: Database, lesson: Lesson, each: Planned, make: bool) -> RunIn
     if each.spec:
         find = planned.recorded if make else planned.recorded_already
         return find(database, each.spec, _title(lesson, each), each.limits)
+    load = planned.imported if make else planned.imported_already
     if each.named.file:
-        path = lesson.path.parent / each.named.file
-        return (planned.imported if make else planned.imported_already)(database, path)
-    return find_run(database, each.named.run)
+        return load(database, lesson.path.parent / each.named.file)
+    try:
+        return find_run(database, each.named.run)
+    except BadInput:
+        if not (copy := copy_of(lesson.path.parent, each.named.run)):
+            raise
+    return load(database, copy)
 
 
 def _hosts_run(database: Database, host: Database, lesson: Lesson, each: Planned) -> RunInfo | None:

@@ -2,7 +2,8 @@ import pytest
 
 import searchlens
 from engine.analysis.deviations import DETECTORS
-from searchlens.lessons.shelf import BUILT_IN, find_lesson, shelf, shelve
+from searchlens.lessons.files import from_bookmarks
+from searchlens.lessons.shelf import BUILT_IN, find_lesson, folder_of, shelf, shelve
 from searchlens.location import open_database
 from tests.support import ROOT, steps_of
 
@@ -200,3 +201,43 @@ def test_a_faulty_file_does_not_hide_the_others_and_none_is_overwritten():
     first.path.write_text("no lesson")
     lessons, problems = shelf(open_database())
     assert len(lessons) == 13 and "mine.md" in problems[0]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [("3.2 Pruning", "4.2 Pruning", "3.2 Pruning"), ("7", "7", "7"), ("long title " * 9,) * 3],
+)
+def test_lessons_with_like_titles_are_all_kept(titles):
+    database = open_database()
+    saved = [shelve(database, OWN.replace("Mine", f"No. {n}"), t) for n, t in enumerate(titles)]
+    assert [find_lesson(database, each.name).title for each in saved] == ["No. 0", "No. 1", "No. 2"]
+
+
+def test_files_that_differ_only_in_their_number_are_both_listed():
+    (folder := folder_of(open_database())).mkdir()
+    for number in (1, 2):
+        (folder / f"{number} Pruning.md").write_text(OWN.replace("Mine", f"Week {number}"))
+    listed = [(each["name"], each["title"]) for each in searchlens.list_lessons()[12:]]
+    assert listed == [("pruning", "Week 1"), ("2-pruning", "Week 2")]
+    assert searchlens.open_lesson("2-pruning")["title"] == "Week 2"
+
+
+@pytest.mark.parametrize("made", ["in the app", "by hand"])
+def test_a_lesson_outlives_its_runs(db, made, monkeypatch):
+    parent = searchlens.run("game24", "2 5 7 9", method="tot-bfs")
+    child = searchlens.branch(parent, 2, prune=1)
+    child.bookmark(3, "The cut")
+    text = from_bookmarks(child._info(), parent._info(), "Cuts", "", "")
+    digests, folder = [run.summary()["digest"] for run in (parent, child)], db.with_name("mine")
+    folder.mkdir()
+    monkeypatch.setenv("SEARCHLENS_LESSONS", str(folder))
+    if made == "by hand":
+        (folder / "cuts.md").write_text(text.replace(parent.id, parent.id[:5].upper()))
+    else:
+        shelve(open_database(), text, "Cuts")
+        monkeypatch.delenv("SEARCHLENS_LESSONS")
+    for _ in range(2):
+        searchlens.delete(searchlens.runs())
+        lesson = searchlens.open_lesson(folder / "cuts.md")
+        assert [run["digest"] for run in lesson["summaries"]] == digests
+        assert "The cut" in [stop["sentence"] for stop in lesson["stops"]]

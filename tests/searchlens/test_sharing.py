@@ -20,7 +20,8 @@ from searchlens.location import open_database
 from searchlens.rehearsal import prompts_of
 from searchlens.starting import make_spec, start_run
 from searchlens.worker import Worker
-from storage.runs import all_runs, delete_run, find_run
+from storage.deleting import delete_runs
+from storage.runs import all_runs, find_run
 from tests.stand_in import error
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
@@ -68,7 +69,7 @@ def test_the_hosts_runs_can_be_read_and_branched_but_not_changed(visitor):
     before, ann = hosts.summary(), visitor()
     run = find_run(ann, hosts.id)
     for change in [
-        lambda: delete_run(ann, run.id),
+        lambda: delete_runs(ann, [run.id]),
         lambda: searchlens.Run(ann, run.id).annotate("mine"),
         lambda: set_bookmark(ann, run, 1, "mine"),
         lambda: Worker(ann, run.id).work(),
@@ -140,7 +141,7 @@ def test_visitors_share_a_lessons_runs_and_add_none_to_the_hosts(visitor, monkey
     assert find_run(bob, new[-1].id).status == "solved" and new[-1].id not in hosts
     assert {run.id for run in searchlens.runs()} == set(hosts)
     with pytest.raises(BadInput, match="read-only"):
-        delete_run(ann, new[-1].id)
+        delete_runs(ann, [new[-1].id])
 
 
 def test_visitors_run_no_code_of_their_own_and_open_no_file(visitor, tmp_path):

@@ -17,6 +17,18 @@ def sql(path, statement, *values):
         return connection.execute(statement, values).fetchall()
 
 
+def as_format_0006(path):
+    for index in ("ix_runs_defaults", "ix_lineage_source_id"):
+        sql(path, f"DROP INDEX {index}")
+    for table in ("passage_uses", "defaults"):
+        sql(path, f"DROP TABLE {table}")
+    for column in ("trashed_at", "defaults"):
+        sql(path, f"ALTER TABLE runs DROP COLUMN {column}")
+    sql(path, "UPDATE alembic_version SET version_num = '0006'")
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("PRAGMA auto_vacuum = NONE; VACUUM")
+
+
 def snapshot(folder):
     return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
@@ -123,15 +135,16 @@ def test_a_file_in_the_first_format_is_migrated_with_its_runs(db):
     run = searchlens.run("game24", method="tot-bfs", db=db.with_name("old.db"))
     shown = searchlens.show(run)
     sql(db.with_name("old.db"), "VACUUM INTO ?", str(db))
+    as_format_0006(db)
     sql(db, "CREATE TABLE prompts AS SELECT 'h' || id AS hash, prompt AS text FROM calls")
     sql(db, "DROP VIEW calls")
     sql(db, "CREATE VIEW calls AS SELECT text FROM prompts")
     sql(db, "UPDATE journal SET passages = 'h' || id")
     sql(db, "ALTER TABLE journal RENAME COLUMN passages TO prompt_hash")
     sql(db, "ALTER TABLE journal DROP COLUMN likelihood")
-    for table in ("beliefs", "sweeps", "passages", "defaults"):
+    for table in ("beliefs", "sweeps", "passages"):
         sql(db, f"DROP TABLE {table}")
-    for column in ("owner", "bookmarks", "defaults"):
+    for column in ("owner", "bookmarks"):
         sql(db, f"ALTER TABLE runs DROP COLUMN {column}")
     sql(db, "UPDATE alembic_version SET version_num = '0001'")
     assert searchlens.show(run.id)["call_log"] == shown["call_log"]
