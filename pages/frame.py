@@ -14,7 +14,7 @@ from pages.explorer import show_explorer
 from pages.gallery import show_gallery
 from pages.heuristics.page import show_heuristics
 from pages.lessons import show_lessons
-from pages.runs import show_runs
+from pages.runs.page import show_runs
 from pages.searchbench.page import show_searchbench
 from pages.shared import banner
 from pages.workbench import show_workbench

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -70,10 +69,3 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result
-
-
-def without_privileges():
-    """The start of a command for which files' modes hold. They do not for root."""
-    if os.name != "posix" or (os.geteuid() == 0 and not shutil.which("setpriv")):
-        pytest.skip("needs file modes that hold: run as a plain user, or install setpriv")
-    return ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []

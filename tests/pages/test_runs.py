@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 import searchlens
+from searchlens.location import open_database
+from storage.deleting import trashed_runs
 from tests.support import wait_until
 
 pytestmark = pytest.mark.browser
@@ -37,3 +39,59 @@ def test_filter_rename_annotate_delete_and_open_the_orphan(app):
     page.keyboard.press("Home")
     expect(app.sentence).to_contain_text("Start at")
     assert app.link()["run"] == child.id
+
+
+def click_row(page, row):
+    """In the middle of the table, which is a canvas."""
+    page.locator(".dvn-scroller").click(position={"x": 300, "y": 35 * (row + 1) + 18})
+
+
+def left():
+    return [run.id for run in searchlens.runs()]
+
+
+def test_the_clicked_run_is_named_deleted_and_brought_back(app):
+    page = app.page
+    first, second, third = (
+        searchlens.run("game24", "2 5 7 9", method="io", name=name).id for name in "ABC"
+    )
+    page.goto(f"{app.url}/runs")
+    expect(page.get_by_text(f"Run {third}")).to_be_visible()
+    for row, run in [(2, first), (0, third), (1, second)]:
+        click_row(page, row)
+        expect(page.get_by_text(f"Run {run}")).to_be_visible()
+    newer = searchlens.run("game24", method="io").id
+    app.press("Save")
+    expect(page.get_by_text("4 of 4 runs")).to_be_visible()
+    app.press("Delete…")
+    expect(page.locator(".named-runs")).to_have_text(f"{second} B · io · game24 · 2 5 7 9")
+    app.press("Delete this run")
+    expect(page.get_by_role("alert")).to_contain_text(f"Moved to the trash: run {second}")
+    assert left() == [first, third, newer]
+    app.press("Undo")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("B")
+    assert left() == [first, second, third, newer]
+
+
+def test_delete_all_takes_only_what_matches_and_the_trash_outlasts_a_reload(app):
+    page = app.page
+    texts = ["2 2 5 9", "2 5 9 12", "2 2 5 9"]
+    first, other, last = (searchlens.run("game24", text, method="io").id for text in texts)
+    page.goto(f"{app.url}/runs")
+    app.fill("Search", "2 2 5 9")
+    expect(page.get_by_text("2 of 3 runs")).to_be_visible()
+    app.press("Delete…")
+    expect(page.locator(".named-runs").last.locator("code")).to_have_text([last, first])
+    app.press("Delete all 2 that match the filter")
+    expect(page.get_by_text("Moved to the trash: 2 runs.")).to_be_visible()
+    assert left() == [other]
+
+    page.reload()
+    page.get_by_text("Trash (2)").click()
+    expect(page.get_by_text("2 of 2 runs in the trash")).to_be_visible()
+    app.press("Restore")
+    expect(page.get_by_text("1 of 1 run in the trash")).to_be_visible()
+    app.press("Empty the trash…")
+    app.press("Delete 1 run for good")
+    expect(page.get_by_text("2 of 2 runs.")).to_be_visible()
+    assert left() == [other, last] and trashed_runs(open_database()) == []

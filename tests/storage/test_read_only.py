@@ -8,9 +8,16 @@ import pytest
 import searchlens
 from searchlens.location import close_databases
 from tests.storage.test_database import as_format_0006, snapshot
-from tests.support import COMMAND, plain, without_privileges
+from tests.support import COMMAND, plain
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
+
+
+def without_privileges():
+    """The start of a command for which files' modes hold. They do not for root."""
+    if os.name != "posix" or (os.geteuid() == 0 and not shutil.which("setpriv")):
+        pytest.skip("needs file modes that hold: run as a plain user, or install setpriv")
+    return ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
 
 
 def command(db, *words):
