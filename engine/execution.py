@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.collector import rare_collections
 from engine.defaults.current import method_of, task_of
+from engine.errors import BadInput
 from engine.heuristics.trials import EVOLUTION, VALIDATION
 from engine.methods import find_method
 from engine.methods.casting import cast
@@ -32,6 +33,15 @@ def load_task(spec: Spec) -> Task[Any]:
         if isinstance(edit, MoveThing) and isinstance(task, HidingTask):
             task.relocate(edit.thing, edit.place)
     return task
+
+
+def refusal_of(spec: Spec) -> str:
+    """Why a stored run's input is not accepted today; empty if it is."""
+    try:
+        load_task(spec)
+    except BadInput as refusal:
+        return str(refusal)
+    return ""
 
 
 def check_parts(spec: Spec) -> None:

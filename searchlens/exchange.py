@@ -10,9 +10,10 @@ import msgspec
 from msgspec import UNSET, Struct
 
 from engine.beliefs.history import beliefs_in
+from engine.defaults.corrections import corrected_since, corrections_of
 from engine.defaults.first_release import completed
 from engine.errors import BadInput
-from engine.execution import load_task
+from engine.execution import load_task, refusal_of
 from engine.heuristics.trials import EVOLUTION, TEST, VALIDATION
 from engine.models.base import canonical_model
 from engine.record import Call, Change, Step, Tally, pack
@@ -26,6 +27,7 @@ from storage.database import Database
 from storage.runs import RunInfo, insert_run, progress_of
 
 FORMAT, VERSION = "searchlens-run", 1
+DOUBT = " An earlier release gave this verdict, and today's judge does not confirm it."
 MAX_IMPORT_BYTES = 500_000_000
 
 
@@ -168,9 +170,20 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
         load_task(file.spec)
     # Judging a program means running it, and an import runs no code.
     judged = file.status == "solved" and task and Offer.TESTS not in task.offers
-    if judged and not load_task(file.spec).check(file.solution or []).correct:
-        raise ValueError("it claims a solution that the judge rejects")
+    if judged:
+        _check_solution(file)
     return tally
+
+
+def _check_solution(file: RunFile) -> None:
+    """A verdict from before the task's judge was corrected is kept, with a warning."""
+    spec = completed(file.spec)
+    was_corrected = set(corrected_since(spec)) & set(corrections_of(spec.task, ""))
+    refusal = refusal_of(spec) if was_corrected else ""
+    if refusal or not load_task(spec).check(file.solution or []).correct:
+        if not was_corrected:
+            raise ValueError("it claims a solution that the judge rejects")
+        file.message = f"{file.message.removesuffix(DOUBT)}{DOUBT}"
 
 
 def _check_calls(calls: list[Call]) -> None:

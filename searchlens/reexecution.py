@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.defaults.corrections import corrected_since
 from engine.errors import BadInput, Diverged
-from engine.execution import Execution
+from engine.execution import Execution, refusal_of
 from engine.models.caller import Journal
 from engine.record import Step, Tally, pack
 from storage.database import Database
@@ -43,6 +43,11 @@ def corrections_named(database: Database, run: RunInfo) -> Iterator[None]:
     """Adds to a difference what has been corrected since the run was recorded."""
     try:
         yield
+    except BadInput:
+        if not (corrected_since(run.spec) and (refusal := refusal_of(run.spec))):
+            raise
+        since = "It was accepted when the run was recorded, and misread"
+        raise Diverged(0, f"its input is now refused. {refusal} {since}") from None
     except Diverged as difference:
         line = ancestry(database, run.id)
         recorder = next((r for r in line if (r.fork_step or 0) < difference.step), line[-1])

@@ -11,6 +11,10 @@ class Correction(NamedTuple):
     what: str
 
 
+# The methods that ask for whole plans.
+PLANNERS = ("io", "cot", "cot-sc", "best-of-n", "self-refine", "rstar", "q-star", "toolchain-star")
+TEXT_TASKS = ("word-problem", "sub-questions", "calculator", "custom")
+
 # Only ever added to at the end: a run stores how many of them applied to it when it began.
 CORRECTIONS = [
     Correction(("llm-astar",), "a waypoint is passed whenever it is a neighbour, new or not"),
@@ -23,6 +27,11 @@ CORRECTIONS = [
         ("mcts", "rap", "rstar", "ts-llm", "llm-mcts", "mc-dml", "gdp-zero"),
         "a node that you force is part of the answer, however few its visits",
     ),
+    Correction(PLANNERS, "a plan is found among a reply's summaries, and is not cut at 200 lines"),
+    Correction(("blocksworld",), "more ways of wording a move are read"),
+    Correction(TEXT_TASKS, "questions and answers are read whole, with fractions and formulas"),
+    Correction(("knowledge-graph",), "names keep their signs, and quotes and headers are read"),
+    Correction(("grid",), "water on a Moving AI map can be crossed from water"),
 ]
 
 

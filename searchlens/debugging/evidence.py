@@ -9,7 +9,7 @@ from engine.analysis.breakpoints import Hit, Watch, read_breakpoints
 from engine.analysis.story import Story
 from engine.analysis.truth import MAX_WORK, GroundTruth, Truth, UsersWord
 from engine.errors import BadInput
-from engine.execution import load_task
+from engine.execution import load_task, refusal_of
 from engine.models.base import YOU
 from engine.roles.programs import NextTokens
 from engine.spec import Spec
@@ -32,7 +32,11 @@ def ground_truth(spec: Spec, story: Story, simulated: bool, max_work: int = MAX_
     """Where the task is unknown, or the nodes are not its states, a truth that knows nothing."""
     if spec.task not in all_tasks() or story.display.evolution or spec.method in NAMES:
         return UsersWord(story, [], [])
-    task, settings = load_task(spec), spec.settings_at(math.inf)
+    try:
+        task, settings = load_task(spec), spec.settings_at(math.inf)
+    except BadInput:
+        # An earlier release accepted this input, and the run must still open.
+        return UsersWord(story, [], [])
     # A search over tokens goes on for as long as the program does.
     limited = "depth" in settings and settings.get("policy") != NextTokens.name
     limit = (settings["depth"] or task.horizon) if limited else math.inf
@@ -88,6 +92,6 @@ def _steps_in(solution: Any) -> list[str]:
 
 def _in_its_words(spec: Spec, steps: list[str]) -> list[str]:
     """A task with rules spells each move in one way, whatever way it was given in."""
-    if spec.task not in all_tasks() or Offer.RULES not in (task := load_task(spec)).offers:
+    if refusal_of(spec) or Offer.RULES not in (task := load_task(spec)).offers:
         return steps
     return [move.action for move in task.read_plan("\n".join(steps), task.initial)] or steps

@@ -76,5 +76,20 @@ def record(folder):
     (folder / "paused.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
+def record_misread(folder):
+    """Runs on inputs that 0.1.0 misread, and their exports. Only that release can write them."""
+    db = Path(tempfile.mkdtemp(), "runs.db")
+    records = [
+        {"question": "How long is the diagonal of a square of side 3?", "answer": "3\\sqrt{2}"},
+        {"question": "What share of 12 is 9?", "answer": "\\frac{3}{4}"},
+        {"question": "Which is prime?", "choices": ["4", "6", "7"], "answer": 2},
+    ]
+    for each in records:
+        run = searchlens.run("word-problem", json.dumps(each), method="cot", model="sim:1.0", db=db)
+        searchlens.export(run, folder / f"misread-{records.index(each)}.json")
+    close_databases()
+    (folder / "misread.db.gz").write_bytes(gzip.compress(db.read_bytes(), mtime=0))
+
+
 if __name__ == "__main__":
     record(Path(sys.argv[1]))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 
 import pytest
@@ -131,6 +132,18 @@ def test_its_export_imports_whole(release):
     }
     assert within(now, kept) == kept
     assert searchlens.verify(now["id"])["identical"]
+
+
+def test_runs_whose_input_was_misread_still_open_and_say_why_they_do_not_verify(db, tmp_path):
+    db.write_bytes(unzipped(RELEASES[0] / "misread.db.gz"))
+    stored = searchlens.runs()
+    imported = [searchlens.import_file(f)[0] for f in RELEASES[0].glob("misread-*.json")]
+    assert len(stored) == len(imported) == 3
+    for run in [*stored, *imported]:
+        assert run.summary()["status"] == "solved" and len(searchlens.show(run)["tree"]) > 1
+        assert ("does not confirm" in run.summary()["message"]) == (run in imported)
+        assert searchlens.export(run, tmp_path / "run.html").exists() and searchlens.stats(run)
+        assert re.search("now refused|corrected after", searchlens.verify(run)["reason"])
 
 
 @each_release
