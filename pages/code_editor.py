@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.shared import banner
+from pages.unsaved import recall, remember
 from searchlens.sharing import refuse_if_shared
 from viz.code import highlighted
 
@@ -19,11 +20,15 @@ def show_locked(code: str) -> None:
 
 def code_box(key: str, original: str, tall: bool) -> str:
     refuse_if_shared("Editing code")
-    # Streamlit forgets a widget that is not on screen, so the draft is kept beside it.
-    state, draft = st.session_state, f"draft/{key}"
-    state.setdefault(f"code/{key}", state.get(draft, original))
+    box = f"code/{key}"
     with st.container(key="editor"), st.container(key="tall" if tall else None):
-        text = state[draft] = st.text_area("Code", key=f"code/{key}", label_visibility="collapsed")
+        text = st.text_area(
+            "Code",
+            recall(box, original),
+            key=box,
+            on_change=lambda: remember(box, st.session_state[box]),
+            label_visibility="collapsed",
+        )
         st.components.v2.component("code_keys", js=KEYS)(key="code_keys")
     return text
 
@@ -31,3 +36,4 @@ def code_box(key: str, original: str, tall: bool) -> str:
 def put_code(key: str, code: str) -> None:
     """For a button's callback."""
     st.session_state[f"code/{key}"] = code
+    remember(f"code/{key}", code)

@@ -13,19 +13,39 @@ from engine.tasks.base import Offer, Task
 from engine.tasks.records import looks_like_json, read_records
 from engine.tasks.searchbench.problem import HARDEST
 from engine.tasks.searchbench.published import essentials, of_type
-from engine.text import decode
+from engine.text import decode, tidy
 from pages.shared import banner, script
+from pages.unsaved import recall, remember
 from searchlens.api import generate
 
 SHORT_EXAMPLE = 20
+# The last map that was drawn and not yet run: its form's key, which ends in the task, and its text.
+DRAWN = "drawn map"
 
 
 def choose(label: str, options: dict[str, Any], current: str, key: str) -> Any:
     """A task or a method, by its title."""
     names = list(options)
+    form, _, drawn_task = _drawn_in().rpartition("/")
+    has_map = form == key and drawn_task in names
+    current = drawn_task if has_map else current
     index = names.index(current) if current in names else 0
     name = st.selectbox(label, names, index, lambda n: options[n].title, key=f"{key}/{label}")
+    if has_map and name != drawn_task:
+        remember(DRAWN, None)
     return options[name]
+
+
+def _drawn_in() -> str:
+    return str(recall(DRAWN, [""])[0])
+
+
+def _starting_text(key: str, text: str) -> str:
+    """A drawn map takes the place of `text` after a reload, until a run has it."""
+    form, drawn = recall(DRAWN, ("", ""))
+    if form and tidy(drawn) == tidy(text):
+        remember(DRAWN, None)
+    return drawn if form == key else text
 
 
 def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenerator) -> str:
@@ -37,7 +57,7 @@ def input_field(task: type[Task[Any]], text: str, key: str, banners: DeltaGenera
 
 def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGenerator) -> str:
     box, state = f"{key}/input", st.session_state
-    state.setdefault(box, text)
+    text = _starting_text(key, text)
     graded = Offer.SEARCHBENCH in task.offers
 
     def deal() -> None:
@@ -71,9 +91,9 @@ def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGen
         height = 68 if graded else height
         height += 90 * ("####" in task.example)
         with st.container(key="unwrapped" if Offer.MAP in task.offers else None):
-            typed = st.text_area("Input", key=box, help=task.input_help, height=height)
+            typed = st.text_area("Input", text, key=box, help=task.input_help, height=height)
     else:
-        typed = st.text_input("Input", key=box, help=task.input_help)
+        typed = st.text_input("Input", text, key=box, help=task.input_help)
     if (total := len(state.get(f"{key}/records", []))) > 1:
         st.number_input(f"Problem, of {total:,}", 1, total, key=f"{key}/number", on_change=pick)
     if graded:
@@ -84,6 +104,10 @@ def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGen
 
         def drawn() -> None:
             state[box] = str(state[f"{key}/drawn"].get("map") or state[box])
+            remember(DRAWN, (key, state[box]))
+
+        if _drawn_in() == key:
+            remember(DRAWN, (key, typed))
 
         editor = st.components.v2.component("grid", js=script("grid_editor"), isolate_styles=False)
         editor(

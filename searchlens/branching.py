@@ -207,7 +207,11 @@ def _rewritten(
         if not (old := known.get(str(name).strip().lower())):
             names = f"Its heuristics are h1 to h{len(bred)}" if bred else "It has none yet"
             raise BadInput(f"The run has no heuristic '{str(name)[:40]}'. {names}.")
-        if (new := from_person(text)).code == old.code:
+        if not (new := from_person(text)).code.strip():
+            raise BadInput(
+                f"The code for {short_name(old.id)} is empty. Write heuristic(state, goal)."
+            )
+        if new.code == old.code:
             raise BadInput(f"The code is the same as {short_name(old.id)}'s. Change it first.")
         rewritten.append((old, as_reply(new.description, new.code)))
     return rewritten

@@ -17,6 +17,7 @@ from pages.heuristics.searches import caption_of, open_in_explorer, outcome
 from pages.markup import show_markup
 from pages.place import HEURISTICS
 from pages.shared import banner, database, keyring
+from pages.unsaved import recall, remember
 from searchlens.bench import Bench, report_on, tree_with
 from searchlens.branching import Edits, start_branch
 from searchlens.sharing import is_shared
@@ -33,7 +34,7 @@ def _key(bench: Bench, member: Member) -> str:
 
 def tried_edit(bench: Bench, member: Member) -> str | None:
     """The edit of this heuristic that was last scored, if it differs."""
-    code: str | None = st.session_state.get(f"tried/{_key(bench, member)}")
+    code: str | None = recall(f"tried/{_key(bench, member)}")
     return None if code == member.heuristic.code else code
 
 
@@ -50,11 +51,11 @@ def show_editor(bench: Bench, member: Member) -> None:
 
 
 def _show_code_box(bench: Bench, member: Member) -> None:
-    key, state, task = _key(bench, member), st.session_state, find_task(bench.spec.task)
+    key, task = _key(bench, member), find_task(bench.spec.task)
 
     def start_from(code: str) -> None:
         put_code(key, code)
-        state.pop(f"tried/{key}", None)
+        remember(f"tried/{key}", None)
 
     text = code_box(key, member.heuristic.code, tall=not bench.evolution)
     with st.container(horizontal=True, gap="xsmall"):
@@ -85,11 +86,11 @@ def _show_code_box(bench: Bench, member: Member) -> None:
             )
     if not bench.evolution:
         st.html(f'<p class="hint">{escape(task.data_format)} Lower is better.</p>')
-    if scoring and not text.strip():
+    if (scoring or branching) and not text.strip():
         banner("The box is empty. Write heuristic(state, goal), or press Revert.")
     elif scoring:
-        state[f"tried/{key}"] = from_person(text).code
-    if branching:
+        remember(f"tried/{key}", from_person(text).code)
+    elif branching:
         _branch(bench, member, text)
 
 

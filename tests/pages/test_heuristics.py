@@ -30,6 +30,9 @@ def test_an_edit_gives_a_different_score_and_a_different_search(app):
     expect(original).to_contain_text("✓ solved")
     assert original.locator("b").inner_text()[9:] != edited.locator("b").inner_text()[7:]
     assert original.locator("svg").inner_html() != edited.locator("svg").inner_html()
+    scored = edited.locator("b").inner_text()
+    page.reload()
+    expect(edited.locator("b")).to_have_text(scored)
     app.press("Against the truth")
     expect(page.get_by_text("Overestimates: 0%")).to_be_visible()
     app.press("Edit")
@@ -65,6 +68,12 @@ def test_an_evolution_is_read_as_text_and_branched_from_an_edit(app, server):
     expect(page.locator(".tile figure svg")).to_have_count(3)
     assert page.locator("[data-testid=stMain] img").count() == 0
     app.press("Edit")
+    page.get_by_role("textbox", name="Code").fill(" \n")
+    app.press("Branch")
+    expect(page.get_by_text("The box is empty")).to_be_visible()
+    with pytest.raises(searchlens.BadInput, match="h3 is empty"):
+        searchlens.branch(run, heuristics={"h3": "\n"})
+    assert len(searchlens.runs()) == 1
     page.get_by_role("textbox", name="Code").fill(returning(42))
     app.press("Branch")
     expect(page.get_by_text("1 · edited by you")).to_be_visible()

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 import searchlens
 from engine.searchbench import assembly
 from tests.engine.searchbench.cases import GOOD, changed, fenced, replying
-from tests.support import task
+from tests.support import task, wait_until
 
 pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)> **bold**"
@@ -58,6 +60,12 @@ def test_from_a_failed_try_to_its_mended_branch_and_its_heap(app, server):
 def test_the_first_visit_runs_an_example_and_the_scoreboard_fills(app):
     page = app.page
     page.goto(f"{app.url}/searchbench")
+    expect(page.locator(".verdict")).to_contain_text("✓ feasible")
+    example = searchlens.runs()[0]
+    expect(page.get_by_role("textbox", name="Input")).to_have_value(example._info().spec.input)
+    app.press("Run")
+    again = wait_until(lambda: searchlens.runs()[1:])[0]
+    expect(page).to_have_url(re.compile(again.id))
     expect(page.locator(".verdict")).to_contain_text("✓ feasible")
     app.press("Scoreboard")
     expect(page.locator(".scores")).to_contain_text("SIMULATED")
