@@ -50,7 +50,7 @@ def _show_list(lessons: list[Lesson]) -> None:
     for number, lesson in enumerate(lessons, 1):
         ours = lesson.path.parent == BUILT_IN
         title = "How LLM search departs from the textbook" if ours else "Your own"
-        about = plain(lesson.opening or lesson.question)
+        about = plain(lesson.worded(lesson.opening, lesson.position(None)) or lesson.question)
         groups.setdefault(title, []).append(card(lesson.name, f"{number}. {lesson.title}", about))
     show_markup("".join(section(*group) for group in groups.items()), "lessons", _go)
     if is_shared():
@@ -66,6 +66,15 @@ def _show_list(lessons: list[Lesson]) -> None:
         st.rerun()
 
 
+def _words(lesson: Lesson, position: str) -> dict[str, Any]:
+    prediction = lesson.prediction(position)
+    parts = {"opening": lesson.opening, "takeaway": lesson.takeaway, "evidence": lesson.evidence}
+    return {part: paragraphs(lesson.worded(text, position)) for part, text in parts.items()} | {
+        "question": paragraphs(prediction.question),
+        "choices": [(phrase(text), right) for text, right in prediction.choices],
+    }
+
+
 def _show_lesson(lessons: list[Lesson], index: int) -> None:
     lesson, head = lessons[index], lessons[index].head
     effect = EFFECTS.get(head.effect or "")
@@ -75,9 +84,7 @@ def _show_lesson(lessons: list[Lesson], index: int) -> None:
         "number": index + 1,
         "previous": lessons[index - 1].name if index else None,
         "next": lessons[index + 1].name if index + 1 < len(lessons) else None,
-        **{part: paragraphs(getattr(lesson, part)) for part in ("opening", "question")},
-        **{part: paragraphs(getattr(lesson, part)) for part in ("takeaway", "evidence")},
-        "choices": [(phrase(text), right) for text, right in lesson.choices],
+        "words": {position: _words(lesson, position) for position in lesson.positions},
         "dial": head.dial and {"name": head.dial.name, "values": list(lesson.positions)},
         "effect": f"B: {DETECTORS[head.deviation][0]}" if head.effect == "deviates" else effect,
         "measure": head.measure,
@@ -112,7 +119,7 @@ def _leave_if_asked() -> None:
     run = find_run(database(), str(place["id"]))
     if how == "explore":
         explore(run.id, place["step"])
-    if not (models := roles_to_play(run)):
+    if not (models := roles_to_play(database(), run)):
         raise BadInput("This run has no simulated model whose place you could take.")
     spec = msgspec.structs.replace(run.spec, models=models, interventions=[])
     explore(start_run(database(), spec, "you are the model").id, play=True)

@@ -99,14 +99,19 @@ def command(run: RunInfo, query: Query) -> None:
 
 def opened(lesson: Lesson, query: Query) -> Any:
     found = open_lesson(database(), lesson, query.dial, query.seed, query.input)
-    runs = [{"id": r.id, "name": r.name, "playable": bool(roles_to_play(r))} for r in found.runs]
+    runs = [
+        {"id": r.id, "name": r.name, "playable": bool(roles_to_play(database(), r))}
+        for r in found.runs
+    ]
     varies = all(each.is_free for each in lesson.plan(found.position, found.seed)[:2])
     stops = [stop._asdict() for stop in found.stops]
-    return found._asdict() | {"runs": runs, "stops": stops, "varies": varies}
+    # A model that is named here may be asked only at other positions of the dial.
+    idle = varies and any(run.simulated and not run.calls for run in found.runs[:2])
+    return found._asdict() | {"runs": runs, "stops": stops, "varies": varies, "idle": idle}
 
 
 def frequency(lesson: Lesson, query: Query) -> Any:
-    counting = in_background(lesson)
+    counting = in_background(lesson, query.input or None)
     return {"done": counting.done, "problem": counting.problem, "rows": counting.rows()}
 
 

@@ -147,6 +147,16 @@ def read_calls(
     ]
 
 
+def roles_asked(database: Database, run_id: str) -> set[str]:
+    query = (
+        select(journal.c.role)
+        .join_from(lineage, journal, journal.c.run_id == lineage.c.source_id)
+        .where(lineage.c.run_id == run_id, journal.c.step <= lineage.c.last_step)
+    )
+    with database.reading() as connection:
+        return set(connection.scalars(query.distinct()))
+
+
 def reusable_calls(database: Database, run_id: str) -> Iterable[Call]:
     """The calls whose replies a run may use, nearer runs last so that theirs win.
 

@@ -16,13 +16,13 @@ from searchlens.working import progress_bar
 MAX_SEEDS = 1000
 
 
-def _entry(lesson: Lesson) -> dict[str, Any]:
+def _entry(lesson: Lesson, position: str) -> dict[str, Any]:
     dial = lesson.head.dial
     return {
         "name": lesson.name,
         "title": lesson.title,
-        "question": lesson.question,
-        "takeaway": lesson.takeaway,
+        "question": lesson.prediction(position).question,
+        "takeaway": lesson.worded(lesson.takeaway, position),
         "evidence": lesson.evidence,
         "deviation": lesson.head.deviation or None,
         "effect": EFFECTS.get(lesson.head.effect or ""),
@@ -34,7 +34,10 @@ def list_lessons(*, db: DatabasePath = None) -> list[dict[str, Any]]:
     """Each lesson, with the ids of its runs once it has been opened."""
     database = open_database(db)
     lessons = shelf(database).lessons
-    return [_entry(each) | {"runs": opening.runs_so_far(database, each)} for each in lessons]
+    return [
+        _entry(each, each.position(None)) | {"runs": opening.runs_so_far(database, each)}
+        for each in lessons
+    ]
 
 
 def open_lesson(
@@ -55,7 +58,7 @@ def open_lesson(
         frequency = Frequency(found, seeds).measure(bar.update)
     if frequency.problem:
         raise BadInput(frequency.problem)
-    return _entry(found) | {
+    return _entry(found, opened.position) | {
         "position": opened.position or None,
         "runs": [run.id for run in opened.runs],
         "summaries": [summary(run) for run in opened.runs],

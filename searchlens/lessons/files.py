@@ -13,12 +13,13 @@ from engine.spec import Bookmark
 from engine.strict_json import dumps
 from engine.text import clipped, tidy
 from searchlens.importing.yaml_document import read_yaml
-from searchlens.lessons.lesson import Head, Lesson
+from searchlens.lessons.lesson import Head, Lesson, Prediction
 from storage.runs import RunInfo
 
 MAX_BYTES, MAX_POSITIONS = 200_000, 12
 SECTIONS = ("predict", "takeaway", "evidence", "stops")
 FRONT = re.compile(r"\A\s*---+\n(.*?)\n(?:---+|\.\.\.)(?:\n|\Z)(.*)", re.DOTALL)
+PREDICT = re.compile(r"(?i)predict(?: at (.+))?")
 CHOICE = re.compile(r"(?m)^ *[-*+] +\[([ xX]?)\] +(.+)$")
 STOP = re.compile(r"(?i) *(?:[-*+]|\d+[.)]) +step (\d{1,9})(?:, node (\d{1,9}))? ?: *(.+)")
 
@@ -55,23 +56,32 @@ def _read(text: str, path: Path) -> Lesson:
             f"{clipped(str(error), 200)}. The manual's Lessons lists the keys."
         ) from None
     opening, *rest = re.split(r"(?m)^ {0,3}## ++(.*[^ #:\n])[ #:]*$", parts[2])
-    sections = {name.casefold(): body.strip() for name, body in zip(*[iter(rest)] * 2, strict=True)}
-    for name in sections.keys() - set(SECTIONS):
-        raise unknown("heading", name, SECTIONS)
+    sections, predictions = dict[str, str](), dict[str, Prediction]()
+    for heading, body in zip(rest[::2], rest[1::2], strict=True):
+        if predict := PREDICT.fullmatch(heading):
+            positions = map(str.strip, (predict[1] or "").split("|"))
+            predictions |= dict.fromkeys(positions, _prediction(body))
+        elif heading.casefold() in SECTIONS:
+            sections[heading.casefold()] = body.strip()
+        else:
+            raise unknown("heading", heading.casefold(), SECTIONS)
     title = re.search(r"(?m)^ {0,3}# ++(.*[^ #\n])[ #]*$", opening)
-    predict = sections.get("predict", "")
     return Lesson(
         name=name_of(path),
         path=path,
         head=head,
         title=clipped(title[1] if title else path.stem, 120),
         opening=opening.replace(title[0] if title else "", "", 1).strip(),
-        question=CHOICE.sub("", predict).strip(),
-        choices=[(choice, mark.lower() == "x") for mark, choice in CHOICE.findall(predict)],
+        predictions=predictions,
         takeaway=sections.get("takeaway", ""),
         evidence=sections.get("evidence", ""),
         stops=_stops(sections.get("stops", "")),
     )
+
+
+def _prediction(text: str) -> Prediction:
+    choices = [(choice, mark.lower() == "x") for mark, choice in CHOICE.findall(text)]
+    return Prediction(CHOICE.sub("", text).strip(), choices)
 
 
 def _stops(text: str) -> list[Bookmark]:
@@ -99,7 +109,8 @@ def _check(lesson: Lesson) -> None:
         raise BadInput("An effect compares two runs, and deviates needs a deviation. Add them.")
     if not 0 < len(lesson.positions) <= MAX_POSITIONS:
         raise BadInput(f"A dial has 1 to {MAX_POSITIONS} values.")
-    lesson.position(None)
+    for position in [None, *lesson.predictions]:
+        lesson.position(position)
     for position in lesson.positions:
         for planned in lesson.plan(position, head.seed):
             if planned.spec:

@@ -27,7 +27,7 @@ EFFECTS = {
 }
 
 
-PAIRS_AT_ONCE = 24
+PAIRS_AT_ONCE, MAX_KEPT = 24, 200
 
 
 class Trial(NamedTuple):
@@ -71,12 +71,12 @@ def _play(pair: Pair) -> Outcome:
     return Outcome(pair.position, has_effect(pair.effect, trials[0], trials[1], deviates), trials)
 
 
-def pairs_of(lesson: Lesson, seeds: int) -> Iterator[Pair]:
+def pairs_of(lesson: Lesson, seeds: int, text: str | None = None) -> Iterator[Pair]:
     """Seed by seed, so that a chart of the first few is already whole. Empty if it is not free."""
     head = lesson.head
     for seed in range(seeds):
         for position in lesson.positions:
-            plan = lesson.plan(position, seed)[:2]
+            plan = lesson.plan(position, seed, text)[:2]
             if not (head.effect and all(each.is_free for each in plan)):
                 return
             runs = [(p.spec, with_limits(Limits(), p.limits)) for p in plan if p.spec]
@@ -84,11 +84,12 @@ def pairs_of(lesson: Lesson, seeds: int) -> Iterator[Pair]:
 
 
 class Frequency:
-    def __init__(self, lesson: Lesson, seeds: int | None = None) -> None:
+    def __init__(self, lesson: Lesson, seeds: int | None = None, text: str | None = None) -> None:
+        """`text` is an input in place of the lesson's own."""
         self.lesson, self.seeds = lesson, lesson.head.seeds if seeds is None else seeds
         self.done, self.problem = False, ""
         self._outcomes: list[Outcome] = []
-        self._pairs = pairs_of(lesson, self.seeds)
+        self._pairs = pairs_of(lesson, self.seeds, text)
 
     def measure(self, on_each: Callable[[], object] = lambda: None) -> "Frequency":
         while not self.done:
@@ -137,11 +138,13 @@ _wanted: dict[bytes, Frequency] = {}
 _asking, _counting = threading.Lock(), threading.Event()
 
 
-def in_background(lesson: Lesson) -> Frequency:
-    """Counted once for the life of the process. The lesson on screen goes first."""
+def in_background(lesson: Lesson, text: str | None = None) -> Frequency:
+    """Counted once, and kept for a while. The lesson on screen goes first."""
     with _asking:
-        key = msgspec.json.encode(lesson.head)
-        _wanted[key] = frequency = _wanted.pop(key, None) or Frequency(lesson)
+        key = msgspec.json.encode([lesson.head, text])
+        _wanted[key] = frequency = _wanted.pop(key, None) or Frequency(lesson, text=text)
+        for old in list(_wanted)[:-MAX_KEPT]:
+            del _wanted[old]
         if not (frequency.done or _counting.is_set()):
             _counting.set()
             threading.Thread(target=_count, daemon=True).start()

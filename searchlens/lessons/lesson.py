@@ -70,6 +70,13 @@ class Planned(NamedTuple):
         return all(model == EXACT or model.startswith("sim:") for model in models)
 
 
+class Prediction(Struct):
+    # Markdown.
+    question: str = ""
+    # Each with whether it is right.
+    choices: list[tuple[str, bool]] = []
+
+
 class Lesson(Struct, kw_only=True):
     name: str
     path: Path
@@ -77,16 +84,32 @@ class Lesson(Struct, kw_only=True):
     title: str
     # Markdown.
     opening: str = ""
-    question: str = ""
     takeaway: str = ""
     evidence: str = ""
-    # Each with whether it is right.
-    choices: list[tuple[str, bool]] = []
+    # By position of the dial. The one under "" is for all other positions.
+    predictions: dict[str, Prediction] = {}
     stops: list[Bookmark] = field(default_factory=list)
 
     @property
     def positions(self) -> dict[str, dict[str, str]]:
         return self.head.dial.positions() if self.head.dial else {"": {}}
+
+    @property
+    def question(self) -> str:
+        """With the dial where it starts, like `choices`."""
+        return self.prediction(self.position(None)).question
+
+    @property
+    def choices(self) -> list[tuple[str, bool]]:
+        return self.prediction(self.position(None)).choices
+
+    def prediction(self, position: str) -> Prediction:
+        own = self.predictions.get(position) or self.predictions.get("") or Prediction()
+        choices = [(self.worded(text, position), right) for text, right in own.choices]
+        return Prediction(self.worded(own.question, position), choices)
+
+    def worded(self, text: str, position: str) -> str:
+        return text.replace("$dial", position) if self.head.dial else text
 
     def names(self, run_id: str) -> bool:
         """Whether this stored run is one of its own."""

@@ -16,7 +16,7 @@ from searchlens.lessons.frequency import has_effect, trial_of
 from searchlens.lessons.lesson import Lesson, Planned
 from searchlens.location import open_database
 from storage.database import Database
-from storage.history import read_calls
+from storage.history import read_calls, roles_asked
 from storage.runs import ALL_VISITORS, ENDED, RunInfo, find_run
 
 # So that visitors cannot fill a shared server with a lesson's runs.
@@ -71,16 +71,15 @@ def _hosts_run(database: Database, host: Database, lesson: Lesson, each: Planned
     return run if run and run.status in (*ENDED, "budget") else None
 
 
-def roles_to_play(run: RunInfo) -> dict[str, str]:
-    """The run's models with a person in the simulated one's place: as evaluator, if it has one."""
+def roles_to_play(database: Database, run: RunInfo) -> dict[str, str]:
+    """The run's models with a person in the simulated one's place, in a role that it was asked."""
     if run.display.fixed or run.display.evolution or run.spec.method not in all_methods():
         return {}
-    roles = ["evaluator"] * bool(all_methods()[run.spec.method].evaluator) + [
-        "policy",
-        "transition",
-    ]
-    simulated = [role for role in roles if model_of(run.spec.models, role).startswith("sim:")]
-    return run.spec.models | {simulated[0]: YOU} if simulated else {}
+    asked = roles_asked(database, run.id)
+    for role in ("evaluator", "policy", "transition"):
+        if role in asked and model_of(run.spec.models, role).startswith("sim:"):
+            return run.spec.models | {role: YOU}
+    return {}
 
 
 def simulated_faults(database: Database, runs: list[RunInfo]) -> str:

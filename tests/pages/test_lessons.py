@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 import searchlens
 from engine.analysis.deviations import DETECTORS
+from engine.tasks import find_task
+from searchlens.lessons.shelf import shelve
+from searchlens.location import open_database
 
 pytestmark = pytest.mark.browser
 
@@ -66,6 +69,13 @@ def test_a_class_turns_the_dial_draws_a_map_and_becomes_the_model(app):
     app.button("Use this map").click()
     expect(outcomes).to_have_text(["✓ solved at cost 5"] * 2)
 
+    expect(page.locator(".sl-frequency")).to_contain_text("On your map")
+    page.reload()
+    app.button("Last step").click()
+    expect(outcomes).to_have_text(["✓ solved at cost 5"] * 2)
+    expect(page.locator(".sl-frequency")).to_contain_text(re.compile(r"On your map.* of 40 seeds"))
+    expect(page.locator(".sl-lesson-card")).not_to_contain_text("The answer")
+
     app.button("You are the model").click()
     asking = page.locator(".st-key-your-turn")
     asking.get_by_role("textbox").fill("7")
@@ -111,3 +121,117 @@ def test_the_gallery_opens_a_demo_in_one_click_and_the_form_draws_a_map(app):
     expect(page.get_by_role("textbox", name="Input")).to_have_value(re.compile(r"^###\.{5}\n"))
     page.goto(f"{app.url}/?demo=failure")
     expect(page.locator(".claim")).to_contain_text("Lost at step")
+
+
+def test_the_question_and_its_verdict_follow_the_dial(app):
+    page, card = app.page, app.page.locator(".sl-lesson-card")
+    page.route("**/frequency?*", lambda route: route.fulfill(json={"done": True, "rows": []}))
+    app.open("lessons?lesson=evaluator-accuracy")
+    app.button("Tree search").click()
+    page.get_by_role("radio", name="90%").click()
+    expect(card).to_contain_text("right 90% of the time")
+    app.button("Tree search").click()
+    app.button("Last step").click()
+    expect(card).to_contain_text("You were right: Tree search")
+    page.get_by_role("radio", name="50%").click()
+    expect(card).to_contain_text("Not so. The answer: Refinement (Evaluator accuracy: 50%)")
+
+
+def test_you_are_asked_even_from_a_setting_that_asks_no_model(app):
+    app.open("lessons?lesson=tied-scores")
+    app.button("You are the model").click()
+    expect(app.page.locator(".st-key-your-turn")).to_contain_text("You are the model")
+
+
+CORRIDOR = """\
+---
+task: grid
+input: |
+  S..G
+  ####
+runs:
+  - {name: Exact, method: astar, model: exact}
+  - {name: Guessed, method: astar, model: {default: exact, evaluator: "sim:0.5"}}
+effect: costs-more
+measure: cost
+seeds: 3
+---
+# A corridor
+
+## Stops
+- step 0: Before the first move
+"""
+
+
+def test_the_charts_are_counted_again_for_a_drawn_map(app):
+    page, charts = app.page, app.page.locator(".sl-frequency")
+    shelve(open_database(), CORRIDOR, "Corridor")
+    app.open("lessons?lesson=corridor")
+    expect(page.locator(".sl-stop")).to_have_text("Before the first move")
+    app.button("Last step").click()
+    expect(charts).to_contain_text("At this setting: on 0 of 3 seeds")
+    costs = charts.get_by_role("img", name="The two methods compared").locator("text")
+    expect(costs).to_have_text(["0", "1", "2", "3", "", ""])
+    app.button("Draw the map").click()
+    drag(page, 3, 1)
+    app.button("Use this map").click()
+    expect(charts).to_contain_text("On your map, at this setting: on 0 of 3 seeds")
+    expect(costs).to_have_text(["0", "0.5", "1", "", ""])
+    app.button("Reset the map").click()
+    expect(costs).to_have_text(["0", "1", "2", "3", "", ""])
+
+
+def test_a_map_drawn_in_the_form_outlasts_a_reload_until_it_is_run(app):
+    page, box = app.page, app.page.get_by_role("textbox", name="Input")
+    first = searchlens.run("game24", "2 5 7 9", method="tot-bfs")
+    app.open(f"explorer?run={first.id}")
+    app.choose("Task", find_task("grid").title)
+    page.get_by_role("button", name="Draw the map").click()
+    app.button("Clear walls").click()
+    app.button("Use this map").click()
+    drawn = find_task("grid").example.replace("#", ".").strip()
+    expect(box).to_have_value(drawn)
+    app.settle()
+    page.reload()
+    expect(box).to_have_value(drawn)
+    app.press("Run")
+    expect(page.locator(".sl-map")).to_be_visible()
+    app.open(f"explorer?run={first.id}")
+    expect(box).to_have_value("2 5 7 9")
+
+
+# The texts that do not fit their boxes, and the charts' labels that touch each other.
+MISFITS = """lesson => {
+  const all = (query) => [...lesson.querySelectorAll(query)].filter((e) => e.checkVisibility());
+  const boxes = all(".sl-told, .sl-words, .sl-choices, .sl-lane > header > *, .sl-lane > footer");
+  const cut = boxes.filter(
+    (e) => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1,
+  );
+  const labels = all(".sl-chart text").map((e) => [e, e.getBoundingClientRect()]);
+  const touch = (a, b) => a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < 10;
+  const crowded = labels.filter(([, a]) => labels.some(([, b]) => a !== b && touch(a, b)));
+  return [...cut, ...crowded.map(([e]) => e)].map((e) => e.textContent);
+}"""
+AT_EVERY_STEP = f"""lesson => {{
+  const scrubber = lesson.querySelector(".sl-scrubber input"), found = [];
+  for (let step = 0; step <= Number(scrubber.max); step++) {{
+    scrubber.value = step;
+    scrubber.dispatchEvent(new Event("input"));
+    found.push(...({MISFITS})(lesson));
+  }}
+  return [...new Set(found)];
+}}"""
+
+
+def test_on_a_small_projector_no_text_is_cut_or_overprinted(app):
+    page, view, found = app.page, app.page.locator(".sl-lesson"), {}
+    page.route("**/frequency?*", lambda route: route.fulfill(json={"done": False, "rows": []}))
+    app.open("lessons?lesson=sampled-actions&present")
+    for lesson in searchlens.list_lessons():
+        expect(page.locator(".sl-header strong")).to_contain_text(lesson["title"])
+        expect(view).to_have_attribute("aria-busy", "false")
+        page.keyboard.press("End")
+        expect(page.locator(".sl-chart svg")).to_have_count(2)
+        found[lesson["name"]] = view.evaluate(MISFITS) + view.evaluate(AT_EVERY_STEP)
+        page.keyboard.press("PageDown")
+    assert {name: texts for name, texts in found.items() if texts} == {}

@@ -1,10 +1,13 @@
 import pytest
+from msgspec.structs import replace
 
 import searchlens
 from engine.analysis.deviations import DETECTORS
 from searchlens.lessons.files import from_bookmarks
+from searchlens.lessons.opening import open_lesson, roles_to_play
 from searchlens.lessons.shelf import BUILT_IN, find_lesson, folder_of, shelf, shelve
 from searchlens.location import open_database
+from searchlens.starting import start_run
 from tests.support import ROOT, steps_of
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
@@ -37,6 +40,12 @@ Which?
 
 def over_seeds(name, seeds=12):
     return {row["dial"]: row for row in searchlens.open_lesson(name, seeds=seeds)["frequency"]}
+
+
+def answer_at(name, position):
+    choices = find_lesson(open_database(), name).prediction(position).choices
+    [answer] = [text for text, right in choices if right]
+    return answer
 
 
 def figures(row, measure):
@@ -104,15 +113,49 @@ def test_the_coarser_the_scores_the_less_mcts_solves():
 
 
 def test_the_vote_beats_the_search_at_about_the_same_number_of_calls():
-    for row in over_seeds("equal-cost", 10).values():
+    for row in over_seeds("equal-cost", 40).values():
         (voting, searching), calls = figures(row, "solved"), figures(row, "calls")
         assert voting > searching and calls[0] == pytest.approx(calls[1], rel=0.2)
 
 
 def test_the_lines_of_refinement_and_tree_search_cross():
-    rows = list(over_seeds("evaluator-accuracy", 20).values())
-    (refining, searching), best = figures(rows[0], "solved"), figures(rows[-1], "solved")
-    assert refining > searching and best[0] < best[1]
+    lesson, winners = find_lesson(open_database(), "evaluator-accuracy"), []
+    for position, row in over_seeds(lesson.name, lesson.head.seeds).items():
+        refining, searching = figures(row, "solved")
+        winners.append("Refinement" if refining > searching else "Tree search")
+        assert answer_at(lesson.name, position) == winners[-1] and refining != searching
+        assert f"right {position} of the time" in lesson.prediction(position).question
+    assert (winners[0], winners[-1]) == ("Refinement", "Tree search")
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "answer"),
+    [
+        ("pruned-solution", "100%", "saves the walk"),
+        ("overestimate", "100%", "shortest one"),
+        ("cost-or-value", "a cost", "straight one"),
+        ("cost-or-value", "a mark, converted", "straight one"),
+        ("not-bellman", "100%", "5"),
+        ("no-way-back", "100%", "both always do"),
+        ("repeated-calls", "on", "Once or twice"),
+    ],
+)
+def test_where_the_dial_removes_the_effect_the_answer_says_so(name, position, answer):
+    assert answer in answer_at(name, position)
+    assert not any(searchlens.open_lesson(name, dial=position, seed=n)["shows"] for n in range(4))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_person_who_takes_the_models_place_is_asked(name):
+    database, asked = open_database(), []
+    lesson = find_lesson(database, name)
+    for position in lesson.positions:
+        assert answer_at(name, position)
+        for run in open_lesson(database, lesson, position).runs[:2]:
+            if models := roles_to_play(database, run):
+                played = start_run(database, replace(run.spec, models=models))
+                asked.append("questions" in searchlens.resume(played.id).summary())
+    assert asked and all(asked)
 
 
 def test_the_cache_saves_calls_and_says_so():
@@ -183,6 +226,7 @@ def test_a_lesson_can_name_an_exported_run(tmp_path):
         ("$dial", "$dail", "no value to $dail"),
         ("S.#", "S.?", "In mine.md"),
         ("[100%, 50%]", "[100%, 50%", "mine.md, line"),
+        ("## Predict", "## Predict at 55%", "Did you mean '50%'"),
         ("## Stops", "## Stop", "Did you mean 'stops'"),
         ("step 1, node 0", "first", "is no stop"),
         ("task: grid\n", "", "has no task"),

@@ -46,6 +46,16 @@ export function icon(path) {
   return shape("svg", { viewBox: "0 0 24 24" }, shape("path", { d: path }));
 }
 
+/**
+ * Makes the type smaller until it fits, as nobody can scroll a projected page.
+ * @param {HTMLElement} element
+ */
+export function shrinkToFit(element) {
+  element.style.fontSize = "";
+  for (let size = 95; size >= 65 && element.scrollHeight > element.clientHeight; size -= 5)
+    element.style.fontSize = `${size}%`;
+}
+
 /** Returns a function that says whether its arguments differ from last time's. */
 export function changeDetector() {
   /** @type {unknown[]} */

@@ -1,6 +1,6 @@
 // A lesson's runs in lockstep. Play goes on to the next stop.
 
-import { changeDetector, el, fill, icon, iconButton } from "./dom.js";
+import { changeDetector, el, fill, icon, iconButton, shrinkToFit } from "./dom.js";
 import { tick } from "./flags.js";
 import { count, number } from "./format.js";
 import { modelText, STATUS_WORDS } from "./header.js";
@@ -63,8 +63,13 @@ class Lane {
       el("strong.side", { style: `--mark:${SIDE_COLOURS[which]}` }, "AB"[which]),
       el("b", {}, run.name || setting.display.method_title),
       el(`span.chip${run.simulated ? ".warn" : ""}`, { title: run.model }, modelText(run)),
-      el("span.totals", {}, count(calls, "call")),
-      timeline.cursor === timeline.head && el(`span.chip.status.status-${run.status}`, {}, outcome),
+      el(
+        "span.outcome",
+        {},
+        el("span.totals", {}, count(calls, "call")),
+        timeline.cursor === timeline.head &&
+          el(`span.chip.status.status-${run.status}`, {}, outcome),
+      ),
     );
     this.#sentence.textContent = timeline.step.why.sentence;
     const { value_name: value, lower_is_better: low } = setting.display;
@@ -73,6 +78,10 @@ class Lane {
       ? `Numbers: ${this.#map.element.clientWidth ? figure : value}. Brighter: ${low ? "lower" : "higher"} ${value}.`
       : "";
     this.#tree.update(scene);
+  }
+
+  fit() {
+    shrinkToFit(this.#sentence);
   }
 }
 
@@ -183,5 +192,6 @@ export class Duel {
       side?.timeline.seek(this.position);
       if (side) lane.update(side, which, theme, layout);
     });
+    for (const lane of this.#lanes) lane.fit();
   }
 }

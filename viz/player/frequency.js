@@ -27,33 +27,50 @@ export class FrequencyView {
   /** @type {Frequency | null} */
   #found = null;
   #position = "";
+  /** @type {string | null} the map that is counted; empty for the lesson's own */
+  #input = null;
+  #counts = 0;
   #changed = changeDetector();
   #lesson;
 
   /** @param {LessonData} lesson */
   constructor(lesson) {
     this.#lesson = lesson;
-    if (lesson.effect) this.#poll();
   }
 
-  async #poll() {
+  /**
+   * @param {string} position
+   * @param {string} input
+   */
+  show(position, input) {
+    this.#position = position;
+    if (this.#lesson.effect && input !== this.#input) {
+      [this.#input, this.#found] = [input, { rows: [], done: false, problem: "" }];
+      this.#poll(++this.#counts);
+    }
+    this.#draw();
+  }
+
+  /** @param {number} count which map's turn it was */
+  async #poll(count) {
     const path = `lessons/${encodeURIComponent(this.#lesson.name)}/frequency`;
-    this.#found = await ask(path).catch(() => this.#found);
-    this.show(this.#position);
+    const found = await ask(path, { input: this.#input ?? "" }).catch(() => this.#found);
+    if (count !== this.#counts) return;
+    this.#found = found;
+    this.#draw();
     if (this.#found?.done) return;
     // Only what is on screen keeps asking.
     const timer = setInterval(() => {
       if (!this.element.parentElement?.clientWidth) return;
       clearInterval(timer);
-      this.#poll();
+      if (count === this.#counts) this.#poll(count);
     }, POLL_MS);
   }
 
-  /** @param {string} position */
-  show(position) {
-    this.#position = position;
+  #draw() {
+    const position = this.#position;
     if (!this.#found) return;
-    if (!this.#changed(position, JSON.stringify(this.#found))) return;
+    if (!this.#changed(position, this.#input, JSON.stringify(this.#found))) return;
     const { rows, done, problem } = this.#found;
     const { dial, effect, measure } = this.#lesson;
     this.element.hidden = done && !rows.length && !problem;
@@ -73,7 +90,8 @@ export class FrequencyView {
       })),
     });
     const here = rows.find((row) => row.dial === position);
-    const told = here ? `At this setting: on ${here.shown} of ${here.seeds} seeds.` : "";
+    const where = this.#input ? "On your map, at this setting" : "At this setting";
+    const told = here ? `${where}: on ${here.shown} of ${here.seeds} seeds.` : "";
     const caveat = "The errors are simulated.";
     this.#words.textContent =
       problem || `${told} ${done ? "Whiskers are 95% intervals." : "Counting…"} ${caveat}`;

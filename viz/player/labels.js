@@ -59,8 +59,10 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
       node.id === selected?.id ? 10 : focus.has(node.id) ? 6 : lit.has(node.id) ? 4 : 0;
     return standing + (isFaded(node) ? 0 : 2) + (scene.rank(node) ?? 0);
   };
+  const right = pen.canvas.width / pen.getTransform().a;
   const bottom = pen.canvas.height / pen.getTransform().d;
-  const isInView = (/** @type {Spot} */ { left, top }) => left > 0 && top + HEIGHT <= bottom;
+  const isInView = (/** @type {Spot} */ { left, top, width }) =>
+    left > 0 && left + width <= right && top >= 0 && top + HEIGHT <= bottom;
   pen.textBaseline = "middle";
   pen.lineJoin = "round";
   // The numbers of a state must not run together.
@@ -82,13 +84,14 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
     const whole = label(node, scene.display);
     const value = node.value === null ? "" : number(node.value);
     face = `${isSelected || lit.has(node.id) ? 650 : 450} ${size}px ${font}`;
-    const toEdge = pen.canvas.width / pen.getTransform().a - at.x - radius - (value ? 40 : 12);
+    const valueWidth = value ? 7 + widthOf(pen, value) : 0;
+    const toEdge = right - at.x - radius - valueWidth - 12;
     const name = shortened(pen, whole, item.children.length ? Infinity : Math.max(toEdge, 60));
     const nameWidth = widthOf(pen, name);
-    const width = nameWidth + (value ? 7 + widthOf(pen, value) : 0);
+    const width = nameWidth + valueWidth;
     const gap = radius + (isSelected ? 7 : 4);
     const beside = { left: at.x + gap + 1, top: at.y - HEIGHT / 2 };
-    const centred = Math.max(4, at.x - width / 2);
+    const centred = Math.max(4, Math.min(at.x - width / 2, right - width - 4));
     const above = { left: centred, top: at.y - gap - HEIGHT + 2 };
     const before = { left: at.x - gap - width, top: at.y - HEIGHT / 2 };
     const under = { left: centred, top: at.y + gap - 1 };

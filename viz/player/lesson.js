@@ -1,6 +1,6 @@
 // A lesson: predict, watch two runs part, turn the dial, and read the takeaway.
 
-import { changeDetector, el, fill, keepFocus, keyIsTaken } from "./dom.js";
+import { changeDetector, el, fill, keepFocus, keyIsTaken, remembered, shrinkToFit } from "./dom.js";
 import { Duel } from "./duel.js";
 import { FrequencyView } from "./frequency.js";
 import { cellsOf, editGrid } from "./grid_editor.js";
@@ -11,6 +11,10 @@ import { fitToWindow, loadStylesAndTree, whenPageShifts } from "./styles.js";
 import { themeOf } from "./theme.js";
 
 const OTHER_SEEDS = 40;
+const OWN_MAP = "The question is about the lesson's own map.";
+
+/** @param {OpenedLesson} opened */
+const playableIn = ({ runs }) => runs.slice(0, 2).findLast(({ playable }) => playable);
 
 /**
  * Markup here comes only from viz/prose.py, which lets no HTML through.
@@ -27,8 +31,8 @@ class LessonView {
   #opened = null;
   /** @type {string | null} a map drawn in place of the lesson's own */
   #input = null;
-  /** @type {number | null} */
-  #guess = null;
+  /** @type {Map<string, number>} by question, as the dial may change that */
+  #guesses = new Map();
   #showsMap;
   #requests = 0;
   #duel = new Duel(() => this.draw());
@@ -73,36 +77,86 @@ class LessonView {
     );
     this.#duel.transport.append(presenterButton());
     keepFocus(this.element);
+    this.#input = remembered(`map.${lesson.name}`) || null;
     this.#open({});
+  }
+
+  get #words() {
+    return this.#lesson.words[this.#opened?.position ?? ""];
+  }
+
+  get #guess() {
+    return this.#guesses.get(this.#question);
+  }
+
+  get #question() {
+    return JSON.stringify([this.#words.opening, this.#words.question, this.#words.choices]);
+  }
+
+  /**
+   * @param {{ dial?: string, seed?: number, input?: string | null }} change
+   * @returns {Promise<OpenedLesson>}
+   */
+  #ask(change) {
+    const { position: dial, seed } = this.#opened ?? {};
+    const wanted = { dial, seed, input: this.#input, ...change };
+    return ask(`lessons/${encodeURIComponent(this.#lesson.name)}/open`, {}, wanted);
+  }
+
+  /** On coming back to it: its runs may have been deleted meanwhile, and made again. */
+  async refresh() {
+    const ids = (/** @type {OpenedLesson | null} */ it) => String(it?.runs.map(({ id }) => id));
+    if (ids(await this.#ask({}).catch(() => null)) !== ids(this.#opened)) this.#open({});
   }
 
   /** @param {{ dial?: string, seed?: number, input?: string | null }} change */
   async #open(change) {
     const ticket = ++this.#requests;
-    const { position: dial, seed } = this.#opened ?? {};
-    const wanted = { dial, seed, input: this.#input, ...change };
+    const { input = this.#input } = change;
     this.element.ariaBusy = "true";
     try {
-      /** @type {OpenedLesson} */
-      const opened = await ask(`lessons/${encodeURIComponent(this.#lesson.name)}/open`, {}, wanted);
+      const opened = await this.#ask(change);
       const sides = await Promise.all(opened.runs.slice(0, 2).map(({ id }) => new Side(id).load()));
       if (ticket !== this.#requests) return;
       const atEnd = this.#opened !== null && this.#duel.position === this.#duel.last;
-      [this.#opened, this.#input, this.#problem.hidden] = [opened, wanted.input, true];
+      [this.#opened, this.#input, this.#problem.hidden] = [opened, input, true];
+      remembered(`map.${this.#lesson.name}`, input ?? "");
       this.#duel.load(sides, opened.stops);
       // Whoever has seen the end turns the dial to see another end.
       if (atEnd) this.#duel.seek(Infinity);
       this.#fillControls(opened);
-      this.#frequency.show(opened.position);
+      this.#frequency.show(opened.position, input ?? "");
     } catch (error) {
-      const textContent = /** @type {Error} */ (error).message;
-      Object.assign(this.#problem, { hidden: false, textContent });
+      // A map from before the reload must not keep the lesson from opening.
+      if (!this.#opened && input) await this.#open({ input: null });
+      this.#report(error);
     }
     this.element.ariaBusy = "false";
   }
 
+  /** @param {unknown} error */
+  #report(error) {
+    const textContent = /** @type {Error} */ (error).message;
+    Object.assign(this.#problem, { hidden: false, textContent });
+  }
+
+  /** Takes the model's place at the nearest position of the dial at which one is asked. */
+  async #playNearby() {
+    const values = this.#lesson.dial?.values ?? [];
+    const here = values.indexOf(this.#opened?.position ?? "");
+    const distance = (/** @type {string} */ value) => Math.abs(values.indexOf(value) - here);
+    for (const dial of values.toSorted((a, b) => distance(a) - distance(b))) {
+      const twin = playableIn(await this.#ask({ dial }));
+      if (!twin) continue;
+      await this.#open({ dial });
+      return this.#tell("play", { id: twin.id });
+    }
+    throw new Error("This lesson asks no model, so there is no place to take.");
+  }
+
   /** @param {OpenedLesson} opened */
-  #fillControls({ position, seed, runs, varies }) {
+  #fillControls(opened) {
+    const { position, seed, runs, varies, idle } = opened;
     const { dial } = this.#lesson;
     const { board } = this.#duel.sides[0].setting;
     /** @type {(text: string, onclick: () => void, title?: string) => HTMLElement} */
@@ -116,7 +170,7 @@ class LessonView {
       const text = i > 1 ? name : `Explore ${runs.length > 1 ? "AB"[i] : "it"}`;
       return quiet(text, () => this.#tell("explore", { id, step: step() }), "Open in the Explorer");
     });
-    const twin = runs.slice(0, 2).findLast(({ playable }) => playable);
+    const twin = playableIn(opened);
     const cells = board && varies && cellsOf(textOf(board));
     const view = quiet(this.#showsMap ? "Show the trees" : "Show the maps", () => {
       this.#showsMap = !this.#showsMap;
@@ -137,7 +191,15 @@ class LessonView {
       el("span.totals"),
       board && view,
       cells && quiet("Draw the map", draw),
-      twin && quiet("You are the model", () => this.#tell("play", { id: twin.id })),
+      this.#input && quiet("Reset the map", () => this.#open({ input: null })),
+      twin
+        ? quiet("You are the model", () => this.#tell("play", { id: twin.id }))
+        : idle &&
+            quiet(
+              "You are the model",
+              () => this.#playNearby().catch((error) => this.#report(error)),
+              "Turns the dial to the nearest setting at which a model is asked",
+            ),
       ...explorer,
     );
   }
@@ -153,15 +215,16 @@ class LessonView {
     this.#duel.draw(theme, `${mapped} ${isPresenting()}`);
     if (this.#cardChanged(this.#opened, playing ? -1 : position, this.#guess))
       fill(this.#card, ...(position === 0 ? this.#predict() : this.#watch()));
+    if (!playing) shrinkToFit(/** @type {HTMLElement} */ (this.#card.firstElementChild));
   }
 
   #predict() {
-    const { opening, question, choices } = this.#lesson;
+    const { opening, question, choices } = this.#words;
     const buttons = choices.map(([html], index) =>
       prose("button.choice", html, {
         ariaPressed: String(index === this.#guess),
         onclick: () => {
-          this.#guess = index;
+          this.#guesses.set(this.#question, index);
           this.draw();
         },
       }),
@@ -174,18 +237,24 @@ class LessonView {
         question && el("h4", {}, "Predict"),
         prose(".prose", opening),
         prose(".prose.large", question),
-        el("p.hint", {}, this.#opened?.faults),
+        ...this.#notes(),
+        el("p.hint", {}, this.#input && `${OWN_MAP} `, this.#opened?.faults),
       ),
       el(".choices", {}, ...buttons, go),
     ];
   }
 
-  #watch() {
-    const { position, last, playing, stops } = this.#duel;
+  #notes() {
+    const { position, playing, stops } = this.#duel;
     const here = playing ? [] : stops.filter(({ step }) => step === position);
-    const notes = here.map(({ title, sentence, kind }) =>
+    return here.map(({ title, sentence, kind }) =>
       el(`p.stop.stop-${kind}`, {}, title && el("b", {}, `${title}. `), sentence),
     );
+  }
+
+  #watch() {
+    const { position, last, playing } = this.#duel;
+    const notes = this.#notes();
     if (position === last)
       return [el(".words", {}, ...notes, ...this.#conclusion()), this.#frequency.element];
     const go = el("button.outline.go", { onclick: () => this.#duel.toggle() }, "Go on ›");
@@ -196,21 +265,32 @@ class LessonView {
     );
     return [
       el(".words", {}, ...(notes.length ? notes : [waiting])),
-      el(".choices", {}, !playing && go),
+      el(".choices.narrow", {}, !playing && go),
     ];
   }
 
   #conclusion() {
-    const { choices, takeaway, evidence } = this.#lesson;
+    const { choices, takeaway, evidence } = this.#words;
     const right = choices.findIndex(([, isRight]) => isRight);
+    const all = Object.values(this.#lesson.words).map((words) => String(words.choices));
+    const where =
+      new Set(all).size > 1 ? ` (${this.#lesson.dial?.name}: ${this.#opened?.position})` : "";
     const verdict =
-      this.#guess === null
+      this.#guess === undefined
         ? "The answer: "
         : this.#guess === right
           ? "✓ You were right: "
           : "Not so. The answer: ";
     return [
-      right >= 0 && el("p", {}, el("b", {}, verdict), prose("span", choices[right][0])),
+      right >= 0 &&
+        !this.#input &&
+        el(
+          "p",
+          {},
+          el("b", {}, verdict),
+          prose("span", choices[right][0]),
+          el("span.muted", {}, where),
+        ),
       prose(".prose.takeaway", takeaway),
       this.#opened?.shows === false && el("p.hint", {}, "These two runs do not show the effect."),
       evidence && el(".evidence", {}, el("b", {}, "Evidence"), prose(".prose", evidence)),
@@ -278,7 +358,7 @@ export async function mount(latest) {
     shown?.view.element.remove();
     const view = new LessonView(data, (what, value) => component.setTriggerValue(what, value));
     shown = { version: data.version, view };
-  }
+  } else if (shown.view.element.parentElement !== parentElement) shown.view.refresh();
   if (shown.view.element.parentElement !== parentElement) parentElement.append(shown.view.element);
   shown.view.element.focus({ preventScroll: true });
   refit();

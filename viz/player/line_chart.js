@@ -36,6 +36,33 @@ function ticksFor(values, most, finest = 0) {
   return Array.from({ length }, (_, i) => (first + i) * stride);
 }
 
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
+
+/**
+ * Breaks labels into lines that fit their slots. `scale` shrinks them if one word is too long.
+ * @param {string[]} labels
+ * @param {number} slot
+ * @param {string} font
+ */
+function wrap(labels, slot, font) {
+  ruler.font = font;
+  const share = (/** @type {string} */ text) => ruler.measureText(text).width / (0.9 * slot);
+  const words = labels.map((label) => label.split(" "));
+  const scale = 1 / Math.max(1, ...words.flat().map(share));
+  const lines = words.map(([first, ...rest]) => {
+    const made = [first];
+    for (const word of rest) {
+      const longer = `${made.at(-1)} ${word}`;
+      if (share(longer) * scale <= 1) made[made.length - 1] = longer;
+      else made.push(word);
+    }
+    return made;
+  });
+  return { lines, scale };
+}
+
 export class LineChart {
   #key = el(".chart-key");
   #room = el(".chart-room");
@@ -59,8 +86,13 @@ export class LineChart {
     const [width, height] = [this.#room.clientWidth, this.#room.clientHeight];
     if (!width) return;
     const em = Number.parseFloat(getComputedStyle(this.#room).fontSize);
-    const [left, top, bottom] = [3.2 * em, 0.6 * em, height - 2.6 * em];
+    const [left, top] = [3.2 * em, 0.6 * em];
     const right = width - (series.some((each) => each.right) ? 2.6 : 0.8) * em;
+    const font = getComputedStyle(this.#room).font;
+    const wrapped = labels && wrap(labels, (right - left) / labels.length, font);
+    const lines = Math.max(1, ...(wrapped?.lines ?? []).map(({ length }) => length));
+    const line = 1.05 * em * (wrapped?.scale ?? 1);
+    const bottom = height - 2.6 * em - (lines - 1) * line;
     const xs = series.flatMap(({ points }) => points.map(([x]) => x));
     const across = labels ? [-0.5, labels.length - 0.5] : ticksFor(xs, 5, 1);
     const x = scale(across, left, right);
@@ -85,8 +117,14 @@ export class LineChart {
       ...(series.some((each) => each.right) ? axis(true) : []).map((at) =>
         word(number(at), right + 5, y(true)(at), "start"),
       ),
-      ...(labels ?? across).map((text, i) =>
-        word(String(text), x(labels ? i : across[i]), bottom + 0.85 * em, "middle"),
+      shape(
+        "g",
+        { "font-size": `${wrapped?.scale ?? 1}em` },
+        ...(wrapped?.lines ?? across.map((at) => [String(at)])).flatMap((texts, i) =>
+          texts.map((text, row) =>
+            word(text, x(labels ? i : across[i]), bottom + 0.85 * em + row * line, "middle"),
+          ),
+        ),
       ),
       word(plot.across, (left + right) / 2, height - 0.6 * em, "middle"),
       ...series.flatMap((each) => marks(each, x, y(Boolean(each.right)), slot)),

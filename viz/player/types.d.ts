@@ -165,17 +165,22 @@ interface Flag {
 }
 
 /** What pages/lessons.py sends. Its texts are HTML that viz/prose.py made. */
+interface LessonWords {
+  opening: string;
+  question: string;
+  choices: [html: string, right: boolean][];
+  takeaway: string;
+  evidence: string;
+}
+
 interface LessonData {
   name: string;
   title: string;
   number: number;
   previous: string | null;
   next: string | null;
-  opening: string;
-  question: string;
-  choices: [html: string, right: boolean][];
-  takeaway: string;
-  evidence: string;
+  /** By position of the dial. */
+  words: Record<string, LessonWords>;
   dial: { name: string; values: string[] } | null;
   effect: string | null;
   measure: "solved" | "cost" | "calls" | "expanded";
@@ -190,6 +195,8 @@ interface OpenedLesson {
   stops: Flag[];
   shows: boolean | null;
   varies: boolean;
+  /** It names a simulated model, but asks it nothing at this position. */
+  idle: boolean;
   faults: string;
 }
 
