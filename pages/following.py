@@ -29,8 +29,15 @@ def show_pause_button(run: RunInfo) -> None:
         st.button("Resume", icon=":material/play_arrow:", on_click=set_going, args=(run.id,))
 
 
-def rerun_when(changed: Callable[[], bool], seconds: float = POLL_SECONDS) -> None:
-    """Asks `changed` on a timer, and draws the page again once it is true."""
+def rerun_when(
+    changed: Callable[[], bool],
+    seconds: float = POLL_SECONDS,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> None:
+    """Asks `changed` on a timer, and draws the page again once it is true.
+
+    `meanwhile` draws on the same timer: of two that fire together, the second is not answered.
+    """
     drawn = False
 
     @st.fragment(run_every=seconds)
@@ -38,6 +45,7 @@ def rerun_when(changed: Callable[[], bool], seconds: float = POLL_SECONDS) -> No
         # While the page is being drawn, a rerun would lose a click on a button further down.
         if drawn and changed():
             st.rerun()
+        meanwhile()
 
     poll()
     drawn = True

@@ -24,6 +24,11 @@ class Place(NamedTuple):
         view = {name: value for name, value in self.linked().items() if name == "view"}
         st.query_params.from_dict(view | link)
 
+    def forget(self) -> None:
+        """For when what the link names has gone."""
+        st.session_state.pop(f"{self.page}/link", None)
+        st.query_params.clear()
+
     def leave_for(self, run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
         self.linked()
         explore(run_id, step, play)

@@ -55,7 +55,8 @@ class RequestsInOrder(ScriptRequests):
                 self.request_stop()
             if self._stopped:
                 return False
-            # A timer will ask again.
+            # A timer will ask again. Run straight after the page, it would have Streamlit drop its
+            # part of that page unsent, and the browser would then misplace all that follows.
             if not (new_data.is_auto_rerun and (self.waiting or self._began is not None)):
                 self.waiting.append(new_data)
             return True

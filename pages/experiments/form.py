@@ -1,4 +1,4 @@
-"""The side bar's form for a new sweep, and the estimate that comes before it starts."""
+"""The side bar's form for a new sweep."""
 
 from pathlib import Path
 from typing import Any
@@ -10,44 +10,38 @@ from engine.errors import BadInput
 from engine.methods import all_methods
 from engine.tasks import all_tasks
 from engine.text import clipped, decode
-from pages.place import EXPERIMENTS
-from pages.servers import Servers
-from pages.shared import banner, database, keyring
-from searchlens.connection import check_reachable, last_addresses
-from searchlens.sweeps import background
-from searchlens.sweeps.estimate import calls_a_real_model, estimate, estimate_words
+from pages.experiments.proposal import TYPED_BUDGET, drop_if_changed, propose
+from pages.shared import banner
 from searchlens.sweeps.file import MAX_BYTES, MAX_RUNS
-from searchlens.sweeps.plan import Plan, plan_sweep
-from searchlens.sweeps.running import Sweeping
-from storage.runs import runs_by_id
-from storage.sweeps import SweepInfo, save_sweep
+from storage.sweeps import SweepInfo
 
 
 def show_form(shown: SweepInfo | None) -> None:
-    text, folder = _chosen(), Path.cwd()
+    (text, missing), folder = _chosen(), Path.cwd()
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("As a file"), st.container(width=520):
             upload = st.file_uploader("A sweep's TOML file", max_upload_size=1)
-            given = decode(upload.getvalue(), upload.name, MAX_BYTES) if upload else text
+            try:
+                given = decode(upload.getvalue(), upload.name, MAX_BYTES) if upload else text
+            except BadInput as error:
+                given = ""
+                banner(error)
             if shown and not upload and st.toggle("Start from the sweep on screen"):
                 given, folder = shown.text, Path(shown.folder)
             edited = st.text_area("The sweep", given, height=260)
-            from_file = st.button("Estimate this file", type="primary")
+            from_file = st.button("Estimate this file", type="primary", disabled=not given)
         from_form = st.button("Estimate", type="primary", width="stretch")
-    if from_form or from_file:
-        propose(edited if from_file else text, folder if from_file else Path.cwd())
+    drop_if_changed({"form": text, "file": edited})
+    if from_form and missing:
+        banner(f"Choose at least one under {missing}.")
+    elif from_form:
+        propose(text, Path.cwd(), "form")
+    elif from_file:
+        propose(edited, folder, "file")
 
 
-def propose(text: str, folder: Path, name: str = "sweep") -> None:
-    try:
-        with st.spinner("Rehearsing…"):
-            plan = plan_sweep(database(), text, folder / f"{name}.toml")
-            st.session_state["proposed"] = plan, estimate(database(), plan)
-    except BadInput as error:
-        st.session_state["proposed"] = error
-
-
-def _chosen() -> str:
+def _chosen() -> tuple[str, str | None]:
+    """The form as a sweep's text, and the name of a list that is empty."""
     tasks = st.multiselect("Tasks", all_tasks(), ["game24"])
     methods = st.multiselect("Methods", all_methods(), ["cot", "cot-sc", "tot-bfs"])
     hint = "Type another, such as `sim:0.6` or `openai:NAME`."
@@ -73,41 +67,16 @@ def _chosen() -> str:
     }
     left, right = st.columns(2)
     limits = {"max_calls": left.number_input("Calls for a run", 0, 10**9, 1000)}
-    budget = right.number_input("Calls in all", 0, 10**9, 20_000)
-    return tomli_w.dumps(
+    budget = right.number_input(
+        "Calls in all",
+        0,
+        10**9,
+        20_000,
+        key="calls_in_all",
+        on_change=lambda: st.session_state.update({TYPED_BUDGET: st.session_state["calls_in_all"]}),
+    )
+    lists = {"Tasks": tasks, "Methods": methods, "Models": models}
+    text = tomli_w.dumps(
         fields | {"settings": settings, "limits": limits, "budget": {"calls": budget}}
     )
-
-
-def show_proposal() -> None:
-    if not (proposed := st.session_state.get("proposed")):
-        return
-    if isinstance(proposed, BadInput):
-        banner(st.session_state.pop("proposed"))
-        return
-    plan, figures = proposed
-    with st.container(horizontal=True, vertical_alignment="center"):
-        banner(estimate_words(figures), "note")
-        with st.popover("Where"), st.container(width=360):
-            stored = runs_by_id(database(), (job.run for job in plan.jobs))
-            servers = Servers(last_addresses(stored.values()), "sweep")
-            if any(calls_a_real_model(job.spec) for job in plan.jobs):
-                servers.fields()
-            cluster = st.text_input("Dask scheduler", placeholder="empty for this machine's cores")
-        starting = st.button("Start", type="primary", icon=":material/play_arrow:")
-        st.button("Cancel", type="tertiary", on_click=st.session_state.pop, args=("proposed",))
-    try:
-        if starting:
-            _start(plan, servers.confirm(), cluster.strip())
-    except BadInput as error:
-        banner(f"{error} Both are under Where.")
-
-
-def _start(plan: Plan, base_url: dict[str, str], cluster: str) -> None:
-    for job in [] if cluster else plan.jobs:
-        check_reachable(job.spec, base_url, keyring())
-    save_sweep(database(), plan.info)
-    background.start(Sweeping(database(), plan, base_url, keyring()), cluster)
-    del st.session_state["proposed"]
-    EXPERIMENTS.go(sweep=plan.info.id)
-    st.rerun()
+    return text, next((label for label, chosen in lists.items() if not chosen), None)

@@ -7,7 +7,9 @@ import streamlit as st
 
 from engine.models.base import model_caption
 from engine.text import count
-from pages.experiments.form import propose, show_form, show_proposal
+from pages.experiments.form import show_form
+from pages.experiments.proposal import propose, show_proposal
+from pages.following import rerun_when
 from pages.markup import chip, row, show_markup, table
 from pages.place import EXPERIMENTS
 from pages.shared import banner, database
@@ -32,9 +34,10 @@ INVITATION = "Choose tasks, methods and models in the side bar. Estimate says wh
 
 def show_experiments() -> None:
     sweeps = {sweep.id: sweep for sweep in all_sweeps(database())}
-    shown = sweeps.get(EXPERIMENTS.linked().get("sweep", ""), next(iter(sweeps.values()), None))
+    linked = EXPERIMENTS.linked().get("sweep")
+    shown = sweeps.get(linked) if linked else next(iter(sweeps.values()), None)
     with st.sidebar:
-        if shown:
+        if sweeps:
             _choose(sweeps, shown)
         if not is_shared():
             show_form(shown)
@@ -43,18 +46,22 @@ def show_experiments() -> None:
             show_proposal()
         if shown:
             _show_sweep(shown)
+        elif linked:
+            how = "Choose one under On screen." if sweeps else INVITATION * (not is_shared())
+            banner(f"There is no sweep '{linked[:40]}'. It may have been forgotten. {how}")
         elif "proposed" not in st.session_state:
             banner("The host has run no sweep." if is_shared() else INVITATION, "note")
 
 
-def _choose(sweeps: dict[str, SweepInfo], shown: SweepInfo) -> None:
-    st.session_state["sweep"] = shown.id
+def _choose(sweeps: dict[str, SweepInfo], shown: SweepInfo | None) -> None:
+    st.session_state["sweep"] = shown.id if shown else None
     st.selectbox(
         "On screen",
         sweeps,
+        None,
         format_func=lambda id: f"{sweeps[id].name} · {id[:4]}",
         key="sweep",
-        on_change=lambda: EXPERIMENTS.go(sweep=st.session_state["sweep"]),
+        on_change=lambda: EXPERIMENTS.go(sweep=st.session_state["sweep"] or ""),
     )
 
 
@@ -74,8 +81,10 @@ def _show_sweep(sweep: SweepInfo) -> None:
         else:
             _show_actions(sweep, runs, done < total)
     if work and going:
-        _follow(work, total)
-    elif work and work.problem:
+        rerun_when(
+            lambda: not work.thread.is_alive(), POLL_SECONDS, lambda: _show_progress(work, total)
+        )
+    elif work and work.problem and done < total:
         banner(work.problem)
     if rows := rows_of(runs):
         _show_results(sweep, rows, {run["id"]: run for run in runs})
@@ -83,7 +92,7 @@ def _show_sweep(sweep: SweepInfo) -> None:
 
 def _show_actions(sweep: SweepInfo, runs: list[Record], unfinished: bool) -> None:
     if unfinished and not is_shared() and st.button("Resume…", icon=":material/play_arrow:"):
-        propose(sweep.text, Path(sweep.folder), sweep.name.replace("/", "-"))
+        propose(sweep.text, Path(sweep.folder), "resume", sweep.name.replace("/", "-"))
         st.rerun()
     for label, text in (("csv", lambda: as_csv(runs)), ("toml", lambda: sweep.text)):
         icon = ":material/download:"
@@ -92,13 +101,11 @@ def _show_actions(sweep: SweepInfo, runs: list[Record], unfinished: bool) -> Non
         "Forget", type="tertiary", help="Its runs stay on the Runs page"
     ):
         forget_sweep(database(), sweep.id)
+        EXPERIMENTS.forget()
         st.rerun()
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _follow(work: background.Background, total: int) -> None:
-    if not work.thread.is_alive():
-        st.rerun()
+def _show_progress(work: background.Background, total: int) -> None:
     st.progress((done := work.sweeping.done) / total, f"{done:,} of {count(total, 'run')}")
 
 

@@ -18,7 +18,9 @@ class Background:
         try:
             with workforce(None, cluster) as force:
                 self.sweeping.work(force)
-            self.problem = self.sweeping.shortfall
+            # Without a count: the page has its own, which stays true as runs come and go.
+            cause = self.sweeping.cause
+            self.problem = cause and f"{cause} Resume goes on from here; nothing is redone."
         except SearchLensError as error:
             self.problem = str(error)
         except Exception as error:

@@ -44,17 +44,24 @@ def estimate(database: Database, plan: Plan) -> dict[str, Any]:
         return round(sum(known.get(job.group, usual)[which] for job in jobs))
 
     real = [job for job in left if calls_a_real_model(job.spec)]
-    budget = 2**53 if plan.budget.calls is None else plan.budget.calls
-    spent = sum(run.calls for run in stored.values())
     return {
         "runs": len(plan.jobs),
         "left": len(left),
         "calls": total(left, 0),
         "tokens": total(left, 1),
         "real_calls": total(real, 0),
-        "max_calls": min(len(left) * plan.limits.max_calls, max(budget - spent, 0)),
+        "max_calls": most_calls(database, plan),
         "skipped": plan.skipped,
     }
+
+
+def most_calls(database: Database, plan: Plan) -> int:
+    """What the limits and the budget still allow."""
+    stored = runs_by_id(database, (job.run for job in plan.jobs))
+    left = sum(not is_complete(stored.get(job.run), plan.limits) for job in plan.jobs)
+    budget = 2**53 if plan.budget.calls is None else plan.budget.calls
+    spent = sum(run.calls for run in stored.values())
+    return min(left * plan.limits.max_calls, max(budget - spent, 0))
 
 
 def estimate_words(told: dict[str, Any]) -> str:

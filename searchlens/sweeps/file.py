@@ -4,6 +4,7 @@ import tomllib
 from typing import Annotated, Any
 
 import msgspec
+import tomli_w
 from msgspec import Meta, Struct
 
 from engine.errors import BadInput, unknown
@@ -61,6 +62,8 @@ def read_sweep(text: str, source: str) -> SweepFile:
         for key in ("tasks", "methods", "models"):
             if isinstance(fields.get(key), str | dict):
                 fields[key] = [fields[key]]
+            if fields.get(key) == []:
+                raise BadInput(f"The list of {key} is empty. Name at least one.")
         for holder in [fields, *_tables(fields.get("tasks")), *_tables(fields.get("methods"))]:
             if isinstance(holder.get("settings"), dict):
                 holder["settings"] = _dotted(holder["settings"])
@@ -78,6 +81,12 @@ def read_sweep(text: str, source: str) -> SweepFile:
             f"{source} is not a sweep: {clipped(str(error), 150)}. It needs lines such as "
             'tasks = ["game24"] and methods = ["cot", "tot-bfs"].'
         ) from None
+
+
+def with_budget(text: str, budget: Budget) -> str:
+    """A sweep's text with another budget. Its comments are lost."""
+    given = {name: n for name, n in msgspec.structs.asdict(budget).items() if n is not None}
+    return tomli_w.dumps(tomllib.loads(tidy(text)) | {"budget": given})
 
 
 def _tables(entries: Any) -> list[dict[str, Any]]:

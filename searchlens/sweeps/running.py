@@ -68,11 +68,15 @@ class Sweeping:
                 raise BadInput("This sweep is running in another process. Wait for it, or stop it.")
             save_sweep(self.database, self.plan.info)
             self._keep_address([job for job in left if calls_a_real_model(job.spec)], force)
-            with ThreadPoolExecutor(force.width) as self._threads:
-                try:
-                    self._work_through(deque(left), force, on_run)
-                finally:
-                    self._pause_those_here()
+            try:
+                with ThreadPoolExecutor(force.width) as self._threads:
+                    try:
+                        self._work_through(deque(left), force, on_run)
+                    finally:
+                        self._pause_those_here()
+            finally:
+                # Some may have ended while it was stopping.
+                self._stored = runs_by_id(self.database, (job.run for job in self.plan.jobs))
         if not self.done and any(run.status == "error" for run in self._stored.values()):
             raise ModelFailure(self.shortfall)
 
@@ -114,16 +118,20 @@ class Sweeping:
                     return
 
     @property
-    def shortfall(self) -> str:
+    def cause(self) -> str:
         """Why not all runs are complete; empty if they are."""
-        if (done := self.done) == len(self.plan.jobs):
+        if self.done == len(self.plan.jobs):
             return ""
-        cause = "It was stopped."
         if self._over_budget:
-            cause = "What is left of the budget does not cover the next step; raise it."
-        elif failed := [run for run in self._stored.values() if run.status == "error"]:
-            cause = f"{count(len(failed), 'run')} failed: {failed[0].message}"
-        return f"{done:,} of {len(self.plan.jobs):,} runs are complete. {cause} {AGAIN}"
+            return "What is left of the budget does not cover the next step; raise it."
+        if failed := [run for run in self._stored.values() if run.status == "error"]:
+            return f"{count(len(failed), 'run')} failed: {failed[0].message}"
+        return "It was stopped."
+
+    @property
+    def shortfall(self) -> str:
+        complete = f"{self.done:,} of {len(self.plan.jobs):,} runs are complete."
+        return self.cause and f"{complete} {self.cause} {AGAIN}"
 
     def _allowance(self, job: Job) -> Limits:
         """Each run in flight holds its whole limit, so together they cannot pass the budget."""

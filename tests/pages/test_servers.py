@@ -95,3 +95,39 @@ def test_a_real_model_for_one_role_has_its_own_address(app, servers):
     page.get_by_label("Speed").select_option("2000")
     wait_until(lambda: b.requests)
     assert keys_seen(servers) == [{a.key}, {b.key}, set()] and not default.requests
+
+
+def test_a_sweep_and_a_scoreboard_keep_an_address_until_it_is_changed(
+    app, servers, dead_url, tmp_path
+):
+    (a, b, default), page = servers, app.page
+    (file := tmp_path / "s.toml").write_text(
+        'tasks = "game24"\nmethods = "cot"\nmodels = "openai:small"\nseeds = 3\nbudget.calls = 1'
+    )
+    searchlens.sweep(file, workers=1, base_url=a.url, api_key=a.key)
+    page.goto(f"{app.url}/experiments")
+    expect(page.locator(".headline")).to_contain_text("1 of 3 runs")
+    app.press("Resume…")
+    expect(page.get_by_label("Base URL", exact=True)).to_have_value(a.url)
+    app.fill("API key", a.key)
+    app.fill("Budget of calls", "3")
+    app.press("Start")
+    expect(page.locator(".headline")).to_contain_text("3 of 3 runs")
+    assert len(a.requests) == 3
+
+    b.reply = lambda prompt: "Answer: []"
+    asked = {"methods": "sb-text", "tasks": "traffic", "settings": {"difficulty": "0"}}
+    with pytest.raises(searchlens.ModelFailure):
+        searchlens.scoreboard(1, model="openai:small", base_url=dead_url, retries=0, **asked)
+    page.goto(f"{app.url}/searchbench?view=scores")
+    for label, option in [("Methods", "0-shot text"), ("Types", "Traffic")]:
+        app.choose(label, option)
+        page.keyboard.press("Escape")
+    page.get_by_text("Real", exact=True).click()
+    expect(page.get_by_label("Base URL", exact=True)).to_have_value(dead_url)
+    for label, text in [("Base URL", b.url), ("API key", b.key), ("Model name", "small")]:
+        app.fill(label, text)
+    app.press("Run all")
+    expect(page.locator(".scores")).to_contain_text("sb-text")
+    assert len(b.requests) == 2 and len(searchlens.runs()) == 5
+    assert keys_seen(servers) == [{a.key}, {b.key}, set()] and not default.requests
