@@ -11,6 +11,7 @@ from engine.methods import all_methods
 from engine.methods.casting import obstacle
 from engine.methods.recipe import Method
 from engine.models.base import EXACT, YOU, canonical_model
+from engine.spec import Spec
 from engine.tasks import all_tasks
 from engine.tasks.base import Offer, Task
 from pages.forms import MODEL_KINDS, model_picker, role_fields, settings_fields
@@ -40,8 +41,7 @@ def show_setup(
     text = input_field(
         task, spec.input if same_task else task.example, f"{key}/{task.name}", banners
     )
-    method = choose("Method", methods, spec.method, key)
-    same_method = method.name == spec.method
+    method, same_method = _choose_method(methods, spec, key)
     if not (same_task and same_method) and (reason := obstacle(method, task)):
         st.caption(as_text(reason))
     # The textbook methods start out with no model, and the others with one.
@@ -64,7 +64,7 @@ def show_setup(
     with method_tab:
         st.caption(as_text(method.summary))
         values = spec.settings if same_method else {}
-        chosen = settings_fields(method.all_settings, values, f"{key}/{method.name}")
+        chosen = settings_fields(method.all_settings, values, f"{key}/{method.name}/{same_method}")
         settings = {f"method.{name}": value for name, value in chosen.items()}
         if st.button("Edit parts and prompts in the Workbench", icon=":material/build:"):
             link = (
@@ -98,6 +98,21 @@ def show_setup(
         else:
             return run.id
     return None
+
+
+def _choose_method(methods: dict[str, Method], spec: Spec, key: str) -> tuple[Method, bool]:
+    """The method, and whether it is the run's own. A recipe is listed apart from its method."""
+    if not ((spec.recipe or spec.prompts) and spec.method in methods):
+        method: Method = choose("Method", methods, spec.method, key)
+        return method, method.name == spec.method
+    own = f"{spec.recipe or 'Edited'} (from {methods[spec.method].title})"
+    name = st.selectbox(
+        "Method",
+        ["", *methods],
+        format_func=lambda name: methods[name].title if name else own,
+        key=f"{key}/Method",
+    )
+    return methods[name or spec.method], not name
 
 
 def _your_roles(

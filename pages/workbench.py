@@ -20,7 +20,7 @@ from pages.problem_form import choose, input_field
 from pages.prompt_editor import show_prompt_editor
 from pages.servers import Servers
 from pages.shared import as_text, banner, database, explore, keyring
-from pages.workbench_draft import Draft, current_draft
+from pages.workbench_draft import Draft, current_draft, keep
 from searchlens.api import fit
 from searchlens.catalogue import parts_for
 from searchlens.recipes import MAX_RECIPE_BYTES, Recipe, make_recipe, read_recipe, write_recipe
@@ -210,7 +210,7 @@ def _load(draft: Draft, banners: DeltaGenerator) -> None:
             draft.base_urls,
             draft.seed,
         )
-        st.session_state["draft"] = Draft(recipe, *kept)
+        keep(Draft(recipe, *kept))
         st.rerun()
 
 

@@ -1,8 +1,10 @@
-"""What is on the Workbench, kept here because Streamlit forgets the widgets of a page left."""
+"""What is on the Workbench, kept here because Streamlit forgets it on a reload or another page."""
 
 import math
 import secrets
-from dataclasses import dataclass, field
+import threading
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -13,7 +15,10 @@ from engine.models.base import canonical_model
 from engine.tasks import find_task
 from pages.shared import banner, database
 from searchlens.recipes import Recipe
+from storage.database import Database
 from storage.runs import find_run
+
+MAX_DRAFTS = 20
 
 
 @dataclass
@@ -25,23 +30,52 @@ class Draft:
     models: dict[str, str] = field(default_factory=lambda: {"default": canonical_model("sim")})
     base_urls: dict[str, str] = field(default_factory=dict)
     seed: int = 0
-    # Part of each widget's key, so that a new draft starts with new widgets.
-    key: str = field(default_factory=lambda: f"bench/{secrets.token_hex(4)}")
+    # It is in the page's link, and in each widget's key, so that a new draft has new widgets.
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def key(self) -> str:
+        return f"bench/{self.id}"
+
+
+# Each visitor's drafts by id, the one last seen at the end.
+_drafts: dict[Database, dict[str, Draft]] = {}
+_keeping = threading.Lock()
 
 
 def current_draft() -> Draft:
-    """The method or the run that the page link names; else the draft left here before."""
-    link = st.query_params.to_dict()
-    if link != st.session_state.get("draft_link"):
-        st.session_state["draft_link"] = link
-        try:
-            if "run" in link:
-                st.session_state["draft"] = _from_run(link["run"])
-            elif "method" in link:
-                st.session_state["draft"] = _from_method(link["method"], link.get("task"))
-        except BadInput as error:
-            banner(error)
-    draft: Draft = st.session_state.setdefault("draft", _from_method("lats", "game24"))
+    """The draft, run or method that the page link names; else the draft left here before."""
+    link, kept = st.query_params.to_dict(), _drafts.get(database(), {}).copy()
+    if draft := kept.get(link.get("draft", "")):
+        return keep(draft)
+    if "draft" in link:
+        banner("That draft is gone: drafts are kept only until SearchLens stops.", "note")
+    try:
+        if "run" in link:
+            return keep(_from_run(link["run"]))
+        if "method" in link:
+            return keep(_from_method(link["method"], link.get("task")))
+    except BadInput as error:
+        banner(error)
+    if draft := kept.get(st.session_state.get("draft", "")):
+        return keep(draft)
+    if kept:
+        # A copy, as another tab may still be editing it.
+        return keep(replace(deepcopy([*kept.values()][-1]), id=secrets.token_hex(4)))
+    return keep(_from_method("lats", "game24"))
+
+
+def keep(draft: Draft) -> Draft:
+    """Makes it the draft on screen."""
+    with _keeping:
+        kept = _drafts.setdefault(database(), {})
+        kept.pop(draft.id, None)
+        kept[draft.id] = draft
+        for old in list(kept)[:-MAX_DRAFTS]:
+            del kept[old]
+    st.session_state["draft"] = draft.id
+    if st.query_params.get("draft") != draft.id:
+        st.query_params["draft"] = draft.id
     return draft
 
 

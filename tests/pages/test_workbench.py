@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -55,12 +56,23 @@ def test_swap_a_part_edit_a_prompt_save_run_and_come_back(app, tmp_path):
     recipe = read_recipe(saved.read_text(), saved.name)
     assert (recipe.settings, list(recipe.prompts)) == ({"policy": "reasoning"}, ["reasoned_move"])
 
+    page.reload()
+    expect(page.locator(".preview")).to_have_text("<b>Be bold.</b> Now: 4 9 10 13 Go.")
+    expect(page.get_by_text("Was naive")).to_be_visible()
+
     app.press("Run")
     expect(page.locator(".sl-header")).to_contain_text("my-lats (from LATS)")
     page.get_by_label("Speed").select_option("2000")
     expect(app.status).to_contain_text("solved")
     from_file = searchlens.run("game24", method=saved).summary()
     assert searchlens.open_run(app.link()["run"]).summary()["digest"] == from_file["digest"]
+    expect(page.get_by_role("combobox", name="Method")).to_have_value("my-lats (from LATS)")
+    app.choose("Method", "LATS")
+    app.press("Run")
+    expect(page.locator(".sl-method")).to_have_text("LATS")
+    expect(app.status).to_contain_text(re.compile("solved|failed"))
+    plain = searchlens.run("game24", method="lats").summary()
+    assert searchlens.open_run(app.link()["run"]).summary()["digest"] == plain["digest"]
     page.get_by_role("link", name="Workbench").click()
     expect(page.locator(".preview")).to_have_text("<b>Be bold.</b> Now: 4 9 10 13 Go.")
 
