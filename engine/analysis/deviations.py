@@ -11,6 +11,7 @@ from typing import NamedTuple
 from engine.analysis import accounts
 from engine.analysis.story import Story
 from engine.analysis.truth import DEAD_END, IMPOSSIBLE, OPTIMAL, TOLERANCE, GroundTruth, Truth
+from engine.models.base import SANDBOX
 from engine.replay import node_label
 from engine.tasks.base import Offer
 from engine.text import clipped, count, number
@@ -178,8 +179,11 @@ def search_overhead(truth: Truth) -> Found:
     calls = sum(call.role == "policy" or call.role == "evaluator" for call in story.calls.values())
     solved = any(node["status"] in ("goal", "answered") for node in story.tree.values())
     if _searches(story) and story.finish and not solved and calls > CHAINS:
-        said = f"{count(calls, 'call')} bought no right answer. As many calls buy {calls:,} whole"
-        yield story.finish, None, f"{said} chains of thought."
+        # The header counts every call: the transition's too, and the sandbox's.
+        total, asked = len(story.calls), sum(c.model != SANDBOX for c in story.calls.values())
+        spent = f"{asked:,} calls to a model, of {total:,} in all," if asked < total else None
+        said = f"{spent or count(total, 'call')} bought no right answer."
+        yield story.finish, None, f"{said} As many calls buy {asked:,} whole chains of thought."
 
 
 def repeated_call(truth: Truth) -> Found:

@@ -237,3 +237,12 @@ def test_streamlit_run_serves_a_deep_link_on_loopback(app):
     app.open(f"?run={run.id}&step=2")
     expect(app.position).to_contain_text("step 2 of")
     expect(app.page.locator(".sl-drawing rect")).to_have_count(24)
+
+
+def test_the_header_and_the_note_beside_it_count_the_same_calls(app):
+    run = searchlens.run("game24", "1 1 1 2", method="rap", model="sim:0.7")
+    assert "transition" in set(run.calls().role)
+    app.open(f"?run={run.id}")
+    calls = f"{run.summary()['calls']} calls"
+    expect(app.page.locator(".sl-totals")).to_contain_text(calls)
+    expect(app.page.get_by_text(f"{calls} bought no right answer")).to_be_visible()
