@@ -31,6 +31,8 @@ from storage.runs import ENDED, RunInfo, all_runs, find_run
 SideBar = Callable[[RunInfo, DeltaGenerator], dict[str, Any]]
 # The example stops after its first cut, so that the first screen already shows a tree.
 EXAMPLE_STEPS = 3
+# Where the session keeps what the player asked for, while that dialog is open.
+DIALOGS = ("branching", "exporting")
 
 
 def show_explorer() -> None:
@@ -68,8 +70,11 @@ def show_run(
             show_recovery(run)
     with page:
         _show_player(start | {"status": status})
+    for dialog in DIALOGS:
+        if st.session_state.get(dialog, {}).get("run") != run.id:
+            st.session_state.pop(dialog, None)
     if request := st.session_state.get("branching"):
-        show_branch_dialog(run, **request)
+        show_branch_dialog(run, request)
     elif request := st.session_state.get("exporting"):
         show_export_dialog(run, int(request["step"]))
 
@@ -148,8 +153,9 @@ def newest_run() -> RunInfo:
 
 
 def _show_player(data: dict[str, Any]) -> None:
-    def on_branch() -> None:
-        st.session_state["branching"] = st.session_state["player"]["branch"]
+    def open_dialog(dialog: str, event: str) -> None:
+        if request := st.session_state["player"].get(event):
+            st.session_state[dialog] = dict(request)
 
     def on_good() -> None:
         if node := st.session_state["player"].get("good"):
@@ -162,11 +168,9 @@ def _show_player(data: dict[str, Any]) -> None:
     player(
         key="player",
         data=data | counters,
-        on_branch_change=on_branch,
+        on_branch_change=lambda: open_dialog("branching", "branch"),
         on_diagnose_change=lambda: st.session_state.update(diagnose_pressed=True),
         on_good_change=on_good,
-        on_share_change=lambda: st.session_state.update(
-            exporting=st.session_state["player"]["share"]
-        ),
+        on_share_change=lambda: open_dialog("exporting", "share"),
         on_status_change=lambda: None,
     )

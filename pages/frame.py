@@ -10,7 +10,7 @@ from pages.beliefs.page import show_beliefs
 from pages.catalogue import show_catalogue
 from pages.debugger.page import show_debugger
 from pages.experiments.page import show_experiments
-from pages.explorer import show_explorer
+from pages.explorer import DIALOGS, show_explorer
 from pages.gallery import show_gallery
 from pages.heuristics.page import show_heuristics
 from pages.lessons import show_lessons
@@ -55,7 +55,12 @@ def show_app() -> None:
     }
     try:
         load_installed()
-        st.navigation(list(pages.values()), position="top").run()
+        page = st.navigation(list(pages.values()), position="top")
+        if page.title != st.session_state.get("page_title"):
+            st.session_state["page_title"] = page.title
+            for dialog in DIALOGS:
+                st.session_state.pop(dialog, None)
+        page.run()
     except SearchLensError as error:
         banner(error)
     except Exception as error:

@@ -51,9 +51,9 @@ export async function mount(latest) {
 async function start() {
   await loadStylesAndTree();
   const player = new Player({
-    branch: (at) => component.setTriggerValue("branch", at),
+    branch: (at) => component.setTriggerValue("branch", { ...at, run: component.data.run }),
     diagnose: () => component.setTriggerValue("diagnose", component.data.run),
-    share: (step) => component.setTriggerValue("share", { step }),
+    share: (step) => component.setTriggerValue("share", { step, run: component.data.run }),
     markGood: (node) => component.setTriggerValue("good", String(node)),
     changed,
   });
