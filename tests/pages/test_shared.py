@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 import searchlens
 from tests.pages.conftest import App
+from tests.stand_in import error
 
 pytestmark = pytest.mark.browser
 
@@ -47,3 +50,28 @@ def test_two_visitors_and_a_host_keep_apart(app, browser, server):
     expect(bob.page.locator("textarea")).to_have_count(0)
     bob.page.context.close()
     assert [run.summary()["steps"] for run in searchlens.runs()] == [3]
+
+
+def test_a_visitor_sees_no_address_or_error_of_the_hosts_and_adds_no_run(app, server):
+    page = app.page
+    server.answer = lambda prompt, body: error(400, "zedlab has no quota")
+    with pytest.raises(searchlens.ModelFailure, match="zedlab") as failure:
+        searchlens.run("game24", method="cot", model="openai:small")
+    app.open(f"debugger?run={failure.value.run.id}")
+    expect(page.locator(".claim")).to_contain_text("server")
+    app.button("Export").click()
+    dialog = page.get_by_role("dialog", name="Export")
+    dialog.get_by_text("JSON").click()
+    expect(dialog.get_by_role("checkbox")).to_have_count(0)
+    app.settle()
+    with page.expect_download() as saved:
+        dialog.get_by_role("button", name="Download").click()
+    assert saved.value.suggested_filename.endswith(".json")
+    seen = page.content() + Path(saved.value.path()).read_text("utf-8")
+    assert "zedlab" not in seen and server.url not in seen
+
+    page.goto(f"{app.url}/lessons?lesson=overestimate")
+    page.locator(".sl-choice").first.click()
+    app.button("Explore B").click()
+    expect(page.locator(".sl-method")).to_contain_text("A*")
+    assert [run.id for run in searchlens.runs()] == [failure.value.run.id]
