@@ -9,14 +9,13 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from engine.analysis.truth import marks_of
 from engine.errors import BadInput, SearchLensError
 from engine.strict_json import dumps, packed_to_json
 from pages.shared import COOKIE, PREFIX, cookie_of_request, database, live
 from searchlens import player_data
 from searchlens.answering import turn_of
 from searchlens.bookmarks import set_bookmark
-from searchlens.debugging.evidence import story_of, truth_of, watch
+from searchlens.debugging.evidence import story_of, watch
 from searchlens.lessons.frequency import in_background
 from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.opening import open_lesson, roles_to_play
@@ -45,6 +44,8 @@ class Query(msgspec.Struct):
     # The nodes that a user has marked as good, and a known solution.
     good: str = ""
     solution: str = ""
+    # Whether the truth comes with the marks of earlier steps.
+    early: bool = False
     pace: Annotated[float, msgspec.Meta(ge=0, le=60)] = 0.0
     caption: str = ""
     # For a lesson.
@@ -83,7 +84,8 @@ def calls(run: RunInfo, query: Query) -> Any:
 
 def truth(run: RunInfo, query: Query) -> Any:
     story = story_of(database(), run)
-    return marks_of(truth_of(run, story, query.good.split(), query.solution or None))
+    marks = player_data.truth_marks(run, story, query.good.split(), query.solution or None)
+    return marks if query.early else marks["truth"]
 
 
 def bookmark(run: RunInfo, query: Query) -> Any:

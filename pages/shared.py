@@ -57,22 +57,28 @@ def keyring() -> Keyring:
 
 
 def visit(
-    run_id: str, step: int | None = None, node: int | None = None, play: bool = False, tab: int = 0
+    run_id: str,
+    step: int | None = None,
+    node: int | None = None,
+    play: bool = False,
+    reveal: dict[str, Any] | None = None,
 ) -> None:
-    """Have the player open a run the next time it is drawn. `tab` 1 is its Prompts tab."""
+    """Have the player open a run the next time it is drawn.
+
+    `reveal` is what to bring into view: a `call`, and a `text` that is `in` its prompt or reply.
+    """
     st.session_state["visit"] = st.session_state.get("visit", 0) + 1
     place = {"run": run_id, "step": step, "node": node}
-    st.session_state["destination"] = place | {"play": play, "tab": tab}
+    st.session_state["destination"] = place | {"play": play, "reveal": reveal}
 
 
 def go_to(title: str, **link: str) -> NoReturn:
     """Switch to the page of this title."""
-    st.session_state.pop("draft_link", None)
     st.switch_page(st.session_state["pages"][title], query_params=link)
 
 
 def explore(run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
-    """Switch to the explorer. The link comes along, or Back would stop at a page without it."""
+    """Switch to the explorer."""
     visit(run_id, step, play=play)
     go_to("Explorer", run=run_id)
 

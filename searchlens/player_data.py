@@ -1,10 +1,14 @@
 """What the player needs of a run. The app's routes send it, and an HTML export holds it."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 from engine.analysis.belief_quality import Frame, frames_of, route_of
 from engine.analysis.deviations import Deviation, deviations_of
+from engine.analysis.marks import early_marks
+from engine.analysis.story import Story
+from engine.analysis.truth import marks_of
 from engine.beliefs.distribution import entropy
 from engine.beliefs.history import beliefs_in
 from engine.errors import BadInput
@@ -67,6 +71,15 @@ def beliefs(database: Database, run: RunInfo) -> dict[str, Any]:
         "plan": task.floor_plan(),
         "types": task.location_types(),
     }
+
+
+def truth_marks(
+    run: RunInfo, story: Story, good: Sequence[str] = (), solution: str | None = None
+) -> dict[str, Any]:
+    """Each node's mark at the end, and the mark that some have until their wrong state arrives."""
+    marks = marks_of(truth_of(run, story, good, solution))
+    early = early_marks(story, marks, partial(truth_of, run))
+    return {"truth": marks, "early_truth": {str(id): e._asdict() for id, e in early.items()}}
 
 
 def flags(database: Database, run: RunInfo) -> list[dict[str, Any]]:

@@ -34,8 +34,10 @@ def show_asking_again(run: RunInfo, call: Call, prompt: str) -> str:
     if asking:
         try:
             with st.spinner("Asking…"):
-                where = servers.confirm()
-                new = ask_again(database(), run, call, times, prompt, model, where, keyring())
+                where, earlier = servers.confirm(), len(state.get(key, []))
+                new = ask_again(
+                    database(), run, call, times, prompt, model, where, keyring(), earlier
+                )
             state[key] = [*state.get(key, []), *new]
         except SearchLensError as error:
             banner(error)

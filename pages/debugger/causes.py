@@ -7,6 +7,7 @@ from engine.models.base import model_caption
 from engine.text import count
 from pages.markup import row, show_markup, table
 from pages.shared import banner, database
+from searchlens.debugging.comparing import without_copies
 from searchlens.debugging.diagnosing import UNKNOWN, tally, unsolved_runs
 from storage.runs import RunInfo
 from viz.debugger_charts import causes_chart
@@ -20,10 +21,14 @@ def show_causes() -> None:
         options = sorted({getattr(run.spec, field) for run in runs})
         if chosen := st.sidebar.multiselect(label, options, placeholder="all"):
             runs = [run for run in runs if getattr(run.spec, field) in chosen]
+    stored, runs = len(runs), without_copies(runs)
     st.html(f'<div class="headline"><h2>Why {count(len(runs), "run")} failed</h2></div>')
     if not runs:
         banner("No run here has failed. Import a log, or lower a simulated accuracy.", "note")
         return
+    if copies := stored - len(runs):
+        said = f"Not counted: {count(copies, 'run')} imported a second time."
+        banner(f"{said} The Runs page can delete the copies.", "note")
     progress, done = st.empty(), iter(range(1, len(runs) + 1))
     groups = tally(database(), runs, lambda: progress.progress(next(done) / len(runs)))
     progress.empty()

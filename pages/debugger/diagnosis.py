@@ -17,7 +17,7 @@ from searchlens.debugging.diagnosing import diagnose
 from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.debugging.repair import Repair
 from searchlens.worker import Worker
-from storage.runs import RunInfo
+from storage.runs import RunInfo, find_run
 
 REPEATS = 5
 Diagnosed = tuple[Truth, Finding, Repair | None]
@@ -39,7 +39,8 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
         good, solution = [], ""
         truth, found, planned = _diagnosed(run, good, solution)
     if pressed := state.get("to_diagnose") == run.id:
-        state["to_test"] = state.pop("to_diagnose")
+        del state["to_diagnose"]
+        state["to_test"] = planned and run.id
     if pressed or (found.cause and state["start"]["step"] is None and not state["start"]["play"]):
         visit(run.id, found.lost_at, found.node)
         st.rerun()
@@ -82,14 +83,16 @@ def _show_claim(found: Finding, by_your_word: bool) -> None:
 
 
 def _show_links(run: RunInfo, found: Finding) -> None:
-    if found.cause:
+    # A budget's end may have no node, and a run that is not lost has no step.
+    if found.lost_at is not None or found.node is not None:
+        label = "Go there" if found.cause else f"Show node {found.node}"
         place = (run.id, found.lost_at, found.node)
-        st.button("Go there", icon=":material/my_location:", on_click=visit, args=place)
+        st.button(label, icon=":material/my_location:", on_click=visit, args=place)
     if found.calls:
         call = found.calls[0]
         with st.popover(f"Call {call.id}", icon=":material/forum:"), st.container(width=680):
             st.html(exchange(call))
-            where = (run.id, call.step, call.node, False, 1)
+            where = (run.id, call.step, call.node, False, {"call": str(call.id), "in": "reply"})
             st.button("Show it in the player", type="tertiary", on_click=visit, args=where)
 
 
@@ -100,17 +103,23 @@ def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
         Worker(database(), branch.id, keyring()).work(stop_at=None)
 
     pressed = state.pop("to_test", None) == run.id and not repair.calls_a_real_model(run)
+    if deleted := key in state and not _is_still_there(state[key]):
+        del state[key]
     try:
         if key not in state and (pressed or _agreed(run, truth, planned, "Test the repair", 1)):
             with st.spinner("Running the repaired branch…"):
-                state[key] = proof.prove(database(), run, planned, work, keyring())
+                proved = proof.prove(database(), run, planned, work, keyring())
+                state[key] = proved | {"branch": _identity(find_run(database(), proved["fix_run"]))}
             st.rerun()
         if not (result := state.get(key)):
-            st.html(f'<p class="hint">The test: a branch with {planned.what}.</p>', width="stretch")
+            said = "The repaired run has been deleted. " if deleted else ""
+            said += f"The test: a branch with {planned.what}."
+            st.html(f'<p class="hint">{escape(said)}</p>', width="stretch")
             return
-        opening = (result["fix_run"],)
-        icon = ":material/call_split:"
-        st.button("Open the repaired run", type="primary", icon=icon, on_click=visit, args=opening)
+        # Not by a callback, which would open it before the check above.
+        if st.button("Open the repaired run", type="primary", icon=":material/call_split:"):
+            visit(result["fix_run"])
+            st.rerun()
         if "repeats" not in result and _agreed(run, truth, planned, "Repeat", 2 * REPEATS):
             with st.spinner("Repeating…"):
                 result["repeats"] = proof.repeat(database(), run, planned, REPEATS, work, keyring())
@@ -118,6 +127,18 @@ def _show_test(run: RunInfo, truth: Truth, planned: Repair) -> None:
     except SearchLensError as error:
         banner(error)
     st.space("stretch")
+
+
+def _identity(branch: RunInfo) -> tuple[str | None, str, str]:
+    return branch.parent, branch.created_at, branch.digest
+
+
+def _is_still_there(result: dict[str, Any]) -> bool:
+    """Whether its id still names the very branch that tested the repair."""
+    try:
+        return bool(_identity(find_run(database(), result["fix_run"])) == result["branch"])
+    except BadInput:
+        return False
 
 
 def _proof_key(run: RunInfo, planned: Repair) -> str:

@@ -48,7 +48,12 @@ def show_finder(run: RunInfo) -> None:
     def go(index: str) -> None:
         match = found[int(index)]
         node = None if match["node"] is None else int(match["node"])
-        visit(run.id, match["step"], node, tab=int(match["in"] != "state"))
+        visit(
+            run.id,
+            match["step"],
+            node,
+            reveal={"call": match["call"], "in": match["in"], "text": text},
+        )
 
     rows = [
         row(str(index), clipped(match["excerpt"], 120), match["in"], match["step"])

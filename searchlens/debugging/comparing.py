@@ -8,6 +8,8 @@ from typing import Any
 from engine.record import Call, Step, pack
 from engine.roles.templates import built_in
 from engine.spec import CallEdit
+from engine.strict_json import dumps
+from searchlens.importing.subject import IMPORTED
 from storage.database import Database
 from storage.history import read_calls, read_steps
 from storage.runs import RunInfo
@@ -75,6 +77,16 @@ def _first_call(ones: list[Call], others: list[Call]) -> dict[str, Any] | None:
             texts = {"prompts": [a.prompt, b.prompt], "replies": [a.reply.text, b.reply.text]}
             return {"id": str(a.id), "steps": [a.step, b.step], **texts}
     return None
+
+
+def without_copies(runs: list[RunInfo]) -> list[RunInfo]:
+    """The first of those that came from importing the same log, or the same export, again."""
+    firsts: dict[tuple[str, str, str], RunInfo] = {}
+    for run in runs:
+        # An export keeps the time at which its run began. A log has none.
+        began = "" if run.spec.method == IMPORTED else run.created_at
+        firsts.setdefault((run.digest, dumps([run.spec.input, run.model]), began), run)
+    return list(firsts.values())
 
 
 def changed_lines(one: str, other: str) -> list[str]:

@@ -75,8 +75,12 @@ def ask_again(
     model: str | None = None,
     base_url: PerRole = None,
     api_key: ApiKey = None,
+    earlier: int = 0,
 ) -> list[dict[str, Any]]:
-    """Each reply, and what it would be read as. A failure after some replies keeps those."""
+    """Each reply, and what it would be read as. A failure after some replies keeps those.
+
+    `earlier` counts the replies already drawn, which a simulated model would otherwise repeat.
+    """
     require_own(run, "asked again")
     name = canonical_model(model) if model else call.model
     if name in (EXACT, SANDBOX, YOU) or call.model == SANDBOX:
@@ -90,7 +94,8 @@ def ask_again(
     asked = connect(name, call.role, reaching, load_task(run.spec), api_key)
     digest = hashlib.sha256(request.prompt.encode(errors="replace")).hexdigest()[:24]
     with ThreadPoolExecutor(run.limits.concurrency if asked.remote else 1) as pool:
-        jobs = [pool.submit(asked.complete, request, f"{digest}:{n}", _wait) for n in range(times)]
+        keys = (f"{digest}:{n}" for n in range(earlier, earlier + times))
+        jobs = [pool.submit(asked.complete, request, key, _wait) for key in keys]
     replies = [job.result() for job in jobs if not job.exception()] or [jobs[0].result()]
     readings = {text: _read(database, run, call, text) for text in {r.text for r in replies}}
     return [_row(name, reply, readings[reply.text]) for reply in replies]

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from engine.analysis.truth import marks_of
 from engine.errors import BadInput
 from searchlens import player_data
-from searchlens.debugging.evidence import story_of, truth_of
+from searchlens.debugging.evidence import story_of
 from searchlens.exporting.choices import Choices, Filter, about, title_of
 from searchlens.reading import summary
 from storage.database import Database
@@ -72,7 +71,7 @@ def _data(
         "is_branch": family != run.id,
         "steps": story.steps[shared:],
         "calls": [keep.call(c) for c in story.calls.values() if shared <= c.step <= run.steps],
-        "truth": marks_of(truth_of(stored, story)),
+        **player_data.truth_marks(stored, story),
         "deviations": player_data.flags(database, stored),
         "beliefs": survey and survey | {"label": run.name or run.display.method_title},
     }

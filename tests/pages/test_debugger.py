@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import searchlens
-from tests.support import tree_of
+from tests.support import scripted, tree_of, wait_until
 
 pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -23,6 +23,14 @@ def test_from_a_failed_run_to_its_repaired_branch_in_three_clicks(app):
     expect(app.position).to_contain_text("step 1 of")
     expect(page.locator(".sl-truth-chip")).to_have_text("optimal")
     expect(page.locator(".outcome")).to_contain_text("the run is solved")
+    page.set_viewport_size({"width": 1000, "height": 768})
+    wait_until(lambda: page.locator(".sl-canvas").bounding_box()["height"] > 200)
+    page.set_viewport_size({"width": 1366, "height": 768})
+    searchlens.runs()[-1].delete()
+    app.press("Open the repaired run")
+    expect(page.get_by_text("The repaired run has been deleted.")).to_be_visible()
+    assert app.link()["run"] == run.id
+    app.press("Test the repair")
     app.press("Open the repaired run")
     expect(app.status).to_contain_text("solved")
     repaired = searchlens.runs()[-1]
@@ -31,8 +39,10 @@ def test_from_a_failed_run_to_its_repaired_branch_in_three_clicks(app):
     page.goto(f"{app.url}/debugger?run={run.id}&view=compare&with={repaired.id}")
     expect(app.position).to_contain_text("step 1 of")
     expect(page.locator(".sl-told").first).to_contain_text("1 new child")
+    marked = page.locator(".sl-told .sl-muted")
+    expect(marked).to_have_text(f"“{tree_of(repaired)['1']['state']}”: open, – · only in B")
     app.press("Merged")
-    expect(page.locator(".sl-comparison .sl-legend")).to_contain_text("only in B")
+    expect(page.locator(".sl-comparison .sl-stage .sl-legend")).to_contain_text("only in B")
     app.press("Settings and prompts")
     expect(page.locator(".code-added").first).to_contain_text("left:")
     app.press("Causes")
@@ -65,6 +75,74 @@ def test_breakpoints_finding_and_asking_again(app):
     app.button("Edit…").first.click()
     app.press("Ask")
     expect(page.locator(".asked")).to_have_count(3)
+    app.press("Ask")
+    expect(page.locator(".asked")).to_have_count(6)
+    replies = page.locator(".asked pre").all_inner_texts()
+    assert replies[:3] != replies[3:]
     picked = page.locator(".asked pre").last.inner_text()
     app.press("Use")
     expect(page.get_by_role("textbox", name="Reply")).to_have_value(picked)
+
+
+def test_find_scrolls_to_its_match_and_a_log_imported_twice_counts_once(app, server, tmp_path):
+    page, filler = app.page, "Still thinking.\n" * 60
+    run = scripted(
+        server, "word-problem", None, "cot-sc",
+        lambda _: f"{filler}{'A Needle (1)' * (len(server.requests) == 4)}\n{filler}Answer: 1",
+        attempts=5,
+    )  # fmt: skip
+    app.open(f"debugger?run={run.id}")
+    app.fill("Find", "needle  (1)")
+    page.locator(".found tr", has_text="reply").click()
+    expect(page.locator(".sl-call mark")).to_have_text("Needle (1)")
+    expect(page.locator(".sl-call mark")).to_be_in_viewport()
+
+    for name in ("log.csv", "the same log.csv"):
+        (tmp_path / name).write_text("id,parent,state\n1,,1 1 1 2\n2,1,1 1 3\n")
+        searchlens.import_file(tmp_path / name, task="game24", input="1 1 1 2")
+    app.press("Causes")
+    expect(page.locator(".banner")).to_contain_text("1 run imported a second time")
+    expect(page.locator(".headline")).to_have_text("Why 2 runs failed")
+
+
+def test_a_diagnosis_with_no_node_and_one_with_no_cause(app):
+    page, claim = app.page, app.page.locator(".claim")
+    stopped = searchlens.run("custom", "Name a fruit.", method="tot-bfs", max_calls=3)
+    found = searchlens.why(stopped)
+    assert (found["cause"], found["node"]) == ("budget", None)
+    app.open(f"debugger?run={stopped.id}&step=0")
+    expect(claim).to_contain_text(f"Lost at step {found['lost_at']}budget")
+    app.press("Go there")
+    expect(app.position).to_contain_text(f"step {found['lost_at']} of")
+    assert app.player("selected") is None
+
+    paused = searchlens.run("game24", "2 3 5 12", method="tot-bfs", model="sim:1.0", pause_at=2)
+    found = searchlens.why(paused)
+    assert found["cause"] is None and found["node"] not in (None, "0")
+    app.open(f"debugger?run={paused.id}&step=0")
+    expect(claim).to_contain_text("not lost yet")
+    expect(claim).not_to_contain_text("Lost at")
+    expect(page.get_by_text("Test the repair")).to_have_count(0)
+    app.press(f"Show node {found['node']}")
+    expect(page.locator(".sl-node-title")).to_contain_text(f"node {found['node']} ")
+    assert paused.summary()["steps"] == 2
+
+
+@pytest.mark.parametrize("exported", [False, True])
+def test_a_right_move_is_impossible_only_once_its_wrong_outcome_has_arrived(app, exported):
+    page, run = app.page, searchlens.run("game24", method="rap", model="sim:0.6", seed=1)
+    found = searchlens.why(run)
+    assert found["cause"] == "transition"
+    step, node = found["fault_at"], found["node"]
+    assert tree_of(run, step - 1)[node]["state"] is None
+    if exported:
+        page.goto(searchlens.export(run, app.folder / "run.html").as_uri())
+        expect(app.position).to_contain_text("step")
+    else:
+        app.open(f"?run={run.id}")
+    app.button("Truth").click()
+    app.player(f"goTo({step}, {node})")
+    expect(page.locator(".sl-truth-chip")).to_have_text("impossible")
+    app.button("Step back").click()
+    expect(page.locator(".sl-node-title")).to_contain_text(f"node {node} ")
+    expect(page.locator(".sl-truth-chip")).to_have_text("optimal")

@@ -9,6 +9,8 @@ const SENT = { sandbox: "Program and tests", scoring: "Code", program: "Program"
 
 export class CallsTab {
   element = el(".tab");
+  /** @type {(Sought & { source: Scene["source"] }) | null} shown once, when its run is drawn */
+  sought = null;
   #changed = changeDetector();
   #latest = 0;
   /** @type {Set<string>} */
@@ -50,11 +52,18 @@ export class CallsTab {
       calls.length > MAX_CALLS
         ? ` The first ${MAX_CALLS} are shown; click a node for its own.`
         : "";
+    const sought = this.sought?.source === source ? this.sought : null;
+    const shown = calls.filter(({ id }, index) => index < MAX_CALLS || id === sought?.call);
+    const cards = shown.map((call) => this.#card(call, scene));
     fill(
       this.element,
       el("p.hint", {}, `${count(calls.length, "call")} ${subject}.${none}${more}`),
-      ...calls.slice(0, MAX_CALLS).map((call) => this.#card(call, scene)),
+      ...cards,
     );
+    if (!sought) return;
+    this.sought = null;
+    const card = cards[shown.findIndex(({ id }) => id === sought.call)];
+    if (card) bringIntoView(card, sought);
   }
 
   /**
@@ -110,7 +119,7 @@ export class CallsTab {
           "details",
           { open: this.#openPrompts.has(call.id), ontoggle },
           el("summary", {}, SENT[call.role] ?? "Prompt"),
-          el("pre", {}, call.prompt),
+          el("pre.prompt", {}, call.prompt),
         ),
       call.reasoning &&
         el("details", {}, el("summary", {}, "Reasoning"), el("pre", {}, call.reasoning)),
@@ -118,5 +127,26 @@ export class CallsTab {
       reading && el("p", {}, el("span.muted", {}, "Read as "), reading),
       el("p.muted", {}, [facts.filter(Boolean).join(" · "), ...call.notes].join(". ")),
     );
+  }
+}
+
+/**
+ * Marks the text as `find_text` matches it: in any case, and with spaces of any width.
+ * @param {HTMLElement} card
+ * @param {Sought} sought
+ */
+function bringIntoView(card, { in: place, text = "" }) {
+  card.scrollIntoView({ block: "nearest" });
+  const words = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(words.replace(/\s+/g, "\\s+"), "i");
+  const boxes = card.querySelectorAll(place === "prompt" ? ".sl-prompt" : "pre:not(.sl-prompt)");
+  for (const box of words ? boxes : []) {
+    const whole = box.textContent ?? "";
+    const found = pattern.exec(whole);
+    if (!found) continue;
+    const mark = el("mark", {}, found[0]);
+    fill(box, whole.slice(0, found.index), mark, whole.slice(found.index + found[0].length));
+    box.closest("details")?.setAttribute("open", "");
+    return mark.scrollIntoView({ block: "nearest" });
   }
 }

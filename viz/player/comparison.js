@@ -12,7 +12,7 @@ import { TreeView } from "./tree.js";
 const COLOURS = {
   "only in A": "#0072b2",
   "only in B": "#e69f00",
-  "another value or fate": "#cc79a7",
+  "value or status differs": "#cc79a7",
 };
 
 /**
@@ -47,11 +47,28 @@ function pairNodes(sides) {
   return { pairs, merged };
 }
 
+/**
+ * @param {TreeNode | undefined} a
+ * @param {TreeNode | undefined} b
+ * @returns {keyof typeof COLOURS | null}
+ */
+function differenceOf(a, b) {
+  if (!a || !b) return a ? "only in A" : "only in B";
+  return a.status !== b.status || !Object.is(a.value, b.value) ? "value or status differs" : null;
+}
+
 class Comparison {
   merge = false;
   #scrubber = el("input", { type: "range", min: 0, value: 0, ariaLabel: "Step" });
   #position = el("span.position");
   #legend = el(".legend");
+  #rings = el(
+    ".legend.rings",
+    {},
+    ...Object.entries(COLOURS).map(([meaning, colour]) =>
+      el("span", {}, el("i.mark", { style: `border:3px solid ${colour}` }), meaning),
+    ),
+  );
   #trees = [0, 1, 2].map((which) => new TreeView((id) => this.#select(which, id)));
   #captions = [el(".told"), el(".told")];
   /** @type {(number | null)[]} */
@@ -81,7 +98,12 @@ class Comparison {
     /** @type {(ariaLabel: string, sign: string, by: number) => HTMLElement} */
     const stepper = (ariaLabel, sign, by) =>
       el("button.outline", { ariaLabel, onclick: seeking(() => +this.#scrubber.value + by) }, sign);
-    const first = { onclick: seeking(() => parting ?? 0), disabled: parting === null };
+    const toFirst = () => {
+      this.#selectDifference(parting ?? 0);
+      seeking(() => parting ?? 0)();
+    };
+    if (parting !== null) this.#selectDifference(parting);
+    const first = { onclick: toFirst, disabled: parting === null };
     const fork = el("i.fork", { style: `--at:${(parting ?? 0) / (this.#scrubber.max || 1)}` });
     this.element = el(
       ".player.comparison",
@@ -94,6 +116,7 @@ class Comparison {
         el("button.outline", first, parting === null ? "No difference" : "First difference"),
         el(".scrubber", {}, this.#scrubber, parting !== null && fork),
         this.#position,
+        this.#rings,
       ),
       ...this.#panels,
       ...this.#captions.map((caption) => el("section.panel.story", {}, caption)),
@@ -110,6 +133,39 @@ class Comparison {
     const ids = shared === null ? [] : pairs[shared].ids;
     this.#selected = [ids[0] ?? null, ids[1] ?? null, shared];
     this.draw();
+  }
+
+  /**
+   * How a node of one run differs from its twin in the other, as they now stand.
+   * @param {number} which
+   * @param {number} id
+   */
+  #difference(which, id) {
+    const { ids } = this.#pairing.pairs[this.#pairing.merged[which][id]] ?? { ids: [] };
+    const [a, b] = this.#sides.map(({ timeline }, side) => timeline.nodes[ids[side] ?? -1]);
+    return a || b ? differenceOf(a, b) : null;
+  }
+
+  /**
+   * On each side, a node that differs; or else the one that its step is about.
+   * @param {number} position
+   */
+  #selectDifference(position) {
+    for (const side of this.#sides) side.seek(position);
+    const differing = this.#sides.map(
+      ({ timeline }, which) =>
+        timeline.step.change.patches?.find(({ id }) => this.#difference(which, id))?.id,
+    );
+    const { pairs, merged } = this.#pairing;
+    const shared = differing.map((id, which) => merged[which][id ?? -1]);
+    const pair = pairs[shared[0] ?? shared[1] ?? -1];
+    const [a, b] = this.#sides.map(
+      ({ timeline }, which) =>
+        timeline.nodes[pair?.ids[which] ?? -1]?.id ??
+        differing[which] ??
+        (pair ? null : (timeline.focus[0]?.id ?? null)),
+    );
+    this.#selected = [a, b, merged[0][a ?? -1] ?? merged[1][b ?? -1] ?? null];
   }
 
   draw() {
@@ -130,7 +186,15 @@ class Comparison {
       panel.hidden = this.merge !== (which === 2);
     });
     if (this.merge) this.#trees[2].update(this.#merged(scenes, position));
-    else for (const which of [0, 1]) this.#trees[which].update(scenes[which]);
+    this.#rings.hidden = this.merge;
+    for (const which of this.merge ? [] : [0, 1]) {
+      const ring = (/** @type {TreeNode} */ { id }) => {
+        const difference = this.#difference(which, id);
+        return difference ? COLOURS[difference] : undefined;
+      };
+      const interest = (/** @type {TreeNode} */ node) => Number(Boolean(ring(node)));
+      this.#trees[which].update({ ...scenes[which], ring, interest });
+    }
   }
 
   /**
@@ -142,6 +206,7 @@ class Comparison {
     const name = [display.method_title, run.name, run.id.slice(0, 4)].filter(Boolean).join(" · ");
     const node =
       selected && `“${label(selected, display)}”: ${selected.status}, ${valueText(selected)}`;
+    const difference = selected && this.#difference(which, selected.id);
     fill(
       this.#captions[which],
       el(
@@ -158,7 +223,7 @@ class Comparison {
         el("span.chip.phase", {}, over ? "ended" : timeline.step.change.phase),
       ),
       el("p", {}, timeline.step.why.sentence),
-      node && el("p.muted", {}, node),
+      node && el("p.muted", {}, node, difference && ` · ${difference}`),
     );
   }
 
@@ -175,13 +240,7 @@ class Comparison {
       .filter((pair) => pair.position <= position)
       .map(({ parent, ids }, id) => {
         const [a, b] = scenes.map(({ timeline }, which) => timeline.nodes[ids[which] ?? -1]);
-        kinds[id] = !b
-          ? "only in A"
-          : !a
-            ? "only in B"
-            : a.status !== b.status || !Object.is(a.value, b.value)
-              ? "another value or fate"
-              : null;
+        kinds[id] = differenceOf(a, b);
         return { ...(!a || (b && a.status === "pruned") ? b : a), id, parent };
       });
     const focus = scenes.flatMap(({ timeline }, which) =>

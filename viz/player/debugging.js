@@ -41,6 +41,16 @@ export class Fetched {
   }
 }
 
+/**
+ * @param {TruthMarks} marks
+ * @param {number} node
+ * @param {number} step
+ */
+export function markAt({ truth, early_truth }, node, step) {
+  const early = early_truth[node];
+  return early && step < early.until ? early.mark : (truth[node] ?? null);
+}
+
 export class TruthOverlay {
   on = false;
   /** The nodes that the user has marked as good, and a known solution. */
@@ -63,10 +73,10 @@ export class TruthOverlay {
   }
 
   /**
-   * By node; null while the overlay is off or loading.
+   * Null while the overlay is off or loading.
    * @param {Scene["source"]} source
    * @param {number} head
-   * @returns {(string | null)[] | null}
+   * @returns {TruthMarks | null}
    */
   marks(source, head) {
     this.button.ariaPressed = String(this.on);

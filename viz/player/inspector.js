@@ -12,6 +12,7 @@ const [PROMPTS, CODE, BELIEF] = [1, 3, 4];
 export class Inspector {
   element;
   #tabs;
+  #calls;
   #current = 0;
   /** @type {Scene | null} */
   #scene = null;
@@ -21,9 +22,10 @@ export class Inspector {
    * @param {(call?: Call) => void} onBranch
    */
   constructor(onSelect, onBranch) {
+    this.#calls = new CallsTab(onBranch);
     const views = {
       Node: new NodeTab(onSelect),
-      Prompts: new CallsTab(onBranch),
+      Prompts: this.#calls,
       Frontier: new FrontierTab(onSelect),
       Code: new CodeTab(),
       Belief: new BeliefTab((node) => {
@@ -52,6 +54,15 @@ export class Inspector {
       ...this.#tabs.map(({ view }) => view.element),
     );
     this.show(0);
+  }
+
+  /**
+   * @param {Scene["source"]} source the run that is being opened
+   * @param {Sought} sought
+   */
+  reveal(source, sought) {
+    this.#calls.sought = { ...sought, source };
+    this.show(sought.call === null ? 0 : PROMPTS);
   }
 
   /** @param {number} index */

@@ -32,15 +32,19 @@ export function nodeMark({ key, node, stub }, scene, { radius, mostVisits }) {
   const { theme } = scene;
   if (stub) return { id: key, shape: "dot", size: 0.01, borderWidth: 0, color: theme.line };
   const unparsed = node.unparsed && node.value === null;
+  const ring = scene.ring?.(node);
   const shape = unparsed ? "triangle" : (SHAPES[node.status] ?? "dot");
   const size = mostVisits ? radius * (0.6 + 1.2 * Math.sqrt(node.visits / mostVisits)) : radius;
   return {
     id: key,
     shape,
     size: Math.round(size * (shape === "star" ? 1.6 : shape === "square" ? 0.8 : 1) * 2) / 2,
-    borderWidth: unparsed ? 1.8 : 1,
-    opacity: isFaded(node) ? (scene.paint ? 0.6 : 0.3) : 1,
-    color: { background: fillOf(node, scene), border: unparsed ? theme.ink : theme.muted },
+    borderWidth: ring ? 4 : unparsed ? 1.8 : 1,
+    opacity: isFaded(node) ? (scene.paint || ring ? 0.6 : 0.3) : 1,
+    color: {
+      background: fillOf(node, scene),
+      border: ring ?? (unparsed ? theme.ink : theme.muted),
+    },
   };
 }
 

@@ -41,7 +41,7 @@ export class NodeTab {
   update(scene) {
     const { timeline, display, selected, source } = scene;
     const node = selected ?? timeline.focus[0] ?? timeline.nodes[0];
-    const mark = scene.marks?.[node.id];
+    const mark = scene.markOf?.(node);
     fill(
       this.#title,
       el("strong", {}, label(node, display)),

@@ -1,7 +1,7 @@
 // The player: it owns the cursor and the selection, and keeps its views in step with them.
 
 import { BeliefBoard } from "./belief_board.js";
-import { Breakpoints, MARK_COLOURS, TruthOverlay } from "./debugging.js";
+import { Breakpoints, MARK_COLOURS, markAt, TruthOverlay } from "./debugging.js";
 import { changeDetector, el, iconButton, keepFocus, keyIsTaken, remembered } from "./dom.js";
 import { Flags } from "./flags.js";
 import { Header } from "./header.js";
@@ -117,9 +117,9 @@ export class Player {
 
   /**
    * @param {Scene["source"]} source
-   * @param {{ step: number | null, node: number | null, play: boolean, tab?: number }} start
+   * @param {{ step: number | null, node: number | null, play: boolean, reveal?: Sought | null }} start
    */
-  async open(source, { step, node, play, tab }) {
+  async open(source, { step, node, play, reveal }) {
     const ticket = ++this.#openings;
     const playback = new Playback(source, () => this.redraw());
     const speed = Number(remembered("speed"));
@@ -136,9 +136,9 @@ export class Player {
       this.opened = { playback, source, ...setting };
       playback.readOnly = setting.read_only;
       this.selected = node;
-      if (!related) this.#fit();
+      if (!related || reveal) this.#fit();
       this.#body.hidden = false;
-      if (tab) this.#inspector.show(tab);
+      if (reveal) this.#inspector.reveal(source, reveal);
       if (play) playback.play();
       // The user may have moved on to a field while the run was loading.
       if (!document.activeElement?.closest("input, textarea, [role=dialog], [role=listbox]"))
@@ -229,10 +229,12 @@ export class Player {
     const selected = timeline.nodes[this.selected ?? -1] ?? null;
     const rank = ranking(timeline.nodes, display.lower_is_better);
     /** @type {Scene} */
-    const scene = { timeline, source, display, board, run, selected, rank, theme, marks };
+    const scene = { timeline, source, display, board, run, selected, rank, theme };
     if (marks) {
-      scene.paint = ({ id }) => MARK_COLOURS[marks[id] ?? ""] ?? theme.paper;
-      scene.interest = ({ id }) => Number(marks[id] === "optimal");
+      const markOf = (/** @type {TreeNode} */ { id }) => markAt(marks, id, timeline.cursor);
+      scene.markOf = markOf;
+      scene.paint = (node) => MARK_COLOURS[markOf(node) ?? ""] ?? theme.paper;
+      scene.interest = (node) => Number(markOf(node) === "optimal");
     }
     const hasVisits = display.round_phase === "backup";
     const acts = timeline.made.size > 0;
@@ -251,7 +253,9 @@ export class Player {
     if (!this.opened || this.opened.display.fixed) return;
     const { playback } = this.opened;
     playback.pause();
-    const node = playback.timeline.nodes[this.selected ?? -1]?.id ?? null;
+    const { nodes, focus } = playback.timeline;
+    // The one that the inspector shows.
+    const node = (nodes[this.selected ?? -1] ?? focus[0] ?? nodes[0]).id;
     this.#listener.branch({
       step: playback.timeline.cursor,
       node,

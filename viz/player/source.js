@@ -75,10 +75,10 @@ export class Source {
 
   /**
    * @param {{ good: string, solution: string }} word
-   * @returns {Promise<(string | null)[]>}
+   * @returns {Promise<TruthMarks>}
    */
   truth(word) {
-    return this.#fetch("/truth", {}, word);
+    return this.#fetch("/truth", {}, { ...word, early: true });
   }
 
   /**

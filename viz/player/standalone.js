@@ -12,7 +12,8 @@ import { resumePresenting } from "./presenter.js";
  * @property {boolean} is_branch
  * @property {Step[]} steps
  * @property {Call[]} calls
- * @property {(string | null)[]} truth
+ * @property {TruthMarks["truth"]} truth
+ * @property {TruthMarks["early_truth"]} early_truth
  * @property {Flag[]} deviations
  * @property {Survey} beliefs
  */
@@ -37,7 +38,7 @@ function sourceOf(run, drawings) {
           (step ?? call.step) === call.step && (node === undefined || call.node === `${node}`),
       ),
     drawing: async (state) => (Object.hasOwn(drawings, state) ? drawings[state] : null),
-    truth: async () => run.truth,
+    truth: async () => ({ truth: run.truth, early_truth: run.early_truth }),
     deviations: async () => run.deviations,
     beliefs: async () => run.beliefs,
     whys: refuse,

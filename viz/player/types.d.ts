@@ -244,12 +244,27 @@ interface Scene {
   /** 0 for the worst value in the tree, 1 for the best; null for none. */
   rank: (node: TreeNode) => number | null;
   theme: import("./theme.js").Theme;
-  /** Each node's truth, while the overlay is on. */
-  marks?: (string | null)[] | null;
+  /** A node's truth at the cursor, while the overlay is on. */
+  markOf?: (node: TreeNode) => string | null;
   /** A colour that takes the place of the value's. */
   paint?: (node: TreeNode) => string;
+  /** The colour of a ring round the node, if it is to have one. */
+  ring?: (node: TreeNode) => string | undefined;
   /** Which nodes to show first where not all fit, if not the best valued. */
   interest?: (node: TreeNode) => number;
+}
+
+/** Each node's mark at the end, and the mark that some have until their wrong state arrives. */
+interface TruthMarks {
+  truth: (string | null)[];
+  early_truth: Record<number, { until: number; mark: string | null }>;
+}
+
+/** What to bring into view: a call, if not the node, and a text in it. */
+interface Sought {
+  call: string | null;
+  in: "state" | "prompt" | "reply";
+  text?: string;
 }
 
 type Hit = [step: number, node: number | null, reason: string];
