@@ -12,7 +12,8 @@ from searchlens.location import close_databases
 ALL = [
     *(searching.recording, searching.blind_search, searching.mcts, searching.concurrency),
     *(browsing.long_runs, browsing.live_steps, searching.branching, searching.help_text),
-    *(browsing.start_up, searching.scaling, searching.prompts, teaching.classroom),
+    *(browsing.start_up, searching.scaling, searching.prompts, searching.deleting),
+    teaching.classroom,
 ]
 
 

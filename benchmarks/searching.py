@@ -1,5 +1,6 @@
 """The engine and the database, with no browser."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -177,3 +178,24 @@ def help_text(folder: Path) -> Iterator[Result]:
     yield Result(
         "`searchlens --help`", "0.3 s", f"{ours:.2f} s", f"Python alone: {peer:.2f} s", ours <= 0.3
     )
+
+
+def deleting(folder: Path) -> Iterator[Result]:
+    def measure(runs: int, at_once: bool) -> tuple[float, float]:
+        """The seconds that it takes, and the share of the file that is left."""
+        shutil.copy(filled[runs], db := folder / f"{next(_files)}.db")
+        full, stored, began = size_of(db), searchlens.runs(db=db), time.perf_counter()
+        for some in [stored] if at_once else stored:
+            searchlens.delete(some)
+        return time.perf_counter() - began, size_of(db) / full
+
+    filled = {runs: fresh(folder) for runs in (200, 2000)}
+    for runs, db in filled.items():
+        for seed, text in enumerate(searchlens.generate("game24", runs)):
+            searchlens.run("game24", text, method="react", seed=seed, db=db)
+    close_databases()
+    for how, at_once in (("at once", True), ("one by one", False)):
+        (few, _), (many, left) = (measure(runs, at_once) for runs in filled)
+        told = f"{many:.1f} s, {many / few:.1f}x; {left:.0%} of the file is left"
+        peer = f"200 runs: {few:.2f} s"
+        yield Result(f"Delete 2,000 runs {how}", "at most 12x", told, peer, many <= 12 * few)

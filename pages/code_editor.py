@@ -22,7 +22,7 @@ def code_box(key: str, original: str, tall: bool) -> str:
     refuse_if_shared("Editing code")
     box = f"code/{key}"
     with st.container(key="editor"), st.container(key="tall" if tall else None):
-        text = st.text_area(
+        text: str = st.text_area(
             "Code",
             recall(box, original),
             key=box,

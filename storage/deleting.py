@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import Connection, delete, exists, select
 
@@ -56,7 +57,8 @@ def delete_runs(database: Database, ids: Collection[str]) -> None:
     """All or none. A run that has branches is only hidden, until the last of them is deleted."""
     if not ids:
         return
-    blank = {"deleted": True, "trashed_at": None, "name": "", "notes": "", "bookmarks": []}
+    blank: dict[str, Any] = {"deleted": True, "trashed_at": None}
+    blank |= {"name": "", "notes": "", "bookmarks": []}
     with _while_idle(database, ids) as connection:
         for run_id in ids:
             set_fields(connection, run_id, blank)
