@@ -86,37 +86,41 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
     face = `${isSelected || lit.has(node.id) ? 650 : 450} ${size}px ${font}`;
     const valueWidth = value ? 7 + widthOf(pen, value) : 0;
     const toEdge = right - at.x - radius - valueWidth - 12;
-    const name = shortened(pen, whole, item.children.length ? Infinity : Math.max(toEdge, 60));
-    const nameWidth = widthOf(pen, name);
-    const width = nameWidth + valueWidth;
     const gap = radius + (isSelected ? 7 : 4);
-    const beside = { left: at.x + gap + 1, top: at.y - HEIGHT / 2 };
-    const centred = Math.max(4, Math.min(at.x - width / 2, right - width - 4));
-    const above = { left: centred, top: at.y - gap - HEIGHT + 2 };
-    const before = { left: at.x - gap - width, top: at.y - HEIGHT / 2 };
-    const under = { left: centred, top: at.y + gap - 1 };
     const parentAt = item.parent && places.get(item.parent);
+    const isLit = isSelected || lit.has(node.id);
+    /** @type {(name: string) => Record<string, Spot & { name: string }>} */
+    const around = (name) => {
+      const width = widthOf(pen, name) + valueWidth;
+      const box = { item, name, width, height: HEIGHT };
+      const centred = Math.max(4, Math.min(at.x - width / 2, right - width - 4));
+      return {
+        beside: { ...box, left: at.x + gap + 1, top: at.y - HEIGHT / 2 },
+        before: { ...box, left: at.x - gap - width, top: at.y - HEIGHT / 2 },
+        above: { ...box, left: centred, top: at.y - gap - HEIGHT + 2 },
+        under: { ...box, left: centred, top: at.y + gap - 1 },
+      };
+    };
+    const { above, under } = around(shortened(pen, whole, Infinity));
     // Between close columns only the lit path is labelled, or labels would bury the tree.
-    const crowded = item.children.length && parentAt && at.x - parentAt.x < width * 0.8;
-    if (crowded && !isSelected && !lit.has(node.id)) continue;
+    const crowded = item.children.length && parentAt && at.x - parentAt.x < above.width * 0.8;
+    if (crowded && !isLit) continue;
     const offTheEdge = parentAt && parentAt.y < at.y - 1 ? [under, above] : [above, under];
-    const options = (item.children.length ? offTheEdge : [beside, before]).map((corner) => ({
-      item,
-      ...corner,
-      width,
-      height: HEIGHT,
-    }));
+    const { beside, before } = around(shortened(pen, whole, Math.max(toEdge, 60)));
+    // A lit leaf is often the answer, so it moves off the side sooner than lose its end.
+    const uncut = isLit && beside.name !== above.name ? offTheEdge : [];
+    const options = item.children.length ? offTheEdge : [...uncut, beside, before];
     const free = options.find(
       (option) => isInView(option) && !spots.some((s) => s.item !== item && overlap(s, option)),
     );
-    const spot = free ?? (isSelected ? options[0] : null);
+    const spot = free ?? (isSelected ? (item.children.length ? offTheEdge[0] : beside) : null);
     if (!spot) continue;
     spots.push(spot);
     pen.globalAlpha = isFaded(node) && !isSelected ? 0.5 : 1;
     pen.font = face;
-    write(pen, name, spot.left, spot.top, theme.ink, theme.paper);
+    write(pen, spot.name, spot.left, spot.top, theme.ink, theme.paper);
     pen.font = `400 ${size - 1}px ${font}`;
-    write(pen, value, spot.left + nameWidth + 7, spot.top, theme.accent, theme.paper);
+    write(pen, value, spot.left + spot.width - valueWidth + 7, spot.top, theme.accent, theme.paper);
     pen.globalAlpha = 1;
   }
   return spots;
