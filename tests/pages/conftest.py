@@ -43,12 +43,12 @@ class App:
         self.status = page.locator(".sl-status")
         self.dialog = page.get_by_role("dialog", name="Branch")
 
-    def start(self):
+    def start(self, *wrapper):
         # CI points this at the command that the wheel installs.
         command = (
             [os.environ["SEARCHLENS_COMMAND"]] if "SEARCHLENS_COMMAND" in os.environ else COMMAND
         )
-        words = [*command, "--no-browser", "--port", "0"]
+        words = [*wrapper, *command, "--no-browser", "--port", "0"]
         self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=self.folder)
         self.url = self.process.stdout.readline().split()[3]
 

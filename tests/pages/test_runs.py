@@ -2,8 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 import searchlens
-from searchlens.location import open_database
+from searchlens.location import close_databases, open_database
 from storage.deleting import trashed_runs
+from tests.storage.test_read_only import without_privileges
 from tests.support import wait_until
 
 pytestmark = pytest.mark.browser
@@ -63,12 +64,15 @@ def test_the_clicked_run_is_named_deleted_and_brought_back(app):
     newer = searchlens.run("game24", method="io").id
     app.press("Save")
     expect(page.get_by_text("4 of 4 runs")).to_be_visible()
+    app.settle()
     app.press("Delete…")
     expect(page.locator(".named-runs")).to_have_text(f"{second} B · io · game24 · 2 5 7 9")
     app.press("Delete this run")
     expect(page.get_by_role("alert")).to_contain_text(f"Moved to the trash: run {second}")
     assert left() == [first, third, newer]
     app.press("Undo")
+    expect(page.get_by_role("alert")).to_contain_text(f"Restored run {second}")
+    app.settle()
     expect(page.get_by_label("Name", exact=True)).to_have_value("B")
     assert left() == [first, second, third, newer]
 
@@ -96,3 +100,17 @@ def test_delete_all_takes_only_what_matches_and_the_trash_outlasts_a_reload(app)
     app.press("Delete 1 run for good")
     expect(page.get_by_text("2 of 2 runs.")).to_be_visible()
     assert left() == [other, last] and trashed_runs(open_database()) == []
+
+
+def test_a_read_only_database_is_browsed_and_refuses_a_new_run(app, db):
+    page, run = app.page, searchlens.run("game24", "2 5 7 9", method="tot-bfs")
+    app.stop()
+    close_databases()
+    db.chmod(0o444)
+    app.start(*without_privileges())
+    page.goto(f"{app.url}/runs")
+    expect(page.get_by_text("The database is read-only.")).to_be_visible()
+    app.press("Open")
+    expect(app.position).to_contain_text(f"of {run.summary()['steps']}")
+    app.press("Run")
+    expect(page.get_by_role("alert")).to_contain_text("Copy it to a folder of your own")
