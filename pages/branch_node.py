@@ -60,8 +60,12 @@ def node_form(run: RunInfo, at: int, request: dict[str, Any]) -> Edits:
     better = "Lower" if run.display.lower_is_better else "Higher"
     better = "From 0 to 1; higher" if run.display.evolution else better
     was = tree[node]["value"] if node in tree else None
-    key = f"branch/{run.id}/value/{node}"
-    value = st.text_input("New value", "" if was is None else f"{was:g}", key=key, width=180)
+    # What was typed stays when the step changes. An untouched field follows the step.
+    shown, typed = "" if was is None else f"{was:g}", request.setdefault("typed", {})
+    key = f"branch/{run.id}/value/{node}/{shown}"
+    value = st.text_input("New value", typed.get(node, shown), key=key, width=180) or ""
+    if value != shown or node in typed:
+        typed[node] = value
     st.caption(f"{better} is better. The node keeps this value for the rest of the branch.")
     return Edits(values={node: value})
 

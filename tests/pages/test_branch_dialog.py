@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import searchlens
-from tests.support import steps_of
+from tests.support import steps_of, tree_of
 
 pytestmark = pytest.mark.browser
 
@@ -24,6 +24,12 @@ def test_the_dialog_changes_what_it_shows_and_says_when_that_cannot_work(app):
     app.fill("The same through step", str(run.summary()["steps"]))
     expect(alert).to_contain_text("comes too late")
     expect(node).to_have_value(re.compile(f"node {shown},"))
+    value = app.dialog.get_by_label("New value", exact=True)
+    expect(value).to_have_value(f"{tree_of(run)[str(shown)]['value']:g}")
+    app.fill("New value", "3.5")
+    app.fill("The same through step", "0")
+    expect(alert).to_contain_text("does not exist yet")
+    expect(value).to_have_value("3.5")
     app.fill("The same through step", "7")
     expect(alert).to_contain_text(f"already chosen or pruned node {shown}")
 
