@@ -146,3 +146,14 @@ def test_a_right_move_is_impossible_only_once_its_wrong_outcome_has_arrived(app,
     app.button("Step back").click()
     expect(page.locator(".sl-node-title")).to_contain_text(f"node {node} ")
     expect(page.locator(".sl-truth-chip")).to_have_text("optimal")
+
+
+def test_compare_marks_a_move_that_was_given_another_outcome(app):
+    run = searchlens.run("game24", method="rap", model="sim:0.6", seed=1)
+    found = searchlens.why(run)
+    app.open(f"debugger?run={run.id}&view=compare&with={found['fix_run']}")
+    states = [tree_of(side)[found["node"]]["state"] for side in searchlens.runs()]
+    assert len(set(states)) == 2
+    marked = app.page.locator(".sl-told .sl-muted")
+    expect(marked).to_contain_text(states)
+    expect(marked).to_contain_text(["another state"] * 2)

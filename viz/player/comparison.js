@@ -12,7 +12,7 @@ import { TreeView } from "./tree.js";
 const COLOURS = {
   "only in A": "#0072b2",
   "only in B": "#e69f00",
-  "value or status differs": "#cc79a7",
+  "another state, value or status": "#cc79a7",
 };
 
 /**
@@ -54,7 +54,8 @@ function pairNodes(sides) {
  */
 function differenceOf(a, b) {
   if (!a || !b) return a ? "only in A" : "only in B";
-  return a.status !== b.status || !Object.is(a.value, b.value) ? "value or status differs" : null;
+  const same = a.state === b.state && a.status === b.status && Object.is(a.value, b.value);
+  return same ? null : "another state, value or status";
 }
 
 class Comparison {
