@@ -58,7 +58,7 @@ def _choose(sweeps: dict[str, SweepInfo], shown: SweepInfo | None) -> None:
     st.selectbox(
         "On screen",
         sweeps,
-        None,
+        0 if shown else None,
         format_func=lambda id: f"{sweeps[id].name} · {id[:4]}",
         key="sweep",
         on_change=lambda: EXPERIMENTS.go(sweep=st.session_state["sweep"] or ""),

@@ -245,3 +245,8 @@ def test_intervals_and_the_pareto_front():
 def test_a_faulty_file_is_explained_and_nothing_runs(cli, file, extra, said):
     status, result = cli("sweep", file(SMALL + extra), "--workers", 1)
     assert status == 2 and said in result["error"] and not searchlens.runs()
+
+
+def test_an_empty_list_is_named(file):
+    with pytest.raises(searchlens.BadInput, match="list of methods is empty"):
+        searchlens.sweep(file('tasks = "game24"\nmethods = []\nmodels = "sim"'))
