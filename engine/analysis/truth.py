@@ -125,7 +125,7 @@ class GroundTruth(Truth):
         if self.has_rules and str(recorded["action"]).startswith(ANSWER):
             return Fact(OPTIMAL, 0) if recorded["status"] == "goal" else Fact(DEAD_END)
         if above.state is None:
-            return Fact(above.mark)
+            return self._right_by_luck(recorded) or Fact(above.mark)
         move = self._move_of(recorded, above.state)
         if not self.has_rules:
             return self._by_its_word(recorded, above, move)
@@ -135,6 +135,12 @@ class GroundTruth(Truth):
             # An agent that keeps beliefs also makes nodes of checks that it only thinks about.
             return Fact(None if self.story.display.beliefs else IMPOSSIBLE)
         return self._valued(move.state, above.spent + move.cost)
+
+    def _right_by_luck(self, recorded: dict[str, Any]) -> Fact | None:
+        """Without rules only the answer is judged, and two wrong steps can cancel out."""
+        state = None if self.has_rules else self.task.read_state(recorded["state"] or "")
+        is_right = state is not None and self.task.is_goal(state) and self._to_go(state) == 0
+        return Fact(SOLVABLE, 0, state) if is_right else None
 
     def _move_of(self, recorded: dict[str, Any], before: Any) -> Move | None:
         if self.story.display.origin:

@@ -83,8 +83,8 @@ def _changes_the_choice(
 
 def _when_to_force(story: Story, node: int, found: Finding) -> int:
     """Just before the wrong choice; or at once, where the node was simply never taken."""
-    never_taken = found.cause in (causes.BUDGET, causes.ANSWER) and story.enters_states_once
-    if never_taken or story.writes_whole_plans:
+    stopped_early = found.cause == causes.ANSWER and story.enters_states_once
+    if found.cause == causes.BUDGET or stopped_early or story.writes_whole_plans:
         return story.born(node)
     return max((found.step or 0) - 1, story.born(node))
 

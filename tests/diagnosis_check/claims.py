@@ -302,9 +302,10 @@ def outcome_dropped(run, found, action, node):
 
 @claim(r"The search ended on a path that exists only that way\.")
 def ended_on_it(run, found):
-    require(
-        int(found["node"]) in run.path(given(run)) and not run.arrival(given(run)), "it did not"
-    )
+    node = int(found["node"])
+    invented = run.nodes[node].get("imagined") and run.distance(node) == math.inf
+    unreal = not run.arrival(given(run)) or (invented and not run.world.has_rules)
+    require(node in run.path(given(run)) and unreal, "it did not")
 
 
 @claim(rf"The real way to that state, from {N}, was dropped as a repeat\.")
