@@ -12,7 +12,7 @@ def diagnose_attempts(
 ) -> Finding | None:
     truth, story, blame = nodes.truth, nodes.story, ranking.blame
     ends = [id for id in story.tree if id and not story.children(id)]
-    right = [id for id in ends if id in nodes.good and not truth.fact(id).to_go]
+    right = [id for id in ends if id in nodes.good and truth.is_goal(id)]
     if right and (yours := nodes.pruned_by_you(right[0])):
         said = f"You pruned {blame.name(right[0])}, and with it a way to the goal."
         return Finding(causes.SEARCH, said, yours, right[0], force=right[0])
@@ -32,7 +32,7 @@ def _first_fault(nodes: GoodNodes, ranking: RankingErrors, end: int) -> Finding 
     truth, story, blame = nodes.truth, nodes.story, ranking.blame
     for node in story.path(end)[1:]:
         parent, fact = story.tree[node]["parent"], truth.fact(node)
-        if not truth.fact(parent).to_go:
+        if truth.is_goal(parent):
             said = f"The attempt reaches the goal at {blame.name(parent)}, but goes on."
             return Finding(causes.POLICY, said, story.born(node), node, blame.writer(end))
         if fact.mark in (IMPOSSIBLE, DEAD_END):

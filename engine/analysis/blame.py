@@ -24,10 +24,10 @@ class Blame:
 
     def how_near(self, node: int, verb: str = "was") -> str:
         to_go = self.truth.fact(node).to_go
-        if not self.truth.knows_distances and to_go:
-            return f"{self.name(node)} {verb} good"
-        near = f"good, and {number(to_go)} from the goal" if to_go else "a true goal"
-        return f"{self.name(node)} {verb} {near}"
+        if self.truth.is_goal(node):
+            return f"{self.name(node)} {verb} a true goal"
+        near = f", and {number(to_go)} from the goal" if self.truth.knows_distances else ""
+        return f"{self.name(node)} {verb} good{near}"
 
     def would_do(self, node: int, good: list[Move]) -> str:
         hidden = " The model could not see where the thing was." * self.truth.is_hidden_at(node)
@@ -38,7 +38,7 @@ class Blame:
 
     def expansion(self, node: int, missed: list[Move]) -> Finding:
         story, steps = self.story, self.story.expansions(node)
-        if self.truth.fact(node).to_go == 0:
+        if self.truth.is_goal(node):
             written = "".join(f", as {self.name(child)}" for child in story.children(node)[:1])
             said = f"The moves to {self.name(node)} reach the goal, but the answer was written up"
             return Finding(causes.ANSWER, f"{said} wrongly{written}.", max(steps, default=0), node)
@@ -54,9 +54,9 @@ class Blame:
         if not steps:
             said = f"The cause is unknown: {self.name(node)} was good, and was never expanded."
             return Finding(None, said, node=node)
-        if not calls and (written := self._children(node)[-1:]):
+        if not calls and (latest := self._children(node)[-1:]):
             # It is in the middle of a plan that one reply wrote.
-            calls = story.calls_in(story.born(written[0]), "policy")[:1]
+            calls = story.calls_in(story.born(latest[0]), "policy")[:1]
         if not calls and not story.display.origin:
             return self._not_listed(node, steps[-1], missed)
         return self._omission(node, steps[-1], calls, missed, self._children(node))
@@ -140,8 +140,8 @@ class Blame:
         if not children and not calls:
             said = f"The cause is unknown: the log does not show what was proposed from {name}."
             return Finding(None, said, node=node)
-        given = dict.fromkeys(self.tree[id]["action"] or "" for id in children)
-        gave = f"only “{clipped(*given, 60)}”" if len(given) == 1 else count(len(given), "other")
+        given = list({self.tree[id]["action"] or "" for id in children})
+        gave = f"only “{clipped(given[0], 60)}”" if len(given) == 1 else count(len(given), "other")
         if not children:
             gave = "only moves that were illegal or repeats"
         if calls and not children and set(map(self.story.reading, calls)) <= {"", "no move"}:

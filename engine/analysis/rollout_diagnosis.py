@@ -21,10 +21,10 @@ def rollout_fault(blame: Blame, node: int, before: int) -> Finding | None:
     path = story.path(ends[0]) if ends else []
     if node not in path:
         return None
-    for here, taken in pairwise([*path[path.index(node) :], None]):
-        if taken is None or not _is_on_course(blame, taken):
+    for here, taken in pairwise(path[path.index(node) :]):
+        if not _is_on_course(blame, taken):
             return _wrong_turn(blame, here, taken, backups[-1])
-    return None
+    return _wrong_turn(blame, path[-1], None, backups[-1])
 
 
 def _is_on_course(blame: Blame, node: int) -> bool:

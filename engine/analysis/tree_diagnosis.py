@@ -138,7 +138,7 @@ class TreeDiagnosis:
         believed = any(self.tree[id]["imagined"] for id in story.path(claim))
         if self.truth.fact(claim).mark == IMPOSSIBLE and (believed or story.display.origin):
             return self.blame.false_claim(claim)
-        if self.truth.fact(best).to_go:
+        if not self.truth.is_goal(best):
             # An unchecked answer that leads its level ends a beam.
             if story.display.round_name != "level" or story.born(best) != story.born(claim):
                 return None
@@ -202,7 +202,7 @@ class TreeDiagnosis:
         if story.display.origin:
             return Finding(None, f"The cause is unknown: the log ends, while {near}.", node=best)
         if self.used_all_rounds or "iteration" in self.message or "budget" in self.message:
-            if not self.truth.fact(best).to_go:
+            if self.truth.is_goal(best):
                 said = f"The goal {self.name(best)} was generated but never selected."
                 return Finding(causes.BUDGET, said, self.last, best, force=best)
             said = f"The search ran out of turns, while {near}."

@@ -62,6 +62,9 @@ class Truth:
         fits = self.story.tree[node]["depth"] + fact.to_go <= self.limit + TOLERANCE
         return fact.mark in (OPTIMAL, SOLVABLE) and fits
 
+    def is_goal(self, node: int) -> bool:
+        return self.fact(node).to_go == 0
+
     def onward(self, node: int) -> list[Move]:
         """The moves from a good node that can reach the goal in time; the best first."""
         return []
@@ -189,6 +192,11 @@ class GroundTruth(Truth):
         ahead = ((self._to_go(move.state), move) for move in self.task.ideas(state))
         known = [(to_go, move) for to_go, move in ahead if to_go is not None]
         return sorted(known, key=lambda p: (p[0] + p[1].cost, not self.task.is_natural(p[1])))
+
+    def is_goal(self, node: int) -> bool:
+        """Where moves can be free, a node with no cost to go may still be short of the goal."""
+        state = self.fact(node).state
+        return super().is_goal(node) and (state is None or self.task.is_goal(state))
 
     def onward(self, node: int) -> list[Move]:
         here, room = self.fact(node), self.limit - self.story.tree[node]["depth"] - 1

@@ -17,7 +17,7 @@ CIRCUMSTANCE = re.compile(
     r"(?: (?:the|all|his|her|their|those|these|an?|first|last|next|day|week|month|year)){0,2}$"
     r"|\b(?:the|his|her|their|those|these)$"
 )
-REASON = re.compile(r"(?i)\. | [—–] |,? (?:because|since|which)\b")
+REASON = re.compile(r"(?i)\. | [—–] (?![\d$(])|,? (?:because|since|which)\b")
 ASIDE = re.compile(r"(?<=[\w%.]) \([^()]*\)(?=[.,]?$|[.,]? [A-Za-z]{2})")
 # "3, 5 or 7" at the end of a sentence is one answer, and none of its numbers is.
 LIST = re.compile(r"\d\S{0,40}(?:,| or| and|, or|, and) \$?-?\d\S{0,40}$")

@@ -1,6 +1,7 @@
 """Spells a sweep out: a spec for each run, under an id that follows from the spec."""
 
 import hashlib
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from engine.defaults.first_release import identity_of
-from engine.errors import BadInput, unknown
+from engine.errors import BadInput, Diverged, unknown
 from engine.execution import check_parts, load_task
 from engine.models.base import YOU
 from engine.settings import read_settings
@@ -18,6 +19,7 @@ from engine.strict_json import dumps
 from engine.tasks import find_task
 from engine.text import clipped, storable
 from searchlens.connection import with_limits
+from searchlens.reexecution import catch_up
 from searchlens.starting import make_spec, read_models, resolved
 from searchlens.sweeps.file import Budget, SweepFile, read_sweep
 from searchlens.sweeps.groups import Group, groups_of
@@ -149,15 +151,40 @@ def _identity(spec: Spec) -> str:
     return dumps(identity_of(msgspec.structs.replace(spec, fitted={})))
 
 
+def _id(identity: str, sizes: tuple[int, ...], attempt: int = 0) -> str:
+    return hashlib.sha256(f"sweep {attempt} {sizes} {identity}".encode()).hexdigest()[:8]
+
+
+def _unharmed_by_corrections(
+    database: Database, jobs: dict[str, Job], sizes: tuple[int, ...]
+) -> dict[str, str]:
+    """The runs from before a correction that still take the same steps, and need not be bought."""
+    earlier = {}
+    for identity, job in jobs.items():
+        if today := job.spec.defaults:
+            for known in range(today.corrections):
+                defaults = msgspec.structs.replace(today, corrections=known)
+                then = _identity(msgspec.structs.replace(job.spec, defaults=defaults))
+                earlier[_id(then, sizes)] = identity, then
+    found = {}
+    for run in runs_by_id(database, earlier).values():
+        identity, then = earlier[run.id]
+        if not run.deleted and _identity(run.spec) == then:
+            with suppress(Diverged):
+                catch_up(database, run, lambda: None).later_steps.close()
+                found[identity] = run.id
+    return found
+
+
 def _identified(database: Database, jobs: list[Job], limits: Limits) -> list[Job]:
     """Ids are short, so one may be another run's, or a deleted one's. Then the next is tried."""
     identities = {_identity(job.spec): job for job in jobs}
     sizes = limits.max_steps, limits.max_calls, limits.max_tokens
-    ids: dict[str, str] = {}
-    taken: set[str] = set()
+    ids = _unharmed_by_corrections(database, identities, sizes)
+    taken = set(ids.values())
     for attempt in count():
         tried = {
-            identity: hashlib.sha256(f"sweep {attempt} {sizes} {identity}".encode()).hexdigest()[:8]
+            identity: _id(identity, sizes, attempt)
             for identity in identities
             if identity not in ids
         }

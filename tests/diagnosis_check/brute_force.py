@@ -229,6 +229,9 @@ class Recorded:
     def distance(self, node):
         return self.world.distance(self.state(node)) if self.arrival(node) else math.inf
 
+    def wins(self, node):
+        return self.distance(node) == 0 and self.task.is_goal(self.state(node))
+
     def best_moves(self, node):
         moves, here = self.world.moves(self.state(node)), self.distance(node)
         return [m for m in moves if m.cost + self.world.distance(m.state) <= here + CLOSE]

@@ -249,17 +249,17 @@ def stated_by_policy(run, found):
 
 @claim(rf"The attempt stops at {N}, short of the goal\.")
 def stops_short(run, found, node):
-    require(node == given(run) and 0 < run.distance(node) < math.inf, "it does not")
+    require(node == given(run) and run.fits(node) and not run.wins(node), "it does not")
 
 
 @claim(rf"The attempt reaches the goal at {N}, but goes on\.")
 def goes_on(run, found, node):
-    require(node in run.path(given(run))[:-1] and run.distance(node) == 0, "it does not")
+    require(node in run.path(given(run))[:-1] and run.wins(node), "it does not")
 
 
 @claim(r"No attempt is right\. This is the one given\.")
 def none_right(run, found):
-    require(all(run.distance(id) for id in run.nodes if id not in run.children), "one is right")
+    require(not any(run.wins(id) for id in run.nodes if id not in run.children), "one is right")
     require(int(found["node"]) in run.path(given(run)), "another was given")
 
 
@@ -509,7 +509,7 @@ def rollout_passed_over(run, found, here, node, own, other, rival, flaw):
 
 @claim(rf"The answer that ends in {N} is right, and {N} was given instead\.")
 def right_answer(run, found, right, wrong):
-    require(run.distance(right) == 0 and wrong == given(run) and run.distance(wrong), "not so")
+    require(run.wins(right) and wrong == given(run) and not run.wins(wrong), "not so")
 
 
 @claim(rf"The path to {N} holds the answer, and the model did not give it\.")
@@ -521,6 +521,7 @@ def answer_not_given(run, found, node):
 @claim(rf"{NEAR}\.")
 def near(run, found, node, distance):
     require(run.is_good(node) and shows(distance or "0", run.distance(node)), "another distance")
+    require(run.wins(node) == (distance is None), "it is a goal only if it is said to be")
     last = len(run.steps) - 1 - (run.steps[-1]["phase"] == "finish")
     if "depth limit" not in found["explanation"]:
         require(run.at(node, "status", last, "open") in ("open", "answered", "goal"), "not in play")
@@ -540,7 +541,7 @@ def stopped_while(run, found, why, node, distance):
 
 @claim(rf"The goal {N} was generated but never selected\.")
 def goal_not_taken(run, found, node):
-    require(run.distance(node) == 0 and not run.taken(node), "it was selected")
+    require(run.wins(node) and not run.taken(node), "it was selected")
 
 
 @claim(r"It needs (\d+) moves?, and the depth limit is (\d+)\.")

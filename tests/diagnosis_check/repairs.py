@@ -31,7 +31,7 @@ def check_repair(run, found, tested, fixed):
         require(fixed.status == "budget", "a right translation must be solved")
     elif is_whole_attempt(run):
         ends = [id for id in fixed.nodes if id not in fixed.children]
-        require(any(fixed.distance(id) == 0 for id in ends), "still no attempt is right")
+        require(any(map(fixed.wins, ends)), "still no attempt is right")
     elif "stopped_while" in tested:
         answered = fixed.steps[-1]["phase"] == "finish" and fixed.steps[-1].get("focus")
         require(not answered or way_to(fixed, given(fixed)) != way_to(run, given(run)), "as before")

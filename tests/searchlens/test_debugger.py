@@ -100,7 +100,8 @@ def test_a_run_goes_out_as_a_posthoc_trace_and_comes_back(cli, tmp_path):
         assert cli("export", run.id, "-o", tmp_path / name)[0] == 0
         _, [back] = cli("import", tmp_path / name, *about)
         assert (back["nodes"], "prompts" in back["lacks"]) == (run.summary()["nodes"], True)
-        assert cli("why", back["id"])[1]["cause"] == "budget"
+        # The trace does not say why it stopped.
+        assert "the log ends, while “(1, 1)”" in cli("why", back["id"])[1]["explanation"]
         assert "cannot re-execute" in cli("verify", back["id"])[1]["error"]
 
 

@@ -35,6 +35,7 @@ def is_right(answer, text, **settings):
         ("Answer: 3, 6, $18", "18"),
         ("Answer: It takes 40 minutes to fill the 90 litre tub.", "40"),
         ("Answer: $21 — seven pens at $3", "21"),
+        ("Answer: 30 – 9 = 21", "21"),
         ("2 * 3 = 6\nAnswer: none of them", "none of them"),
         ("Answer: 35%", "35"),
         ("Answer: 12km", "12"),
