@@ -142,11 +142,12 @@ class Blame:
             return Finding(None, said, node=node)
         given = list({self.tree[id]["action"] or "" for id in children})
         gave = f"only “{clipped(given[0], 60)}”" if len(given) == 1 else count(len(given), "other")
+        gave = f"the search was left with {gave}"
         if not children:
-            gave = "only moves that were illegal or repeats"
+            gave = "it gave only moves that were illegal or repeats"
         if calls and not children and set(map(self.story.reading, calls)) <= {"", "no move"}:
-            gave = "a reply that names no move"
-        found.explanation = f"From {name}, the policy proposed no good move: it gave {gave}."
+            gave = "its reply names no move"
+        found.explanation = f"From {name}, the policy proposed no good move: {gave}."
         found.explanation += f" {self.would_do(node, good)}" * bool(good)
         return found
 

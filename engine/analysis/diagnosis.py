@@ -50,8 +50,7 @@ class Diagnosis:
         if not nodes.good:
             return self._hopeless()
         ranking = RankingErrors(self.blame)
-        used_up = sum(step.change.phase == "backup" for step in self.story.steps) == self.rounds
-        tree = TreeDiagnosis(nodes, ranking, self.message, self.claim, used_up)
+        tree = TreeDiagnosis(nodes, ranking, self.message, self.claim, self._used_all_rounds())
         if self.finish is None:
             return self._before_its_end(tree)
         if self.story.writes_whole_plans:
@@ -59,6 +58,12 @@ class Diagnosis:
         if self.story.acts_for_real:
             return diagnose_real_moves(nodes, ranking, self.message)
         return tree.after_its_end()
+
+    def _used_all_rounds(self) -> bool:
+        """Not if it stopped at an answer that its last round found."""
+        backups = [n for n, step in enumerate(self.story.steps) if step.change.phase == "backup"]
+        stopped = backups[-1:] == [self.last] and self.story.steps[self.last].change.focus
+        return len(backups) == self.rounds and stopped != [self.claim]
 
     def _has_unlogged_nodes(self) -> bool:
         """Whether a node that cannot be read may have been good."""

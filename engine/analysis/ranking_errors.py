@@ -126,8 +126,11 @@ class RankingErrors:
             and "vote" not in story.steps[step].why.columns
         ):
             found = self.by_value(right, given, step, "was not the answer given")
+        return found or self.answer_passed_over(right, given, step)
+
+    def answer_passed_over(self, right: int, given: int, step: int) -> Finding:
         said = f"The answer that ends in {self.name(right)} is right, and {self.name(given)} was"
-        return found or Finding(causes.ANSWER, f"{said} given instead.", step, right, force=right)
+        return Finding(causes.ANSWER, f"{said} given instead.", step, right, force=right)
 
     def _judgements(self, node: int, step: int) -> list[Call]:
         """A node that has had no judgement of its own has inherited its parent's value."""

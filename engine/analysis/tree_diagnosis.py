@@ -143,7 +143,15 @@ class TreeDiagnosis:
             if story.display.round_name != "level" or story.born(best) != story.born(claim):
                 return None
             return self.ranking.by_value(best, claim, self.last, "was left behind")
+        if story.display.round_phase == "backup" and not self._chose_its_answer():
+            if not self.used_all_rounds:
+                return self._stopped_early(best, claim)
+            return self.ranking.answer_passed_over(best, claim, self.last)
         return self.ranking.wrong_answer(best, claim, self.last)
+
+    def _chose_its_answer(self) -> bool:
+        step = self.story.steps[self.last]
+        return step.change.phase == "select" and "exploration" not in step.why.columns
 
     def starved(self, node: int, surely: bool = False) -> Finding | None:
         """The first choice of a worse node after which this one's line was never taken up.
@@ -191,11 +199,23 @@ class TreeDiagnosis:
         force = None if judged and story.display.round_phase == "backup" else best
         return Finding(causes.ANSWER, said, self.last, best, judged, force=force)
 
+    def _taken_for_a_goal(self, best: int) -> Finding | None:
+        story = self.story
+        for node in reversed(story.path(self.claim or 0)):
+            if calls := story.calls_about(node, "evaluator"):
+                said = f"{self.name(node)} is no solution, but was valued as one."
+                said += f" The search ended, while {self.blame.how_near(best)}."
+                found = Finding(causes.EVALUATOR, said, self.last, node, calls)
+                return None if self.truth.is_goal(node) else found
+        return None
+
     def _ran_out(self, best: int) -> Finding:
         near, story = self.blame.how_near(best), self.story
         gave_up = self.used_all_rounds or "best attempt" in self.message
         if self.claim is not None and not gave_up:
             return self._stopped_early(best, self.claim)
+        if "reached the threshold" in self.message and (found := self._taken_for_a_goal(best)):
+            return found
         if "depth limit" in self.message:
             said = f"The depth limit stopped the search, while {near}."
             return Finding(causes.SEARCH, said, self.last, best, setting="depth")

@@ -171,8 +171,8 @@ class GroundTruth(Truth):
         if state is None:
             return Fact()
         ends = self.task.is_goal, self.task.is_over
-        if self.is_exact and move and any(end(state) != end(move.state) for end in ends):
-            return Fact(IMPOSSIBLE)
+        if self.is_exact and (not move or any(end(state) != end(move.state) for end in ends)):
+            return self._right_by_luck(recorded) or Fact(IMPOSSIBLE)
         fact = self._valued(state, above.spent + 1)
         if self._by_hunch and move and fact.mark == DEAD_END and recorded["imagined"]:
             return fact if self._to_go(move.state) == math.inf else Fact(IMPOSSIBLE)

@@ -24,7 +24,7 @@ CORRECTIONS = [
     Correction(("rstar",), "no sub-question follows a one-step thought"),
     Correction(("pg-td",), "an empty reply from a model that was thinking does not end a program"),
     Correction(
-        ("mcts", "rap", "rstar", "ts-llm", "llm-mcts", "mc-dml", "gdp-zero"),
+        ("mcts", "rap", "rstar", "ts-llm", "rest-mcts", "llm-mcts", "mc-dml", "gdp-zero"),
         "a node that you force is part of the answer, however few its visits",
     ),
     Correction(PLANNERS, "a plan is found among a reply's summaries, and is not cut at 200 lines"),

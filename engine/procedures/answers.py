@@ -38,6 +38,7 @@ def best_reached(search: Search) -> Node | None:
         best_first(search, scored),
         key=lambda node: (not is_goal(search, node), search.rank(node.reward), -node.depth),
     )
+    ranked = [*finished(search, search.forced), *ranked]
     return next((node for node in ranked if node is not search.root), None)
 
 

@@ -220,6 +220,11 @@ class Recorded:
         recorded = self.nodes[node]
         if recorded.get("parent") is None:
             return Move("", self.task.initial, 0)
+        if not self.world.has_rules and recorded.get("state"):
+            # Only the answer is judged, however it was come by.
+            state = self.task.read_state(recorded["state"])
+            if state and self.task.is_goal(state) and self.world.distance(state) == 0:
+                return Move(recorded["action"], state)
         above = self.arrival(recorded["parent"])
         return above and self.world.after(above.state, recorded["action"], recorded.get("state"))
 
@@ -284,7 +289,9 @@ class Recorded:
             asked = call["node"] == node and call["role"] == "policy"
             if asked and call["step"] < len(self.steps):
                 looks_ahead = self.steps[call["step"]]["phase"] in ("simulate", "evaluate")
-                named |= set() if looks_ahead else set(self.reading(id).split("; "))
+                is_plan = "unchecked" in self.steps[call["step"]]["sentence"]
+                moves = self.reading(id).split("; ")[: 1 if is_plan else None]
+                named |= set() if looks_ahead else set(moves)
         return named
 
     def taken(self, node):

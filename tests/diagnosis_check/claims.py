@@ -180,8 +180,9 @@ def led_back(run, found):
 
 
 @claim(
-    rf"From {N}, the policy proposed no good move: it gave (?:only {TEXT}|(\d+) others"
-    r"|only moves that were illegal or repeats|(a reply that names no move))\."
+    rf"From {N}, the policy proposed no good move: (?:the search was left with "
+    rf"(?:only {TEXT}|(\d+) others)|it gave only moves that were illegal or repeats"
+    r"|(its reply names no move))\."
 )
 def no_good_move(run, found, node, only, others, silent):
     require(found["cause"] == "policy" and int(found["node"]) == node, "another cause or node")
@@ -537,6 +538,12 @@ def stopped_while(run, found, why, node, distance):
         require(run.task.is_goal(run.task.read_state(run.nodes[given(run)]["state"])), "no answer")
     if "depth limit" in why:
         require(max(n["depth"] for n in run.nodes.values()) >= min(run.limit, 7), "not reached")
+
+
+@claim(rf"{N} is no solution, but was valued as one\.")
+def taken_for_a_goal(run, found, node):
+    require(node in run.path(given(run)) and not run.wins(node), "it is a solution")
+    require(own_score(run, node) >= run.spec["settings"]["threshold"], "its value was lower")
 
 
 @claim(rf"The goal {N} was generated but never selected\.")

@@ -32,6 +32,8 @@ def check_repair(run, found, tested, fixed):
     elif is_whole_attempt(run):
         ends = [id for id in fixed.nodes if id not in fixed.children]
         require(any(map(fixed.wins, ends)), "still no attempt is right")
+    elif "taken_for_a_goal" in tested:
+        require(len(fixed.steps) > len(run.steps), "it stopped there again")
     elif "stopped_while" in tested:
         answered = fixed.steps[-1]["phase"] == "finish" and fixed.steps[-1].get("focus")
         require(not answered or way_to(fixed, given(fixed)) != way_to(run, given(run)), "as before")

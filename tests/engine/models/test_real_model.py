@@ -6,7 +6,7 @@ import pytest
 
 import searchlens
 from tests.stand_in import completion
-from tests.support import DATA, scripted, steps_of
+from tests.support import DATA, public_data, scripted, steps_of
 
 RECORDED = json.loads((DATA / "smollm2_replies.json").read_text("utf-8"))["runs"]
 PROGRAMS = json.loads((DATA / "smollm2_searchbench.json").read_text("utf-8"))["runs"]
@@ -49,6 +49,16 @@ def test_a_real_models_recorded_programs_fail_in_their_classes(recorded, server)
     task, method = recorded["task"], recorded["method"]
     run = scripted(server, task, None, method, lambda _: next(replies), **recorded["settings"])
     assert [each["failure"] for each in searchlens.show(run)["tries"]] == recorded["failures"]
+
+
+def test_a_real_models_chains_of_thought_are_graded_as_they_read(server, in_bulk):
+    problems = public_data("gsm8k-60.jsonl").read_text("utf-8").splitlines()
+    for reply in json.loads((DATA / "smollm3_gsm8k.json").read_text("utf-8"))["replies"]:
+        problem = problems[reply["line"] - 1]
+        key = int(json.loads(problem)["answer"].rpartition("#### ")[2])
+        run = scripted(server, "word-problem", problem, "cot", lambda _, r=reply: r["text"])
+        assert steps_of(run)[1].why.readings[0].endswith(f"Answer: {reply['answer']}")
+        assert run.summary()["status"] == ("solved" if reply["answer"] == key else "failed")
 
 
 @pytest.mark.real_model
