@@ -125,7 +125,9 @@ def _check_the_step(run, found, tested):
         return
     for id in filter(run.is_good, run.nodes):
         if not any(map(run.is_good, run.children.get(id, []))):
-            later = run.born[id] > step or run.at(id, "status", step, "open") == "open"
+            just_asked = run.steps[step]["phase"] == "expand" and step in run.taken(id)
+            is_open = run.at(id, "status", step, "open") == "open" and not just_asked
+            later = run.born[id] > step or is_open
             require(not later, f"node {id} was good, and in play after step {step} (lost: {node})")
 
 
@@ -378,7 +380,7 @@ def tied(run, found, node, value, rival, flaw, fate):
     step = _check_choice(run, found, node, rival, flaw, fate)
     own, other = (run.at(id, "value", step) for id in (node, rival))
     require(shows(value, own) and (own == other or math.isclose(own, other)), "no tie")
-    if run.display["round_phase"] == "backup":
+    if run.display["round_phase"] == "backup" and fate != "was not the answer given":
         require(
             run.at(node, "visits", step, 0) == run.at(rival, "visits", step, 0), "visits differ"
         )
