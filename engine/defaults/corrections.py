@@ -32,6 +32,7 @@ CORRECTIONS = [
     Correction(TEXT_TASKS, "questions and answers are read whole, with fractions and formulas"),
     Correction(("knowledge-graph",), "names keep their signs, and quotes and headers are read"),
     Correction(("grid",), "water on a Moving AI map can be crossed from water"),
+    Correction(("llm-astar",), "cells in the explanation after the waypoints are not waypoints"),
 ]
 
 

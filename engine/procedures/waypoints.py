@@ -55,7 +55,9 @@ def ask_for_waypoints(search: Search) -> Steps[Route]:
 
 
 def _read(text: str, asked: Request, reply: Reply) -> list[Cell] | None:
-    listed = re.split(r"(?i)waypoints\W*?:", text)[-1]
+    *before, listed = re.split(r"(?i)waypoints\W*?:", text)
+    # The prose after the list may name the start, the goal and the same cells again.
+    listed = re.split(r"\n\s*\n(?=\W*[A-Za-z]{2})", listed.strip())[0] if before else listed
     cells = re.findall(r"[(\[] ?(\d{1,5}) ?, ?(\d{1,5}) ?[)\]]", listed)
     return [(int(x), int(y)) for x, y in cells[:MAX_WAYPOINTS]] or None
 
