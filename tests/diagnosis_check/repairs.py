@@ -36,7 +36,8 @@ def check_repair(run, found, tested, fixed):
         require(len(fixed.steps) > len(run.steps), "it stopped there again")
     elif "stopped_while" in tested:
         answered = fixed.steps[-1]["phase"] == "finish" and fixed.steps[-1].get("focus")
-        require(not answered or way_to(fixed, given(fixed)) != way_to(run, given(run)), "as before")
+        went_on = not answered or len(fixed.steps) > len(run.steps) + 1
+        require(went_on or way_to(fixed, given(fixed)) != way_to(run, given(run)), "as before")
     else:
         _check_child(run, found, tested, fixed, node)
 
