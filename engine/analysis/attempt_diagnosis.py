@@ -20,8 +20,11 @@ def diagnose_attempts(
         return ranking.wrong_answer(right[0], claim, nodes.last)
     if not ends:
         return blame.no_attempt()
-    if claim is None or not truth.knows_distances:
+    if claim is None:
         return None
+    if not truth.knows_distances:
+        known = [id for id in story.path(claim)[:-1] if id in nodes.good]
+        return blame.unmatched(known[-1]) if known else None
     found = _first_fault(nodes, ranking, claim)
     if found and len(ends) > 1:
         found.explanation = f"No attempt is right. This is the one given. {found.explanation}"

@@ -136,11 +136,11 @@ class Blame:
                 found.calls = [call]
                 return found
         if children and not self.truth.knows_distances:
-            return Finding(None, self._unmatched(node, found.move), node=node)
+            return self.unmatched(node)
         if not children and not calls:
             said = f"The cause is unknown: the log does not show what was proposed from {name}."
             return Finding(None, said, node=node)
-        given = list({self.tree[id]["action"] or "" for id in children})
+        given = list({self.tree[id]["action"] or self.tree[id]["state"] or "" for id in children})
         gave = f"only “{clipped(given[0], 60)}”" if len(given) == 1 else count(len(given), "other")
         gave = f"the search was left with {gave}"
         if not children:
@@ -151,13 +151,15 @@ class Blame:
         found.explanation += f" {self.would_do(node, good)}" * bool(good)
         return found
 
-    def _unmatched(self, node: int, wanted: str) -> str:
+    def unmatched(self, node: int) -> Finding:
         """A step in other words may be just as right, and only the user can say."""
+        wanted = "".join(move.action for move in self.truth.best_moves(node)[:1])
         which = f"has the text “{clipped(wanted, 80)}”" if wanted else "is marked as good"
-        return (
+        said = (
             f"The cause is unknown. {sentence(self.name(node))} is good, and none of the steps "
             f"after it {which}. One of them may still be right: if so, mark it as good."
         )
+        return Finding(None, said, node=node)
 
     def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
         """The cause, its explanation and the move, if the model is not to blame for the reply."""

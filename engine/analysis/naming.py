@@ -16,7 +16,7 @@ def name_of(story: Story, node: int) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return text if text.startswith("http") else text[:1].upper() + text[1:]
 
 
 def where_they_differ(one: str, other: str) -> list[str]:

@@ -158,7 +158,8 @@ class RankingErrors:
             story.steps[n].change.phase == "intervene" for n, _ in story.history(blamed, "value")
         )
         if pinned:
-            said, calls = f"{said} You had set the value of {self.name(blamed)}.", []
+            said += f" You had set the value of {self.name(blamed)}."
+            return Finding(causes.SEARCH, said, step, node, force=node)
         found = Finding(causes.EVALUATOR, said, step, node, calls, force=node)
         for call in calls if blamed == node else []:
             if not story.reading(call) and (fault := server_fault(call)):

@@ -12,6 +12,7 @@ APPROVAL = re.compile(
     r"(?i)\b(?:sure|likely|yes|correct|success\w*|certain\w*|positive|on track|possible|solvable|"
     r"reachable|promising|definitely)\b"
 )
+FORMULA = re.compile(r"[\d)] ?[-+*/×÷−] ?[\d(]")
 DENIAL = re.compile(r"(?i)\b(?:not?|never|cannot|unable|whether|if)\b|n['’]t\b")
 
 
@@ -42,7 +43,9 @@ def unread_mention(call: Call, wanted: str, reads: Callable[[str], object]) -> s
     words = [re.escape(word) for word in words_of(wanted)]
     pattern = re.compile(r"(?:^| )" + r" (?:\S+ ){0,3}?".join(words) + r"(?: |$)")
     lines = answer_text(call.reply).splitlines() if words else []
-    found = (line for line in lines if pattern.search(" ".join(words_of(line))))
+    # In a formula the signs matter, and the parser has had its turn at those.
+    prose = (line for line in lines if not FORMULA.search(line))
+    found = (line for line in prose if pattern.search(" ".join(words_of(line))))
     return next((line for line in found if not reads(line) and not DENIAL.search(line)), "")
 
 

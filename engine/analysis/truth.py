@@ -154,7 +154,7 @@ class GroundTruth(Truth):
         """A node is impossible only if its log clearly says something that cannot be."""
         text = recorded["state"] or ""
         stated = states_in(self.task, text)
-        if move and (move.state in stated or not stated):
+        if move and (not stated or any(self.task.is_about(s, move.state) for s in stated)):
             return self._valued(move.state, above.spent + move.cost)
         illegal = not move and self.task.read_moves(recorded["action"] or "", above.state)
         return Fact(IMPOSSIBLE if illegal or (stated and not FIELD.search(text)) else None)
@@ -248,6 +248,8 @@ class GroundTruth(Truth):
 
 def move_into(task: Task[Any], before: Any, action: str | None, text: str | None) -> Move | None:
     """Another program's log may word its moves loosely, or give only their outcomes."""
+    if not (action or Offer.RULES in task.offers):
+        action = (text or "").strip().rpartition("\n")[2]
     if action:
         if move := task.foresee(before, action):
             return move
@@ -257,6 +259,7 @@ def move_into(task: Task[Any], before: Any, action: str | None, text: str | None
         return None
     stated = states_in(task, text or "")
     moves = [move for move in task.moves(before) if move.state in stated]
+    moves = moves or [m for m in task.moves(before) for s in stated if task.is_about(s, m.state)]
     return moves[0] if len({move.state for move in moves}) == 1 else None
 
 

@@ -33,6 +33,7 @@ CORRECTIONS = [
     Correction(("knowledge-graph",), "names keep their signs, and quotes and headers are read"),
     Correction(("grid",), "water on a Moving AI map can be crossed from water"),
     Correction(("llm-astar",), "cells in the explanation after the waypoints are not waypoints"),
+    Correction(("game24",), "an answer that is one expression is read as its moves"),
 ]
 
 

@@ -13,6 +13,7 @@ OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
+SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 SYMBOLS = str.maketrans({"×": "*", "x": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "$": ""})
 UNSIGNED = r"(?:\d{1,3}(?:,\d{3}(?!\d)){1,9}|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30}"
 FIGURE = re.compile(rf"(?:(?<![\w)] )(?<![\w)])-|(?<=\bis )-)?\$?(?:{UNSIGNED})")
@@ -50,3 +51,23 @@ def figures(text: str) -> list[Fraction]:
 def written(value: Fraction) -> str:
     whole, part = divmod(round(abs(value) * 10_000), 10_000)
     return "-" * (value < 0) + f"{whole}.{part:04}".rstrip("0").rstrip(".")
+
+
+def steps_of(expression: str) -> list[str]:
+    """An expression that `calculate` accepts, as one equation for each operation, on magnitudes."""
+    moves: list[str] = []
+
+    def value_of(part: ast.expr) -> Fraction:
+        if isinstance(part, ast.UnaryOp):
+            return value_of(part.operand) * (-1 if isinstance(part.op, ast.USub) else 1)
+        if not isinstance(part, ast.BinOp):
+            return Fraction(ast.unparse(part))
+        left, right, sign = value_of(part.left), value_of(part.right), SIGNS[type(part.op)]
+        result, a, b = OPERATORS[type(part.op)](left, right), abs(left), abs(right)
+        if sign in "+-":
+            sign, a, b = "+" if abs(result) == a + b else "-", max(a, b), min(a, b)
+        moves.append(f"{a} {sign} {b} = {abs(result)}")
+        return result
+
+    value_of(ast.parse(expression, mode="eval").body)
+    return moves

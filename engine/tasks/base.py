@@ -252,6 +252,10 @@ class Task(ABC, Generic[State]):
         """The outcome that a model would predict if it made no error."""
         return self.apply(state, action)
 
+    def is_about(self, stated: State, state: State) -> bool:
+        """Whether a state in another program's log is this one, but for rounding."""
+        return stated == state
+
     def meant(self, state: State, action: str) -> Move | None:
         """The true move that an action names, even if the action misstates its result."""
         return self.foresee(state, action)

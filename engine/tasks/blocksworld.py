@@ -13,7 +13,11 @@ from engine.picture import Box, Caption, Picture, Shape
 from engine.settings import Settings, about
 from engine.tasks.base import PUZZLE, Check, Move, Offer, Task, distances
 from engine.tasks.blocksworld_reader import Fact, read_problem
-from engine.tasks.blocksworld_words import mentioned_moves, without_explanation
+from engine.tasks.blocksworld_words import (
+    mentioned_moves,
+    with_vague_steps_kept,
+    without_explanation,
+)
 from engine.text import count
 
 # For each block, the index of the block under it, or TABLE or HAND.
@@ -179,6 +183,7 @@ class Blocksworld(Task[Supports]):
         return [Move(action, None) for action, _ in mentioned_moves(line, self.blocks)]
 
     def read_plan(self, text: str, state: Supports) -> list[Move]:
+        text = with_vague_steps_kept(text, self.blocks)
         lines = (without_explanation(line, self.blocks) for line in text.splitlines())
         return super().read_plan("\n".join(lines), state)
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from engine.errors import BadInput
 from engine.picture import Box, Picture
 from engine.settings import Settings, about
+from engine.tasks.arithmetic import calculate, steps_of
 from engine.tasks.base import Check, Move, Task
 
 Numbers = tuple[Fraction, ...]
@@ -22,6 +23,7 @@ OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": opera
 SYMBOLS = str.maketrans({"×": "*", "x": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "≈": "="})
 NUMBER = r"-?\d{1,24}(?:\.\d{1,24})?(?:/0*[1-9]\d{0,23})?(?!\d)"
 EQUATION = re.compile(rf"(?<![\d./])({NUMBER}) ?([-+*/]) ?({NUMBER}) ?= ?({NUMBER})")
+WHOLE_ANSWER = re.compile(r"([\d(][-+*/\d() ]{6,80})= ?24(?![\d/])")
 LEFT = re.compile(r"(?:left|remaining|\bnow)[a-z ]{0,12}:?[ \[]*([-\d./, ]+)")
 DECORATION = re.compile(r"\(?(?:approx(?:imately)?|about)\.?\)?|[~`$]|\*\*")
 
@@ -122,6 +124,22 @@ class Game24(Task[Numbers]):
         if len(left) > 5:
             return []
         return [Move(_action(a, symbol, b, result), tuple(sorted(left)))]
+
+    def read_plan(self, text: str, state: Numbers) -> list[Move]:
+        """A reply may give the whole answer as one expression, in place of the moves."""
+        plan = super().read_plan(text, state)
+        written = WHOLE_ANSWER.findall(_plain(text.replace("\n", ";"))[-2000:])
+        expression = written[-1].strip() if written else ""
+        if len(plan) >= len(state) - 1 or (calculate(expression) or 0) <= 0:
+            return plan
+        steps = steps_of(expression)
+        return super().read_plan("\n".join(steps), state) if len(steps) == len(state) - 1 else plan
+
+    def is_about(self, stated: Numbers, state: Numbers) -> bool:
+        return len(stated) == len(state) and all(
+            abs(said - true) < (1e-6 if true.denominator == 1 else 0.01)
+            for said, true in zip(stated, state, strict=True)
+        )
 
     def write_move(self, move: Move) -> str:
         return f"{move.action} (left: {self.describe(move.state)})"

@@ -11,6 +11,8 @@ UNIT_SIGNS = set("$€£¥₹%°")
 def name_words(text: str) -> list[str]:
     plain = normalize("NFKC", text).casefold().replace("−", "-")
     plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", plain)
+    # The points between initials: D.C. is DC.
+    plain = re.sub(r"(?<=\b[^\W\d])\.(?=[^\W\d]\b)", "", plain)
     words: list[str] = []
     for index, part in enumerate(MEANINGFUL.split(plain)):
         words += [part] if index % 2 else "".join(map(_spaced, part)).split()

@@ -27,6 +27,15 @@ ASSIGNMENTS = re.compile(r"=[^=]*(?:,| or| and) \$?[a-z] ?=")
 HEADING = re.compile(r"^####+ *(?:\d{1,3}[.)] )?(?=[A-Za-z]{2})")
 # Only at the start of a line does a label end a chain. This one counts in a whole reply.
 INNER_LABEL = re.compile(r"(?i)(?<=\W)answer ?:(?=.*\d)")
+JSON_ANSWER = re.compile(r'(?i)"(?:final_?)?answer" ?: ?(?:"([^"]+)"|(-?[\d.]+))')
+REFUSAL = re.compile(
+    r"(?i)\b(?:(?:not enough|insufficient) information|(?:cannot|can't) be (?:determined|answered))"
+)
+RETRACTION = re.compile(
+    r"(?i)\b(?:correction ?:|actually,? no\b|that(?:'s|’s| is| was) (?:wrong|incorrect|not right)"
+    r"|my mistake|i made (?:a mistake|an error)|i meant)"
+)
+CORRECTED = re.compile(r"(?i)(?:^|should be|it(?:'s|’s| is))\W*?(\$?-?[\d.,/]*\d)\W*$")
 CONCLUSION = re.compile(r"(?i)(?:therefore|thus|hence|so|in total)\b")
 
 
@@ -49,6 +58,10 @@ def labelled_answer(line: str) -> str | None:
 def closing_answer(lines: list[str]) -> str | None:
     """For a reply with no label: what its last line with a number comes to."""
     for line in reversed(lines):
+        if REFUSAL.search(" ".join(lines[-3:])):
+            return None
+        if field := JSON_ANSWER.search(" ".join(lines[-10:])):
+            return _number_or_text(field[1] or field[2])
         if labels := list(INNER_LABEL.finditer(line)):
             return _number_or_text(line[labels[-1].end() :])
         plain = plain_maths(line)
@@ -63,6 +76,16 @@ def closing_answer(lines: list[str]) -> str | None:
             last = _chosen(plain) or found[-1]
             return clipped(last.text, MAX_ANSWER) if last.value is None else exactly(last.value)
     return None
+
+
+def after_second_thoughts(lines: list[str]) -> str | None:
+    """What stands if the answer in the first line is taken back: a number, or else the words."""
+    text = " ".join(lines)
+    taken_back = [m for m in RETRACTION.finditer(text) if labelled_answer(text[: m.start()])]
+    if not taken_back:
+        return None
+    corrected = CORRECTED.search(text[taken_back[-1].end() :][-MAX_ANSWER:])
+    return _number_or_text(corrected[1]) if corrected else "taken back, with none in its place"
 
 
 def goes_on_after(answers: list[str], rest: list[str]) -> bool:

@@ -11,7 +11,12 @@ from engine.settings import Settings, about
 from engine.tasks.arithmetic import UNSIGNED, calculate, figures, written
 from engine.tasks.base import Check, Move, Offer
 from engine.tasks.chain import ANSWER, Chain, final_answer
-from engine.tasks.number_answers import closing_answer, goes_on_after, labelled_answer
+from engine.tasks.number_answers import (
+    after_second_thoughts,
+    closing_answer,
+    goes_on_after,
+    labelled_answer,
+)
 from engine.tasks.quantities import SCALES, exactly, read_quantity, same_number
 from engine.tasks.records import RecordSettings, one_record
 from engine.tasks.replies import ANSWER_LABEL, answer_in, plain_line, plain_lines
@@ -88,6 +93,8 @@ class WordProblem(ThoughtTask):
         plan = super().read_plan(text, state)
         lines, answers = self._answers_in(text)
         rest = lines[max(answers, default=-1) + 1 :]
+        if answers and (answer := after_second_thoughts(lines[max(answers) :])):
+            return [*plan[:-1], Move(ANSWER + answer, None)]
         if answers and goes_on_after(list(answers.values()), rest):
             steps = [line for index, line in enumerate(lines) if index not in answers]
             plan = super().read_plan("\n".join(steps), state)

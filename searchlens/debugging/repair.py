@@ -94,7 +94,7 @@ def _more(run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
     if found.setting == "limits":
         limits = {n: MORE * max(getattr(run.limits, n), 25) for n in ("max_steps", "max_calls")}
         limits["max_tokens"] = MORE * max(run.limits.max_tokens, 10_000)
-        return Repair(f"{MORE} times the budget", last, limits=limits, through=last)
+        return Repair("a larger budget", last, limits=limits, through=last)
     known = ["iterations", "budget"] if found.setting == "budget" else [found.setting]
     if not (name := next((name for name in known if name in settings), None)):
         return None

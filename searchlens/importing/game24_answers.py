@@ -1,10 +1,9 @@
 """Checks a Game of 24 answer that is written as one expression. Nothing is executed."""
 
-import ast
 import re
 from fractions import Fraction
 
-from engine.tasks.arithmetic import OPERATORS, SYMBOLS, calculate
+from engine.tasks.arithmetic import SYMBOLS, calculate, steps_of
 from engine.tasks.game24 import TARGET, Numbers
 
 LEAD = re.compile(r"\W{0,8}(?:final )?answer\W{0,4}?:[\s*]*", re.IGNORECASE)
@@ -13,7 +12,6 @@ FIRST_STEP = re.compile(
     rf"\A\s*(?:Steps:\s*)?({_NUMBER}) [-+*/] ({_NUMBER}) = ({_NUMBER}) "
     rf"\(left:((?: {_NUMBER}){{3}})\)"
 )
-SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
 def without_lead(line: str) -> str | None:
@@ -51,20 +49,4 @@ def flaw_of(line: str, numbers: Numbers) -> str | None:
 
 
 def moves_of(line: str) -> list[str]:
-    """A right answer as moves. The game has no negation, so they work on magnitudes."""
-    moves: list[str] = []
-
-    def value_of(part: ast.expr) -> Fraction:
-        if isinstance(part, ast.UnaryOp):
-            return value_of(part.operand) * (-1 if isinstance(part.op, ast.USub) else 1)
-        if not isinstance(part, ast.BinOp):
-            return Fraction(ast.unparse(part))
-        left, right, sign = value_of(part.left), value_of(part.right), SIGNS[type(part.op)]
-        result, a, b = OPERATORS[type(part.op)](left, right), abs(left), abs(right)
-        if sign in "+-":
-            sign, a, b = "+" if abs(result) == a + b else "-", max(a, b), min(a, b)
-        moves.append(f"{a} {sign} {b} = {abs(result)}")
-        return result
-
-    value_of(ast.parse(_expression(line), mode="eval").body)
-    return moves
+    return steps_of(_expression(line))

@@ -151,7 +151,7 @@ def test_a_starved_node_is_lost_at_the_choice_that_passed_it_over():
     assert tree_of(solved)["1"]["action"] == "east"
     # Step 4 values the start's two children; after your change, step 6 takes the western one.
     found = searchlens.why(searchlens.branch(solved, 4, values={1: 99}))
-    assert (found["cause"], found["node"], found["lost_at"]) == ("evaluator", "1", 6)
+    assert (found["cause"], found["node"], found["lost_at"]) == ("search", "1", 6)
     assert "You had set" in found["explanation"] and found["fix_status"] == "solved"
 
 

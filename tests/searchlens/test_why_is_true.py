@@ -117,4 +117,25 @@ def test_a_right_step_in_other_words_than_the_known_solution_is_not_blamed(serve
     reply = "Twice six is twelve.\nTwelve and one make fourteen.\nAnswer: 14"
     run = scripted(server, "word-problem", "What is 2 * 6 + 1?\n#### 13", "cot", lambda _: reply)
     found = searchlens.why(run, solution=["2 * 6 = 12", "12 + 1 = 13", "Answer: 13"])
-    assert found["cause"] is None and "unknown" in found["explanation"]
+    assert found["cause"] is None and "has the text “2 * 6 = 12”" in found["explanation"]
+
+
+def test_a_false_formula_that_has_a_good_moves_numbers_is_the_policys_fault(server):
+    run = scripted(server, "game24", "4 9 10 13", "io", lambda _: "13 + 9 - 10 - 4 = 4")
+    assert searchlens.why(run, fix=False)["cause"] == "policy"
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "states"),
+    [
+        ("game24", "1 3 4 6", ["1 3 4 6", "0.75 1 6", "0.25 6", "24"]),
+        ("game24", "3 3 8 8", ["3 3 8 8", "2.667 3 8", "0.3333333333333335 8", "24.0"]),
+        ("word-problem", "How many?\n#### 21", ["How many?", "7 * 3 = 21", "Answer: 21"]),
+    ],
+)
+def test_a_right_search_that_logs_only_its_states_is_solved(task, text, states, tmp_path):
+    rows = [f"{n + 1},{n or ''},{state}" for n, state in enumerate(states)]
+    (file := tmp_path / "nodes.csv").write_text("\n".join(["id,parent,state", *rows]))
+    [run] = searchlens.import_file(file, task=task, input=text)
+    assert run.summary()["status"] == "solved"
+    assert "impossible" not in searchlens.stats(run)["truth"].values()

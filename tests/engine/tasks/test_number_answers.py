@@ -36,6 +36,12 @@ def is_right(answer, text, **settings):
         ("Answer: It takes 40 minutes to fill the 90 litre tub.", "40"),
         ("Answer: $21 — seven pens at $3", "21"),
         ("Answer: 30 – 9 = 21", "21"),
+        ("Answer: 30\n\nCorrection: 21", "21"),
+        ("The answer is 30. Actually, no: it's 21.", "21"),
+        ("Answer: 30\nHm, that's wrong. It should be 21.", "21"),
+        ("Answer: 30\nThat is wrong, since 3 were lost.", "taken back, with none in its place"),
+        ("I made a mistake above, so the answer is 21.", "21"),
+        ('```json\n{"answer": 21, "confidence": 0.8}\n```', "21"),
         ("2 * 3 = 6\nAnswer: none of them", "none of them"),
         ("Answer: 35%", "35"),
         ("Answer: 12km", "12"),
@@ -80,6 +86,11 @@ def test_no_part_of_a_reply_is_taken_for_the_whole(frame, answer):
     for key in (3, 5, 35):
         found = task("word-problem", f"How many?\n#### {key}").check([f"Answer: {read}"])
         assert not found.correct and "cannot be judged" in found.reason, read
+
+
+def test_a_number_in_a_refusal_is_no_answer():
+    plan = task("word-problem").read_plan("There is not enough information. She has 21 pens.", ())
+    assert not plan[-1].action.startswith("Answer")
 
 
 def test_a_dozen_is_a_unit_only_if_the_question_counts_in_dozens():

@@ -114,3 +114,34 @@ def test_published_replies_get_planbenchs_verdicts(replies):
     accepted = [ours for right, ours in verdicts if right]
     assert sum(accepted) >= 0.95 * len(accepted) > 0
     assert not any(ours for right, ours in verdicts if not right)
+
+
+@pytest.mark.parametrize(
+    ("step", "read"),
+    [
+        ("Put down block oak on block elm.", ["(stack oak elm)"]),
+        ("Put oak down on top of elm", ["(stack oak elm)"]),
+        ("Place oak on elm", ["(stack oak elm)"]),
+        ("Place oak on the table", ["(put-down oak)"]),
+        ("Pick up oak from elm", ["(unstack oak elm)"]),
+        ("Pick up oak from the table", ["(pick-up oak)"]),
+        ("Do not stack oak on elm", []),
+        ("Move oak to the table.", ["(move oak)"]),
+    ],
+)
+def test_a_steps_last_words_are_not_dropped(step, read):
+    assert actions("blocksworld", PROBLEM, f"1. {step}") == read
+
+
+@pytest.mark.parametrize(
+    ("reply", "right"),
+    [
+        ("**Answer:** (7 - 3) × (8 - 2) = 24", True),
+        ("7 - 3 = 4\n8 - 2 = 6\nSo (7 - 3) * (8 - 2) = 24.", True),
+        ("(7 - 3) * (8 + 2) = 24", False),
+        ("(3 - 7) * (8 - 2) = 24", False),
+        ("(8 - 2) * (8 / 2) = 24", False),
+    ],
+)
+def test_a_game_of_24_answer_may_be_one_expression(reply, right):
+    assert task("game24", "2 3 7 8").check(actions("game24", "2 3 7 8", reply)).correct == right

@@ -35,7 +35,13 @@ def test_llm_astar_adds_the_distance_to_a_waypoint_and_revalues_the_frontier_whe
     server,
 ):
     ring = "S..G\n.##.\n...."
-    run = scripted(server, "grid", ring, "llm-astar", lambda _: "Waypoints: (1, 1), (0, 2), (3, 2)\n\nFrom (0, 0) go by (0, 2).")
+    run = scripted(
+        server,
+        "grid",
+        ring,
+        "llm-astar",
+        lambda _: "Waypoints: (1, 1), (0, 2), (3, 2)\n\nFrom (0, 0) go by (0, 2).",
+    )
     first = tree_of(run, 4)
     # (1, 1) is a wall. f = 1 + the distance to the goal + the distance to (0, 2).
     assert first["1"]["value"] == pytest.approx(1 + 2 + math.sqrt(5))
