@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from engine.defaults.first_release import identity_of
+from engine.defaults.first_release import first_defaults, identity_of
 from engine.errors import BadInput, Diverged, unknown
 from engine.execution import check_parts, load_task
 from engine.models.base import YOU
@@ -155,15 +155,17 @@ def _id(identity: str, sizes: tuple[int, ...], attempt: int = 0) -> str:
     return hashlib.sha256(f"sweep {attempt} {sizes} {identity}".encode()).hexdigest()[:8]
 
 
-def _unharmed_by_corrections(
+def _same_as_before(
     database: Database, jobs: dict[str, Job], sizes: tuple[int, ...]
 ) -> dict[str, str]:
-    """The runs from before a correction that still take the same steps, and need not be bought."""
+    """The runs from before an upgrade whose steps today's spec repeats, with no new call."""
     earlier = {}
     for identity, job in jobs.items():
         if today := job.spec.defaults:
-            for known in range(today.corrections):
-                defaults = msgspec.structs.replace(today, corrections=known)
+            older = [
+                msgspec.structs.replace(today, corrections=n) for n in range(today.corrections)
+            ]
+            for defaults in [first_defaults(job.spec.task, job.spec.method), *older]:
                 then = _identity(msgspec.structs.replace(job.spec, defaults=defaults))
                 earlier[_id(then, sizes)] = identity, then
     found = {}
@@ -171,7 +173,8 @@ def _unharmed_by_corrections(
         identity, then = earlier[run.id]
         if not run.deleted and _identity(run.spec) == then:
             with suppress(Diverged):
-                catch_up(database, run, lambda: None).later_steps.close()
+                as_today = msgspec.structs.replace(run, spec=jobs[identity].spec)
+                catch_up(database, as_today, lambda: None).later_steps.close()
                 found[identity] = run.id
     return found
 
@@ -180,7 +183,7 @@ def _identified(database: Database, jobs: list[Job], limits: Limits) -> list[Job
     """Ids are short, so one may be another run's, or a deleted one's. Then the next is tried."""
     identities = {_identity(job.spec): job for job in jobs}
     sizes = limits.max_steps, limits.max_calls, limits.max_tokens
-    ids = _unharmed_by_corrections(database, identities, sizes)
+    ids = _same_as_before(database, identities, sizes)
     taken = set(ids.values())
     for attempt in count():
         tried = {

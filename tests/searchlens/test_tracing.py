@@ -3,6 +3,7 @@ import runpy
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
@@ -85,8 +86,9 @@ def test_each_async_task_has_its_own_current_node(server):
             root = t.node("root")
             return await asyncio.gather(grow("a"), grow("b"))
 
-    with searchlens.trace() as t:
-        assert asyncio.run(search(t)) == ["a", "b"]
+    # Once a browser test has run, Playwright's event loop holds the main thread.
+    with searchlens.trace() as t, ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, search(t)).result() == ["a", "b"]
     assert sorted(calls_of(t, "node", "reply")) == [("1", "a"), ("2", "b")]
 
 

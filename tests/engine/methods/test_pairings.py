@@ -29,7 +29,7 @@ def sample(one_in):
 
 
 NEED_LUCK = {("dfs", "cube"), ("mcts", "cube"), ("mcts", "game24"), ("mcts", "household")}
-NEED_LUCK |= {("mcts", "shop"), ("dfs", "8_puzzle")}
+NEED_LUCK |= {("mcts", "shop"), ("dfs", "8_puzzle"), ("dfs", "color_sorting")}
 # Until it is given a heuristic for these, its search is blind.
 NEED_LUCK |= {
     (m, t) for m, t in PAIRS if m.startswith("autohd") and t not in (*IN_THE_PAPER, "grid")

@@ -42,6 +42,7 @@ def test_llm_astar_adds_the_distance_to_a_waypoint_and_revalues_the_frontier_whe
         "llm-astar",
         lambda _: "Waypoints: (1, 1), (0, 2), (3, 2)\n\nFrom (0, 0) go by (0, 2).",
     )
+    assert [r for step in steps_of(run) for r in step.why.readings] == ["(1, 1), (0, 2), (3, 2)"]
     first = tree_of(run, 4)
     # (1, 1) is a wall. f = 1 + the distance to the goal + the distance to (0, 2).
     assert first["1"]["value"] == pytest.approx(1 + 2 + math.sqrt(5))
