@@ -196,7 +196,7 @@ class TreeDiagnosis:
             return Finding(causes.ANSWER, said, self.last, best, story.calls_in(born, "evaluator"))
         judged = story.calls_about(claim, "evaluator") or story.calls_in(self.last, "evaluator")
         # A tree search that is not stopped comes back to the good node by itself.
-        force = None if judged and story.display.round_phase == "backup" else best
+        force = None if story.display.round_phase == "backup" else best
         return Finding(causes.ANSWER, said, self.last, best, judged, force=force)
 
     def _taken_for_a_goal(self, best: int) -> Finding | None:
