@@ -2,7 +2,6 @@
 
 import math
 import secrets
-import threading
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,8 +13,8 @@ from engine.methods import find_method
 from engine.models.base import canonical_model
 from engine.tasks import find_task
 from pages.shared import banner, database
+from pages.unsaved import Kept
 from searchlens.recipes import Recipe
-from storage.database import Database
 from storage.runs import find_run
 
 MAX_DRAFTS = 20
@@ -39,13 +38,12 @@ class Draft:
 
 
 # Each visitor's drafts by id, the one last seen at the end.
-_drafts: dict[Database, dict[str, Draft]] = {}
-_keeping = threading.Lock()
+_drafts = Kept[Draft](MAX_DRAFTS)
 
 
 def current_draft() -> Draft:
     """The draft, run or method that the page link names; else the draft left here before."""
-    link, kept = st.query_params.to_dict(), _drafts.get(database(), {}).copy()
+    link, kept = st.query_params.to_dict(), _drafts.mine().copy()
     if draft := kept.get(link.get("draft", "")):
         return keep(draft)
     if "draft" in link:
@@ -67,12 +65,7 @@ def current_draft() -> Draft:
 
 def keep(draft: Draft) -> Draft:
     """Makes it the draft on screen."""
-    with _keeping:
-        kept = _drafts.setdefault(database(), {})
-        kept.pop(draft.id, None)
-        kept[draft.id] = draft
-        for old in list(kept)[:-MAX_DRAFTS]:
-            del kept[old]
+    _drafts.put(draft.id, draft)
     st.session_state["draft"] = draft.id
     if st.query_params.get("draft") != draft.id:
         st.query_params["draft"] = draft.id

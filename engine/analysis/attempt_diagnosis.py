@@ -14,8 +14,7 @@ def diagnose_attempts(
     ends = [id for id in story.tree if id and not story.children(id)]
     right = [id for id in ends if id in nodes.good and truth.is_goal(id)]
     if right and (yours := nodes.pruned_by_you(right[0])):
-        said = f"You pruned {blame.name(right[0])}, and with it a way to the goal."
-        return Finding(causes.SEARCH, said, yours, right[0], force=right[0])
+        return blame.your_pruning(right[0], yours)
     if right and claim is not None:
         return ranking.wrong_answer(right[0], claim, nodes.last)
     if not ends:

@@ -8,7 +8,6 @@ from engine.analysis.naming import name_of, sentence, where_they_differ
 from engine.analysis.reply_faults import server_fault, unread_mention
 from engine.analysis.truth import IMPOSSIBLE, GroundTruth, Truth
 from engine.record import Call
-from engine.replay import in_rollout
 from engine.roles.parsing import answer_text
 from engine.tasks.base import Move
 from engine.tasks.chain import ANSWER
@@ -33,8 +32,13 @@ class Blame:
         hidden = " The model could not see where the thing was." * self.truth.is_hidden_at(node)
         return f"“{clipped(good[0].action, 80)}” would have done.{hidden}" if good else ""
 
-    def _children(self, node: int) -> list[int]:
-        return [id for id in self.story.children(node) if not in_rollout(self.tree[id])]
+    def your_pruning(self, node: int, step: int) -> Finding:
+        said = f"You pruned {self.name(node)}, and with it a way to the goal."
+        return Finding(causes.SEARCH, said, step, node, force=node)
+
+    def depth_limit(self, node: int, step: int) -> Finding:
+        said = f"The depth limit stopped the search, while {self.how_near(node)}."
+        return Finding(causes.SEARCH, said, step, node, setting="depth")
 
     def expansion(self, node: int, missed: list[Move]) -> Finding:
         story, steps = self.story, self.story.expansions(node)
@@ -43,7 +47,7 @@ class Blame:
             said = f"The moves to {self.name(node)} reach the goal, but the answer was written up"
             return Finding(causes.ANSWER, f"{said} wrongly{written}.", max(steps, default=0), node)
         good = {move.action: move for move in missed}
-        for child in self._children(node):
+        for child in self.story.tree_children(node):
             if move := good.get(self.truth.means(node, self.tree[child]["action"] or "")):
                 return self._as_proposed(move, self.invention(child))
         calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
@@ -54,12 +58,12 @@ class Blame:
         if not steps:
             said = f"The cause is unknown: {self.name(node)} was good, and was never expanded."
             return Finding(None, said, node=node)
-        if not calls and (latest := self._children(node)[-1:]):
+        if not calls and (latest := self.story.tree_children(node)[-1:]):
             # It is in the middle of a plan that one reply wrote.
             calls = story.calls_in(story.born(latest[0]), "policy")[:1]
         if not calls and not story.display.origin:
             return self._not_listed(node, steps[-1], missed)
-        return self._omission(node, steps[-1], calls, missed, self._children(node))
+        return self._omission(node, steps[-1], calls, missed, self.story.tree_children(node))
 
     def _not_listed(self, node: int, step: int, missed: list[Move]) -> Finding:
         """The moves came from the rules, and no model was asked for them."""
@@ -97,8 +101,8 @@ class Blame:
         return Finding(causes.POLICY, said, step, node, calls)
 
     def false_claim(self, claim: int) -> Finding:
-        found = self.wrong_step(claim, claim) if self.story.writes_whole_plans else None
-        found = found or self.invention(claim)
+        is_attempt = self.story.writes_whole_plans
+        found = self.wrong_step(claim, claim) if is_attempt else self.invention(claim)
         found.explanation += " The search ended on a path that exists only that way."
         return found
 
@@ -108,9 +112,8 @@ class Blame:
         calls = story.calls_in(story.born(node), "policy")
         way = "; ".join(self.tree[id]["action"] or "" for id in story.path(node)[1:])
         whole = [call for call in calls if story.reading(call) == way]
-        return (whole or [call for call in calls if story.reading(call).startswith(way)] or calls)[
-            :1
-        ]
+        longer = [call for call in calls if story.reading(call).startswith(way)]
+        return (whole or longer or calls)[:1]
 
     def _as_proposed(self, move: Move, found: Finding) -> Finding:
         """Where a move states its own result, a false one is no good step: the policy's fault."""
@@ -182,7 +185,7 @@ class Blame:
 
     def _dropped(self, node: int, proposal: Call, action: str, outcome: Move) -> Finding:
         """A good move was read, and no child came of it."""
-        for child in self._children(node) if not self.truth.has_rules else []:
+        for child in self.story.tree_children(node) if not self.truth.has_rules else []:
             if action in (self.tree[child]["state"] or "").splitlines()[:-1]:
                 said = f"“{action}” is a good move from {self.name(node)}, but the same reply"
                 said += f" went on wrongly, to {self.name(child)}."

@@ -4,8 +4,6 @@ from engine.analysis import finding as causes
 from engine.analysis.finding import Finding
 from engine.analysis.good_nodes import GoodNodes
 from engine.analysis.ranking_errors import RankingErrors
-from engine.replay import in_rollout
-from engine.tasks.base import Move
 
 
 def diagnose_real_moves(nodes: GoodNodes, ranking: RankingErrors, message: str) -> Finding:
@@ -18,11 +16,9 @@ def diagnose_real_moves(nodes: GoodNodes, ranking: RankingErrors, message: str) 
         return Finding(None, "The cause is unknown: none of the moves made is known to be good.")
     here, later = good[-1], path[path.index(good[-1]) + 1 :]
     if yours := nodes.pruned_by_you(here):
-        said = f"You pruned {blame.name(here)}, and with it a way to the goal."
-        return Finding(causes.SEARCH, said, yours, here, force=here)
+        return blame.your_pruning(here, yours)
     if not later and "depth limit" in message:
-        said = f"The depth limit stopped the search, while {blame.how_near(here)}."
-        return Finding(causes.SEARCH, said, nodes.last, here, setting="depth")
+        return blame.depth_limit(here, nodes.last)
     found = _wrong_move(nodes, ranking, here, later[0] if later else None)
     if found.cause and later:
         found.lost_at = story.born(later[0])
@@ -33,14 +29,14 @@ def diagnose_real_moves(nodes: GoodNodes, ranking: RankingErrors, message: str) 
 def _wrong_move(nodes: GoodNodes, ranking: RankingErrors, here: int, made: int | None) -> Finding:
     truth, story, blame = nodes.truth, nodes.story, ranking.blame
     best = truth.best_moves(here)
-    planned = [id for id in story.children(here) if id != made and not in_rollout(story.tree[id])]
-    if made is None or not best or _is_one_of(nodes, made, best):
+    planned = [id for id in story.tree_children(here) if id != made]
+    if made is None or not best or truth.came_by_a_best_move(made):
         return blame.expansion(here, best)
     action = story.tree[made]["action"]
     if story.display.beliefs and truth.is_hidden_at(here):
         said = f"From {blame.name(here)}, the agent chose “{action}”. {blame.would_do(here, best)}"
         return Finding(causes.SEARCH, said, story.born(made), here)
-    ours = [id for id in planned if _is_one_of(nodes, id, best)]
+    ours = [id for id in planned if truth.came_by_a_best_move(id)]
     rival = next((id for id in planned if story.tree[id]["action"] == action), None)
     if not ours or rival is None:
         return blame.expansion(here, best)
@@ -50,9 +46,3 @@ def _wrong_move(nodes: GoodNodes, ranking: RankingErrors, here: int, made: int |
     if node not in nodes.good:
         return blame.invention(node)
     return ranking.by_visits(node, rival, step)
-
-
-def _is_one_of(nodes: GoodNodes, node: int, moves: list[Move]) -> bool:
-    recorded = nodes.tree[node]
-    meant = nodes.truth.means(recorded["parent"], recorded["action"] or "")
-    return any(move.action == meant for move in moves)

@@ -26,7 +26,7 @@ class Finding:
     # The replies about the other node of a wrong choice, which a repair may have to correct too.
     other_calls: list[Call] = field(default_factory=list)
     # The step of the fault itself, where `lost_at` is later.
-    step: int | None = None
+    step: int | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.step = self.lost_at

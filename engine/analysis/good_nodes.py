@@ -128,8 +128,7 @@ class GoodNodes:
         good = {move.action for move in missed or []}
         meant = (
             child
-            for child in story.children(node)
-            if not in_rollout(self.tree[child])
-            and self.truth.means(node, self.tree[child]["action"] or "") in good
+            for child in story.tree_children(node)
+            if self.truth.means(node, self.tree[child]["action"] or "") in good
         )
         return max([expansions[-1], *map(story.arrival, meant)])

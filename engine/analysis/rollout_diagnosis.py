@@ -28,13 +28,7 @@ def rollout_fault(blame: Blame, node: int, before: int) -> Finding | None:
 
 
 def _is_on_course(blame: Blame, node: int) -> bool:
-    truth, recorded = blame.truth, blame.tree[node]
-    return truth.fact(node).mark != IMPOSSIBLE and _is_best_move(blame, recorded["parent"], node)
-
-
-def _is_best_move(blame: Blame, parent: int, child: int) -> bool:
-    meant = blame.truth.means(parent, blame.tree[child]["action"] or "")
-    return any(move.action == meant for move in blame.truth.best_moves(parent))
+    return blame.truth.fact(node).mark != IMPOSSIBLE and blame.truth.came_by_a_best_move(node)
 
 
 def _wrong_turn(blame: Blame, here: int, taken: int | None, end: int) -> Finding | None:

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from engine.models.base import ROLES
 from engine.record import Call, Patch, Step
-from engine.replay import Tree, fold
+from engine.replay import Tree, fold, in_rollout
 from engine.spec import Display
 
 
@@ -79,6 +79,10 @@ class Story:
             for id, each in self.tree.items():
                 self._children[each["parent"]].append(id)
         return self._children.get(node, [])
+
+    def tree_children(self, node: int) -> list[int]:
+        """Without those that only a rollout made."""
+        return [id for id in self.children(node) if not in_rollout(self.tree[id])]
 
     def path(self, node: int) -> list[int]:
         path = [node]

@@ -70,8 +70,7 @@ class TreeDiagnosis:
         node, step, story = end.node, end.step, self.story
         if self.nodes.pruned_by_you(node):
             node = next((i for i in story.path(node) if i in story.steps[step].change.focus), node)
-            said = f"You pruned {self.name(node)}, and with it a way to the goal."
-            return Finding(causes.SEARCH, said, step, node, force=node)
+            return self.blame.your_pruning(node, step)
         if story.expansions(node):
             found = self.blame.expansion(node, end.missed)
         elif self.nodes.status(node) == "pruned":
@@ -79,8 +78,7 @@ class TreeDiagnosis:
         elif self.tree[node]["state"] is None and not story.display.origin:
             found = self.blame.invention(node)
         elif self.tree[node]["depth"] >= self.truth.depth_limit:
-            said = f"The depth limit stopped the search, while {self.blame.how_near(node)}."
-            found = Finding(causes.SEARCH, said, step, node, setting="depth")
+            found = self.blame.depth_limit(node, step)
         else:
             said = f"The cause is unknown: {self.name(node)} was good, and the record does not say"
             return Finding(None, f"{said} why the search went no further from it.", node=node)
@@ -217,8 +215,7 @@ class TreeDiagnosis:
         if "reached the threshold" in self.message and (found := self._taken_for_a_goal(best)):
             return found
         if "depth limit" in self.message:
-            said = f"The depth limit stopped the search, while {near}."
-            return Finding(causes.SEARCH, said, self.last, best, setting="depth")
+            return self.blame.depth_limit(best, self.last)
         if story.display.origin:
             return Finding(None, f"The cause is unknown: the log ends, while {near}.", node=best)
         if self.used_all_rounds or "iteration" in self.message or "budget" in self.message:

@@ -73,6 +73,11 @@ class Truth:
         """Those on a shortest route from the node."""
         return self.onward(node)
 
+    def came_by_a_best_move(self, node: int) -> bool:
+        parent, action = self.story.tree[node]["parent"], self.story.tree[node]["action"]
+        meant = self.means(parent, action or "")
+        return any(move.action == meant for move in self.best_moves(parent))
+
     def has_route(self, node: int, move: Move, closed: Callable[[Any], bool] | None) -> bool:
         """Whether a shortest route after the move fits the depth limit, past nothing closed."""
         return True

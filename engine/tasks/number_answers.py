@@ -57,11 +57,11 @@ def labelled_answer(line: str) -> str | None:
 
 def closing_answer(lines: list[str]) -> str | None:
     """For a reply with no label: what its last line with a number comes to."""
+    if REFUSAL.search(" ".join(lines[-3:])):
+        return None
+    if field := JSON_ANSWER.search(" ".join(lines[-10:])):
+        return _number_or_text(field[1] or field[2])
     for line in reversed(lines):
-        if REFUSAL.search(" ".join(lines[-3:])):
-            return None
-        if field := JSON_ANSWER.search(" ".join(lines[-10:])):
-            return _number_or_text(field[1] or field[2])
         if labels := list(INNER_LABEL.finditer(line)):
             return _number_or_text(line[labels[-1].end() :])
         plain = plain_maths(line)

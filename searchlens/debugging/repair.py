@@ -22,7 +22,6 @@ from searchlens.debugging.requests import reexecuted, requests_of
 from searchlens.keys import ApiKey
 from storage.database import Database
 from storage.deleting import delete_runs
-from storage.history import read_steps
 from storage.runs import RunInfo, all_runs
 
 MORE = 4
@@ -52,7 +51,9 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
     both = [*found.calls, *(call for call in found.other_calls if call not in found.calls)]
     for wrong in [found.calls, both][: 1 + (both != found.calls)]:
         replies = _right_replies(database, run, truth, found, wrong)
-        if replies and (found.force is None or _changes_the_choice(database, run, found, replies)):
+        if replies and (
+            found.force is None or _changes_the_choice(database, run, truth.story, found, replies)
+        ):
             ids = ", ".join(map(str, sorted(replies)))
             what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
             through = max(call.step for call in wrong if call.id in replies)
@@ -66,7 +67,7 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
 
 
 def _changes_the_choice(
-    database: Database, run: RunInfo, found: Finding, replies: dict[int, str]
+    database: Database, run: RunInfo, story: Story, found: Finding, replies: dict[int, str]
 ) -> bool:
     """Whether the search then takes the good node. It is tried on the journal, with no new call."""
     calls = [call for call in [*found.calls, *found.other_calls] if call.id in replies]
@@ -77,7 +78,7 @@ def _changes_the_choice(
         chosen = (step.change for step in steps[first:] if step.change.phase in CHOICES)
         return sum(found.force in change.focus for change in chosen)
 
-    before = read_steps(database, run.id, 0, last)
+    before = story.steps[: last + 1]
     return times_taken(reexecuted(database, run, last, edits)[1]) > times_taken(before)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.diagnosis_check.claims import given, is_whole_attempt, require
+from tests.diagnosis_check.sentences import given, is_whole_attempt, require
 
 CHOICES = {"outvalued", "tied", "less_visited", "below_threshold", "not_picked", "went_on_with"}
 CHOICES |= {"unvalued", "right_answer", "goal_not_taken"}

@@ -12,8 +12,9 @@ from engine.methods.casting import tasks_of
 from searchlens.location import close_databases
 from storage.database import Database
 from tests.diagnosis_check.brute_force import Recorded, TooBig
-from tests.diagnosis_check.claims import FalseClaim, check_claims
+from tests.diagnosis_check.claims import check_claims
 from tests.diagnosis_check.repairs import check_repair
+from tests.diagnosis_check.sentences import FalseClaim
 
 MODELS = ["sim:0.5", "sim:0.7", "sim:0.7", "sim:0.85"]
 # `custom` has no judge, and the others no state space that can be listed.

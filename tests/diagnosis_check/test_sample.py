@@ -9,9 +9,10 @@ import pytest
 
 import searchlens
 from tests.diagnosis_check.brute_force import Recorded
-from tests.diagnosis_check.claims import FalseClaim, check_claims
+from tests.diagnosis_check.claims import check_claims
 from tests.diagnosis_check.repairs import check_repair
 from tests.diagnosis_check.sample import checked_runs
+from tests.diagnosis_check.sentences import FalseClaim
 
 
 # Stretches with no blind search of the cube, which takes a minute.
