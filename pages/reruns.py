@@ -53,13 +53,13 @@ class RequestsInOrder(ScriptRequests):
             slow = self._began is not None and time.monotonic() > self._began + PATIENCE_SECONDS
             if slow and self._page and _leaves(new_data, self._page):
                 self.request_stop()
-            if self._stopped:
-                return False
-            # A timer will ask again. Run straight after the page, it would have Streamlit drop its
-            # part of that page unsent, and the browser would then misplace all that follows.
-            if not (new_data.is_auto_rerun and (self.waiting or self._began is not None)):
+            # A timer will ask again. Answered now, even by another runner, it would have Streamlit
+            # drop what is still unsent of the page, and the browser would misplace all after that.
+            if new_data.is_auto_rerun and (self.waiting or self._began is not None):
+                return True
+            if not self._stopped:
                 self.waiting.append(new_data)
-            return True
+            return not self._stopped
 
     def on_scriptrunner_ready(self) -> ScriptRequest:
         with self._order:

@@ -52,10 +52,10 @@ class App:
         self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=self.folder)
         self.url = self.process.stdout.readline().split()[3]
 
-    def start_with_streamlit(self):
+    def start_with_streamlit(self, script="app.py"):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        words = ["streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
+        words = ["streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
         self.process = subprocess.Popen(
             [sys.executable, "-m", *words], stdout=subprocess.PIPE, text=True, cwd=ROOT
         )

@@ -62,3 +62,38 @@ def test_a_live_run_that_is_opened_at_a_step_can_be_paused(app):
     expect(app.status).to_have_text("paused")
     expect(app.position).to_contain_text("step 1 of")
     assert run.summary()["status"] == "paused"
+
+
+# As on a busy machine: the script ends while the server is still reading a timer's request.
+SLOW_TO_READ = """
+import time
+import streamlit as st
+from streamlit.runtime.app_session import AppSession
+from pages.following import rerun_when
+from pages.reruns import answer_in_order
+
+def main():
+    st.session_state.runs = st.session_state.get("runs", 0) + 1
+    rerun_when(lambda: False, 0.4)
+    time.sleep(0.5)
+    st.button(f"Run {st.session_state.runs}")
+
+def slowly(session, message, read=AppSession.handle_backmsg):
+    time.sleep(0.3)
+    read(session, message)
+
+if AppSession.handle_backmsg.__name__ != "slowly":
+    AppSession.handle_backmsg = slowly
+answer_in_order()
+app = st.App(main)
+"""
+
+
+def test_a_timer_that_fires_as_the_script_ends_leaves_the_page_whole(app, tmp_path):
+    (tmp_path / "slow.py").write_text(SLOW_TO_READ)
+    app.stop()
+    app.start_with_streamlit(tmp_path / "slow.py")
+    app.page.goto(app.url)
+    for number in range(1, 4):
+        app.button(f"Run {number}").click()
+    expect(app.button("Run 4")).to_be_visible()
