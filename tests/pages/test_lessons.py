@@ -235,3 +235,14 @@ def test_on_a_small_projector_no_text_is_cut_or_overprinted(app):
         found[lesson["name"]] = view.evaluate(MISFITS) + view.evaluate(AT_EVERY_STEP)
         page.keyboard.press("PageDown")
     assert {name: texts for name, texts in found.items() if texts} == {}
+
+
+def test_a_lesson_offers_no_button_before_its_runs_have_come(app):
+    page, held = app.page, []
+    page.route("**/lessons/*/open?*", lambda route: held.append(route))
+    page.goto(f"{app.url}/lessons?lesson=overestimate")
+    expect(app.button("All lessons")).to_be_visible()
+    expect(app.button("Last step")).to_be_hidden()
+    held[0].continue_()
+    app.button("Last step").click()
+    expect(page.locator(".sl-lane .sl-status")).to_have_count(2)

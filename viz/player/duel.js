@@ -102,7 +102,8 @@ export class Duel {
   #wordChanged = changeDetector();
   transport = el(
     ".transport",
-    {},
+    // Until the runs have come, a click on it would be lost.
+    { hidden: true },
     iconButton("First step", "Home", ICONS.first, () => this.seek(0)),
     iconButton("Step back", "←", ICONS.back, () => this.seek(this.position - 1)),
     this.#play,
@@ -128,6 +129,7 @@ export class Duel {
    */
   load(sides, stops) {
     this.sides = sides;
+    this.transport.hidden = false;
     this.last = Math.max(...sides.map(({ timeline }) => timeline.head));
     this.stops = stops;
     const ticks = this.stops.map(({ step, title, sentence }) =>
