@@ -10,7 +10,7 @@ import msgspec
 from msgspec import UNSET, Struct
 
 from engine.beliefs.history import beliefs_in
-from engine.defaults.corrections import corrected_since, corrections_of
+from engine.defaults.corrections import judge_corrected_since
 from engine.defaults.first_release import completed
 from engine.errors import BadInput
 from engine.execution import load_task, refusal_of
@@ -178,7 +178,7 @@ def _check(file: RunFile, packed: list[history.PackedStep]) -> Tally:
 def _check_solution(file: RunFile) -> None:
     """A verdict from before the task's judge was corrected is kept, with a warning."""
     spec = completed(file.spec)
-    was_corrected = set(corrected_since(spec)) & set(corrections_of(spec.task, ""))
+    was_corrected = judge_corrected_since(spec)
     refusal = refusal_of(spec) if was_corrected else ""
     if refusal or not load_task(spec).check(file.solution or []).correct:
         if not was_corrected:

@@ -9,6 +9,8 @@ class Correction(NamedTuple):
     # The methods or tasks whose runs it can change.
     affects: tuple[str, ...]
     what: str
+    # Whether the task's judge may now reject a solution that it accepted.
+    changes_verdicts: bool = False
 
 
 # The methods that ask for whole plans.
@@ -29,8 +31,12 @@ CORRECTIONS = [
     ),
     Correction(PLANNERS, "a plan is found among a reply's summaries, and is not cut at 200 lines"),
     Correction(("blocksworld",), "more ways of wording a move are read"),
-    Correction(TEXT_TASKS, "questions and answers are read whole, with fractions and formulas"),
-    Correction(("knowledge-graph",), "names keep their signs, and quotes and headers are read"),
+    Correction(
+        TEXT_TASKS, "questions and answers are read whole, with fractions and formulas", True
+    ),
+    Correction(
+        ("knowledge-graph",), "names keep their signs, and quotes and headers are read", True
+    ),
     Correction(("grid",), "water on a Moving AI map can be crossed from water"),
     Correction(("llm-astar",), "cells in the explanation after the waypoints are not waypoints"),
     Correction(("game24",), "an answer that is one expression is read as its moves"),
@@ -39,6 +45,11 @@ CORRECTIONS = [
 
 def corrections_of(task: str, method: str) -> list[str]:
     return [each.what for each in CORRECTIONS if task in each.affects or method in each.affects]
+
+
+def judge_corrected_since(spec: Spec) -> bool:
+    since = corrected_since(spec)
+    return any(each.changes_verdicts for each in CORRECTIONS if each.what in since)
 
 
 def corrected_since(spec: Spec) -> list[str]:

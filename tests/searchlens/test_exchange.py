@@ -43,6 +43,12 @@ def test_a_paused_run_resumes_elsewhere_and_its_address_stays_behind(served, ser
     )
 
 
+def without_defaults_or_solution(data):
+    """As the first release wrote it: the task has been corrected since, but its judge has not."""
+    del data["spec"]["defaults"]
+    data["solution"] = []
+
+
 def patch(data):
     return data["steps"][1]["change"]["patches"][0]
 
@@ -56,6 +62,7 @@ def patch(data):
         (lambda data: data["steps"].pop(), "do not match its digest"),
         (lambda data: data["calls"].pop(), "calls are missing"),
         (lambda data: data.update(solution=[]), "the judge rejects"),
+        (without_defaults_or_solution, "the judge rejects"),
         (lambda data: data.update(name="\ud800"), "damaged"),
         (lambda data: data["spec"].update(models={}), "no default model"),
         (lambda data: data["spec"].update(models={"default": "sim:x"}), "accuracy"),
