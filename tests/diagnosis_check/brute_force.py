@@ -204,7 +204,7 @@ class Recorded:
         self.children = {}
         for id, node in self.nodes.items():
             self.children.setdefault(node.get("parent"), []).append(id)
-        self.arrival, self.is_good = cache(self._arrival), cache(self._is_good)
+        self._arrivals, self.is_good = {}, cache(self._is_good)
 
     def at(self, node, field, step, otherwise=None):
         values = [p[field] for n, p in self.changes[node] if n <= step and field in p]
@@ -212,11 +212,21 @@ class Recorded:
         return float(value) if value in ("inf", "-inf", "nan") else value
 
     def path(self, node):
-        parent = self.nodes[node].get("parent")
-        return [node] if parent is None else [*self.path(parent), node]
+        upwards = [node]
+        while (parent := self.nodes[upwards[-1]].get("parent")) is not None:
+            upwards.append(parent)
+        return upwards[::-1]
+
+    def arrival(self, node):
+        """The true move into a node; None if the node, or one above it, cannot be reached."""
+        if node not in self._arrivals:
+            # From the root down: a depth-first path can be longer than Python's stack.
+            for each in self.path(node):
+                if each not in self._arrivals:
+                    self._arrivals[each] = self._arrival(each)
+        return self._arrivals[node]
 
     def _arrival(self, node):
-        """The true move into a node; None if the node, or one above it, cannot be reached."""
         recorded = self.nodes[node]
         if recorded.get("parent") is None:
             return Move("", self.task.initial, 0)
