@@ -4,9 +4,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.frame import show_app
-from pages.gate import Gate
-from pages.reruns import answer_in_order
-from pages.routes import ROUTES
+from pages.server.gate import Gate
+from pages.server.reruns import answer_in_order
+from pages.server.routes import ROUTES
 
 
 def main() -> None:

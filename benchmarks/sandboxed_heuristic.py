@@ -16,10 +16,11 @@ from typing import Any
 from unittest.mock import patch
 
 import searchlens
-from engine.execution import Execution
-from engine.record import Heuristic, Tally, pack
+from engine.record.autohd import Heuristic
+from engine.record.steps import Tally, pack
+from engine.runner.execution import Execution
 from engine.tasks.base import Task
-from searchlens.starting import make_spec
+from searchlens.running.create import make_spec
 
 TARGET, REPEATS = 2.0, 5
 # The task, the instance and the budget. In the shortest search, starting the sandbox dominates.
@@ -66,7 +67,11 @@ def compare(search: Callable[[], tuple[str, int]]) -> tuple[int, float, float]:
     seconds: dict[bool, list[float]] = {False: [], True: []}
     results = {search()}
     for sandboxed in [False, True] * REPEATS:
-        with nullcontext() if sandboxed else patch("engine.roles.written.Program", InProcess):
+        with (
+            nullcontext()
+            if sandboxed
+            else patch("engine.methods.autohd.evaluator.Program", InProcess)
+        ):
             began = time.perf_counter()
             results.add(search())
             seconds[sandboxed].append(time.perf_counter() - began)

@@ -15,10 +15,11 @@ from typing import Any
 import searchlens
 from benchmarks import peers
 from benchmarks.result import Result, in_turns
-from engine.execution import Execution, load_task
+from engine.runner.execution import Execution
+from engine.runner.specs import load_task
 from searchlens.branching import Edits, start_branch
 from searchlens.location import close_databases, open_database
-from searchlens.starting import make_spec
+from searchlens.running.create import make_spec
 from storage.runs import find_run
 from tests.stand_in import StandIn, play_game24
 

@@ -4,15 +4,15 @@ from html import escape
 
 import streamlit as st
 
+from engine.core.model import EXACT
 from engine.methods import all_methods
-from engine.methods.casting import obstacle, tasks_of
-from engine.methods.recipe import OWN, Method
-from engine.models.base import EXACT
+from engine.methods.method import OWN, Method
+from engine.methods.roles import obstacle, tasks_of
 from engine.tasks import all_tasks
-from pages.markup import row, show_markup, table
-from pages.method_card import show_parts, show_pseudocode
-from pages.shared import banner, database, explore, go_to
-from searchlens.starting import make_spec, start_run
+from pages.components.markup import row, show_markup, table
+from pages.components.method_card import show_parts, show_pseudocode
+from pages.server.state import banner, database, explore, go_to
+from searchlens.running.create import make_spec, start_run
 
 SURVEY = "A Survey on LLM Test-Time Compute via Search"
 # What each column means.

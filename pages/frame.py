@@ -6,22 +6,23 @@ from pathlib import Path
 import streamlit as st
 
 from engine.errors import SearchLensError
-from pages.beliefs.page import show_beliefs
+from pages.align_while_search.page import show_beliefs
+from pages.autohd.page import show_heuristics
 from pages.catalogue import show_catalogue
 from pages.debugger.page import show_debugger
 from pages.experiments.page import show_experiments
-from pages.explorer import DIALOGS, show_explorer
+from pages.explorer.page import DIALOGS, show_explorer
 from pages.gallery import show_gallery
-from pages.heuristics.page import show_heuristics
 from pages.lessons import show_lessons
 from pages.runs.page import show_runs
 from pages.searchbench.page import show_searchbench
-from pages.shared import banner
-from pages.workbench import show_workbench
-from searchlens.plugins import load_installed
+from pages.server.state import banner
+from pages.workbench.page import show_workbench
+from searchlens.registry.plugins import load_installed
 
 HERE = Path(__file__).parent
-HISTORY = (HERE / "history.js").read_text("utf-8")
+STATIC = HERE / "static"
+HISTORY = (STATIC / "history.js").read_text("utf-8")
 PAGES = {
     "Gallery": show_gallery,
     "Lessons": show_lessons,
@@ -38,17 +39,13 @@ PAGES = {
 
 
 def show_app() -> None:
-    st.set_page_config("SearchLens", HERE / "icon.svg", "wide", initial_sidebar_state=290)
-    for sheet in (
-        "style.css",
-        "widgets.css",
-        "cards.css",
-        "searchbench/style.css",
-        "debugger/style.css",
-    ):
-        st.html(HERE / sheet)
+    st.set_page_config("SearchLens", STATIC / "icon.svg", "wide", initial_sidebar_state=290)
+    for sheet in ("style.css", "widgets.css", "cards.css"):
+        st.html(STATIC / sheet)
+    for page_folder in ("searchbench", "debugger"):
+        st.html(HERE / page_folder / "style.css")
     st.components.v2.component("history", js=HISTORY)(key="history")
-    st.logo(HERE / "logo.svg", icon_image=HERE / "icon.svg")
+    st.logo(STATIC / "logo.svg", icon_image=STATIC / "icon.svg")
     pages = st.session_state["pages"] = {
         title: st.Page(show, title=title, url_path=title.lower(), default=show is show_gallery)
         for title, show in PAGES.items()

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from engine.core.model import EXACT
 from engine.errors import unknown
-from engine.models.base import EXACT
-from pages.cards import card, section
-from pages.markup import show_markup
-from pages.shared import banner, database, go_to, visit
+from pages.components.cards import card, section
+from pages.components.markup import show_markup
+from pages.server.state import banner, database, go_to, visit
+from searchlens.config.sharing import is_shared
 from searchlens.demos.catalogue import DEMOS, SECTIONS, Demo, run_of
-from searchlens.sharing import is_shared
 
 WELCOME = """<div class="welcome"><div><h1>See how a language model searches</h1>
 <p>Watch the tree grow, read why each step was taken, then change one and run on.</p></div>

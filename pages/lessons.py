@@ -11,18 +11,18 @@ from engine.analysis.deviations import DETECTORS
 from engine.errors import BadInput, unknown
 from engine.strict_json import dumps
 from engine.text import decode
-from pages.cards import card, section
-from pages.markup import show_markup
-from pages.shared import banner, database, explore, script
+from pages.components.cards import card, section
+from pages.components.markup import show_markup
+from pages.server.state import banner, database, explore, script
+from searchlens.config.sharing import is_shared
 from searchlens.lessons.files import MAX_BYTES
 from searchlens.lessons.frequency import EFFECTS
 from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.opening import roles_to_play
 from searchlens.lessons.shelf import BUILT_IN, folder_of, shelf, shelve
-from searchlens.sharing import is_shared
-from searchlens.starting import start_run
+from searchlens.running.create import start_run
 from storage.runs import find_run
-from viz.prose import paragraphs, phrase, plain
+from viz.html.prose import paragraphs, phrase, plain
 
 
 def show_lessons() -> None:

@@ -51,7 +51,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from searchlens.api import (
+    from searchlens.api.debugging import causes, compare, deviations, find, reask, stats, why
+    from searchlens.api.exporting import export
+    from searchlens.api.handle import Run, delete, open_run, runs, show
+    from searchlens.api.lessons import list_lessons, open_lesson
+    from searchlens.api.searchbench import profile, scoreboard
+    from searchlens.api.searches import (
         branch,
         compare_agents,
         evolve,
@@ -63,14 +68,9 @@ if TYPE_CHECKING:
         run,
         verify,
     )
-    from searchlens.catalogue import list_methods, list_parts, list_tasks
-    from searchlens.debugging.api import causes, compare, deviations, find, reask, stats, why
-    from searchlens.exporting.api import export
-    from searchlens.lessons.api import list_lessons, open_lesson
-    from searchlens.plugins import load_plugin
-    from searchlens.searchbench.api import profile, scoreboard
-    from searchlens.stored_run import Run, delete, open_run, runs, show
-    from searchlens.sweeps.api import estimate_sweep, sweep
+    from searchlens.api.sweeps import estimate_sweep, sweep
+    from searchlens.registry.catalogue import list_methods, list_parts, list_tasks
+    from searchlens.registry.plugins import load_plugin
     from searchlens.tracing import Trace, trace
 else:
 
@@ -78,15 +78,20 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         # Loaded on first use, so that `searchlens --help` does not wait for SQLAlchemy.
-        from searchlens import api, catalogue, plugins, stored_run, tracing
-        from searchlens.debugging import api as debugger
-        from searchlens.exporting import api as exporting
-        from searchlens.lessons import api as lessons
-        from searchlens.searchbench import api as searchbench
-        from searchlens.sweeps import api as sweeps
+        from searchlens import tracing
+        from searchlens.api import (
+            debugging,
+            exporting,
+            handle,
+            lessons,
+            searchbench,
+            searches,
+            sweeps,
+        )
+        from searchlens.registry import catalogue, plugins
 
         plugins.load_installed()
-        homes = [stored_run, api, catalogue, debugger, exporting, lessons, plugins, searchbench]
+        homes = [handle, searches, catalogue, debugging, exporting, lessons, plugins, searchbench]
         return next(getattr(x, name) for x in [*homes, sweeps, tracing] if hasattr(x, name))
 
     def __dir__() -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, delete, exists, insert, select
 
-from engine.spec import Defaults
+from engine.record.spec import Defaults
 from engine.strict_json import dumps, loads
 from storage.schema import defaults, runs
 

@@ -1,37 +1,27 @@
-"""A run's steps and calls: appending to them, and reading them through its ancestors."""
+"""A run's steps and calls, read through its ancestors; and the storing of calls."""
 
 import json
-from collections.abc import Iterable, Sequence
-from itertools import chain, islice
-from operator import itemgetter
-from typing import Any
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import msgspec
-from sqlalchemy import Connection, Table, delete, insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
-from engine.beliefs.distribution import entropy
-from engine.beliefs.history import beliefs_in
-from engine.record import Belief, Call, Change, Reply, Step, Why
-from engine.replay import BLANK_NODE, Tree, fold
+from engine.record.calls import Call, Reply
+from engine.record.replay import Tree, fold
+from engine.record.steps import Change, Step, Tally, Why
 from storage.database import Database
 from storage.passages import read_passages, store_passages
-from storage.runs import EVERY_STEP, ancestry
-from storage.schema import beliefs, journal, lineage, nodes, runs, steps
-
-# A step's number, its packed change and its packed explanation.
-PackedStep = tuple[int, bytes, bytes]
+from storage.runs import EVERY_STEP, RunInfo, ancestry, check_step
+from storage.schema import journal, lineage, runs
 
 unpack_change = msgspec.msgpack.Decoder(Change).decode
 unpack_why = msgspec.msgpack.Decoder(Why).decode
+_unpack_block = msgspec.msgpack.Decoder(list[bytes]).decode
 
-# An old SQLite takes 999 values in a statement, and `nodes` has 14 columns.
-ROWS_PER_INSERT = 64
 CALL_COLUMNS = ("id", "step", "node", "role", "model", "params", "key", "slot", "source")
 REPLY_COLUMNS = tuple(name for name in Reply.__struct_fields__ if name != "text")
-
-
-def append_steps(connection: Connection, run_id: str, packed: Sequence[PackedStep]) -> None:
-    _insert(connection, steps, [(run_id, *step) for step in packed])
 
 
 def append_calls(connection: Connection, run_id: str, calls: Sequence[Call]) -> None:
@@ -52,67 +42,35 @@ def append_calls(connection: Connection, run_id: str, calls: Sequence[Call]) -> 
     connection.execute(update(runs).where(runs.c.id == run_id).values(totals))
 
 
-class _Patches(msgspec.Struct, gc=False):
-    """Of a change, what the derived tables need. As dicts, patches hold just what they set."""
-
-    patches: list[dict[str, Any]] = []
-    belief: Belief | None = None
-
-
-def derive_tables(connection: Connection, run_id: str, packed: Sequence[bytes]) -> None:
-    """Writes the run's `nodes` and `beliefs` afresh."""
-    tree: list[dict[str, Any]] = []
-    has_beliefs, blank = False, BLANK_NODE | {"run_id": run_id}
-    for change in map(msgspec.msgpack.Decoder(_Patches).decode, packed):
-        has_beliefs |= change.belief is not None
-        for patch in change.patches:
-            if patch["id"] < len(tree):
-                tree[patch["id"]] |= patch
-            else:
-                tree.append(blank | patch)
-    columns = nodes.columns.keys()
-    for table in (nodes, beliefs):
-        connection.execute(delete(table).where(table.c.run_id == run_id))
-    _insert(connection, nodes, map(itemgetter(*columns), tree))
-    rows = (
-        (run_id, step, kind, belief.target, p, entropy(belief.distribution))
-        for step, _, belief in beliefs_in(map(unpack_change, packed if has_beliefs else []))
-        for kind, p in belief.distribution.items()
-    )
-    _insert(connection, beliefs, rows)
-
-
-def _insert(connection: Connection, table: Table, rows: Iterable[Any]) -> None:
-    """Straight to the driver, many rows to a statement: this is the hot path of recording."""
-    names, marks = ", ".join(table.columns.keys()), ", ".join("?" * len(table.columns))
-    cursor, left = connection.connection.cursor(), iter(rows)
-    while batch := list(islice(left, ROWS_PER_INSERT)):
-        values = ", ".join([f"({marks})"] * len(batch))
-        cursor.execute(f"INSERT INTO {table.name} ({names}) VALUES {values}", [*chain(*batch)])
-
-
-def _read(database: Database, run_id: str, first: int, last: int, columns: str) -> list[Any]:
-    """Each ancestor's stretch in turn, which the index gives in order, with no sorting."""
+def packed_in(
+    connection: Connection, run_id: str, column: str, first: int, last: int
+) -> Iterator[bytes]:
+    """The "changes" or "whys" of these steps, through each ancestor's stretch in turn."""
     sources = select(lineage.c.source_id, lineage.c.last_step).where(lineage.c.run_id == run_id)
-    query = f"SELECT {columns} FROM steps WHERE run_id = ? AND step BETWEEN ? AND ? ORDER BY step"
-    with database.reading() as connection:
-        stretches = connection.execute(sources.order_by(lineage.c.last_step)).all()
-        cursor, rows = connection.connection.cursor(), list[Any]()
-        for source, end in stretches:
-            cursor.execute(query, (source, int(first), int(min(end, last))))
-            rows += cursor.fetchall()
-    return rows
+    query = f"SELECT first, {column} FROM step_blocks WHERE run_id = ? AND last >= ? ORDER BY last"
+    cursor, first = connection.connection.cursor(), int(first)
+    for source, end in connection.execute(sources.order_by(lineage.c.last_step)).all():
+        end = int(min(end, last))
+        cursor.execute(query, (source, first))
+        while (block := cursor.fetchone()) and block[0] <= end:
+            start, packed = block[0], _unpack_block(zlib.decompress(block[1]))
+            yield from packed[max(first - start, 0) : end + 1 - start]
+    cursor.close()
 
 
 def packed_changes(
     database: Database, run_id: str, last: int = EVERY_STEP, first: int = 0
 ) -> list[bytes]:
-    return [change for (change,) in _read(database, run_id, first, last, "change")]
+    with database.reading() as connection:
+        return list(packed_in(connection, run_id, "changes", first, last))
 
 
 def read_steps(database: Database, run_id: str, first: int, last: int) -> list[Step]:
-    rows = _read(database, run_id, first, last, "change, why")
-    return [Step(unpack_change(change), unpack_why(why)) for change, why in rows]
+    with database.reading() as connection:
+        changes, whys = (packed_in(connection, run_id, x, first, last) for x in ("changes", "whys"))
+        # A run that is being recorded may gain a step between the two.
+        pairs = zip([*changes], whys, strict=False)
+        return [Step(unpack_change(change), unpack_why(why).in_words()) for change, why in pairs]
 
 
 def read_tree(database: Database, run_id: str, at: int) -> Tree:
@@ -166,3 +124,12 @@ def reusable_calls(database: Database, run_id: str) -> Iterable[Call]:
     reach = next((index for index, run in enumerate(line) if run.fresh), len(line) - 1)
     for run in reversed(line[: reach + 1]):
         yield from (call for call in read_calls(database, run.id) if call.source != "edited")
+
+
+def changes_through(database: Database, run: RunInfo, step: int) -> tuple[list[Change], Tally]:
+    check_step(run, step)
+    changes, tally = [], Tally()
+    for packed in packed_changes(database, run.id, int(step)):
+        changes.append(unpack_change(packed))
+        tally.add(changes[-1], packed)
+    return changes, tally

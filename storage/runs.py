@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from numbers import Integral
 from typing import Any
 
 import msgspec
@@ -11,8 +12,8 @@ from sqlalchemy import Connection, RowMapping, exists, func, insert, literal, se
 
 from engine.defaults.first_release import completed
 from engine.errors import BadInput
-from engine.record import Tally
-from engine.spec import Bookmark, Defaults, Display, Limits, Spec
+from engine.record.spec import Bookmark, Defaults, Display, Limits, Spec
+from engine.record.steps import Tally
 from engine.strict_json import dumps, loads
 from storage.database import Database
 from storage.defaults import read_defaults, store_defaults
@@ -220,3 +221,8 @@ def stop_at(database: Database, run_id: str) -> int | None:
     with database.reading() as connection:
         step: int | None = connection.scalar(select(runs.c.stop_at).where(runs.c.id == run_id))
     return step
+
+
+def check_step(run: RunInfo, step: int) -> None:
+    if not (isinstance(step, Integral) and 0 <= step <= run.steps):
+        raise BadInput(f"Run {run.id} has no step {step}. Its steps are 0 to {run.steps}.")

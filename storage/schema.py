@@ -61,13 +61,15 @@ lineage = Table(
     Column("last_step", Integer, nullable=False),
 )
 
-steps = Table(
-    "steps",
+# Each blob is a zlib-compressed MessagePack list, of one packed value for each step.
+step_blocks = Table(
+    "step_blocks",
     metadata,
     _run_id(),
-    Column("step", Integer, primary_key=True),
-    Column("change", LargeBinary, nullable=False),
-    Column("why", LargeBinary, nullable=False),
+    Column("first", Integer, nullable=False),
+    Column("last", Integer, primary_key=True),
+    Column("changes", LargeBinary, nullable=False),
+    Column("whys", LargeBinary, nullable=False),
 )
 
 passages = Table(

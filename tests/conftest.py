@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import searchlens
+from engine.methods.searchbench.running import ProgramRunner
 from engine.models.sandboxed import SandboxedTests
-from engine.searchbench.running import ProgramRunner
 from searchlens.cli import main
 from searchlens.location import close_databases
 from storage.database import Database

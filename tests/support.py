@@ -8,9 +8,9 @@ import pytest
 
 import searchlens
 from engine.methods import find_method
+from engine.offers import Offer
 from engine.strict_json import dumps
 from engine.tasks import find_task, make_task
-from engine.tasks.base import Offer
 from searchlens.location import open_database
 from storage.history import read_steps
 

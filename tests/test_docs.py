@@ -6,7 +6,7 @@ import pytest
 
 import searchlens
 from searchlens import kit
-from tests.engine.heuristics.cases import evolve, search
+from tests.engine.methods.autohd.cases import evolve, search
 from tests.support import ROOT
 
 

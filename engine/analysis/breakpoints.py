@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from engine.analysis.truth import IMPOSSIBLE, OPTIMAL, Truth
+from engine.analysis.ground_truth import IMPOSSIBLE, OPTIMAL, Truth
 from engine.errors import BadInput
-from engine.record import Step
+from engine.record.steps import Step
 from engine.text import clipped, number
 
 MAX_BREAKPOINTS = 20

@@ -8,12 +8,21 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from engine.analysis import accounts
+from engine.analysis import costs
+from engine.analysis.ground_truth import (
+    DEAD_END,
+    IMPOSSIBLE,
+    OPTIMAL,
+    TOLERANCE,
+    GroundTruth,
+    Truth,
+)
 from engine.analysis.story import Story
-from engine.analysis.truth import DEAD_END, IMPOSSIBLE, OPTIMAL, TOLERANCE, GroundTruth, Truth
-from engine.models.base import SANDBOX
-from engine.replay import node_label
-from engine.tasks.base import Offer
+from engine.core.model import SERVICES
+from engine.offers import Offer
+from engine.record.replay import node_label
+from engine.record.spec import Trait
+from engine.record.steps import Rule
 from engine.text import clipped, count, number
 
 MOST_OF_A_KIND = 40
@@ -46,7 +55,7 @@ def _scored_at(story: Story, node: int) -> int | None:
 
 
 def _searches(story: Story) -> bool:
-    return story.display.round_name not in ("attempt", "move") and not story.display.beliefs
+    return Trait.NO_SEARCH not in story.traits
 
 
 def sampled_actions(truth: Truth) -> Found:
@@ -56,10 +65,11 @@ def sampled_actions(truth: Truth) -> Found:
         calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
         if not (calls and truth.is_good(node) and (wanted := truth.onward(node))):
             continue
-        named = [action for call in calls for action in story.reading(call).split("; ")]
+        named = [action for call in calls for action in story.moves_read(call)]
         named += [story.tree[child]["action"] or "" for child in story.children(node)]
         meant = {truth.means(node, action) for action in named if action}
-        if meant and not meant & {move.action for move in wanted}:
+        answered = meant or not all(story.reading(call).unread for call in calls)
+        if answered and not meant & {move.action for move in wanted}:
             said = (
                 f"At {_name(story, node)} the model left out every move that leads on to the goal"
             )
@@ -68,7 +78,8 @@ def sampled_actions(truth: Truth) -> Found:
 
 def informed(truth: Truth) -> Found:
     story = truth.story
-    name = next((name for name in ("BFS", "DFS") if name in story.display.method_title), None)
+    names = {Trait.NAMED_BFS: "BFS", Trait.NAMED_DFS: "DFS"}
+    name = next((names[trait] for trait in story.traits if trait in names), None)
     asked = (call for call in story.calls.values() if call.role == "evaluator")
     if name and (call := next(asked, None)):
         said = f"Textbook {name} never looks at how good a state is. This one asks a model."
@@ -107,7 +118,7 @@ def wrong_way(truth: Truth) -> Found:
             by_step.setdefault(step, []).append(node)
     if sum(map(len, by_step.values())) < ENOUGH_SCORES:
         return
-    if (auc := accounts.calibration(truth)["auc"]) is None or auc >= INVERTED:
+    if (auc := costs.calibration(truth)["auc"]) is None or auc >= INVERTED:
         return
     for step, nodes in by_step.items():
         first, *_, last = sorted(nodes * 2, key=lambda node: story.rank(story.score(node)))
@@ -166,9 +177,9 @@ def no_way_back(truth: Truth) -> Found:
 
 def tied_scores(truth: Truth) -> Found:
     for at, step in enumerate(truth.story.steps):
-        columns, rows = step.why.columns, step.why.rows
-        if step.change.phase == "select" and {"visits", "Q"} <= set(columns) and len(rows) > 1:
-            visits, values = ([r.cells[columns.index(c)] for r in rows] for c in ("visits", "Q"))
+        rows = [row.cells for row in step.why.rows if len(row.cells) >= 4]
+        if step.why.rule is Rule.UPPER_BOUND and step.change.focus and len(rows) > 1:
+            visits, values = ([cells[index] for cells in rows] for index in (-4, -3))
             if all(visits) and len(set(values)) == 1:
                 said = f"The {len(rows)} children have the same Q, so only the visit counts decide"
                 yield at, step.change.focus[0], f"{said}: the search takes them in turn."
@@ -180,7 +191,7 @@ def search_overhead(truth: Truth) -> Found:
     solved = any(node["status"] in ("goal", "answered") for node in story.tree.values())
     if _searches(story) and story.finish and not solved and calls > CHAINS:
         # The header counts every call: the transition's too, and the sandbox's.
-        total, asked = len(story.calls), sum(c.model != SANDBOX for c in story.calls.values())
+        total, asked = len(story.calls), sum(c.model not in SERVICES for c in story.calls.values())
         spent = f"{asked:,} calls to a model, of {total:,} in all," if asked < total else None
         said = f"{spent or count(total, 'call')} bought no right answer."
         yield story.finish, None, f"{said} As many calls buy {asked:,} whole chains of thought."

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine.analysis.ground_truth import IMPOSSIBLE, Truth
 from engine.analysis.story import Story
-from engine.analysis.truth import IMPOSSIBLE, Truth
 
 
 class EarlyMark(NamedTuple):

@@ -7,17 +7,22 @@ from typing import Any
 
 from msgspec import UNSET
 
-from engine.models.base import ROLES
-from engine.record import Call, Patch, Step
-from engine.replay import Tree, fold, in_rollout
-from engine.spec import Display
+from engine.core.model import ROLES
+from engine.record.calls import Call
+from engine.record.older_runs import add_types, traits_of
+from engine.record.replay import Tree, fold, in_rollout
+from engine.record.spec import Display, Trait
+from engine.record.steps import Ending, Patch, Reading, Rule, Step, Termination
 
 
 class Story:
     """It needs no method, so it serves imported runs too. `add` takes a live run's next step."""
 
     def __init__(self, display: Display, steps: Iterable[Step], calls: Iterable[Call]) -> None:
-        self.display = display
+        self.display, self.traits = display, traits_of(display)
+        # Whether a plug-in made, valued or dropped nodes by rules that only it knows.
+        self.has_own_rules = False
+        self._phases: set[str] = set()
         self.steps: list[Step] = []
         self.tree: Tree = {}
         self.calls: dict[int, Call] = {}
@@ -38,6 +43,10 @@ class Story:
         number, change = len(self.steps), step.change
         self.steps.append(step)
         self._children = None
+        if self.display.traits is None:
+            add_types(step, self.calls)
+        self._phases.add(change.phase)
+        self.has_own_rules |= step.why.rule is Rule.OWN
         fold([change], self.tree)
         expanded = {patch.id for patch in change.patches if patch.status == "expanded"}
         if change.phase == "expand":
@@ -56,22 +65,34 @@ class Story:
         return next((number for number, phase in enumerate(phases) if phase == "finish"), None)
 
     @property
+    def termination(self) -> Termination:
+        """How a run that has ended did so. Another program's log does not say."""
+        recorded = None if self.finish is None else self.steps[self.finish].why.termination
+        return recorded or Termination(Ending.OWN)
+
+    @property
     def writes_whole_plans(self) -> bool:
-        return self.display.round_name == "attempt"
+        return Trait.WHOLE_PLANS in self.traits
+
+    @property
+    def backs_up(self) -> bool:
+        """A plug-in need not declare it."""
+        return Trait.BACKS_UP in self.traits or (
+            "backup" in self._phases and not self.display.origin
+        )
 
     @property
     def acts_for_real(self) -> bool:
-        return any(step.change.phase == "act" for step in self.steps)
+        return "act" in self._phases
 
     @property
     def enters_states_once(self) -> bool:
-        """Whether it is a graph search of our own."""
-        return self.display.round_name == "expansion" and not self.display.origin
+        return Trait.GRAPH_SEARCH in self.traits
 
     @property
     def may_ask_again(self) -> bool:
         """Whether a node that has been expanded may get more children, or a new tree be begun."""
-        return self.display.round_name not in ("expansion", "level") or self.acts_for_real
+        return not (self.enters_states_once or Trait.BEAM in self.traits) or self.acts_for_real
 
     def children(self, node: int | None) -> list[int]:
         if self._children is None:
@@ -122,13 +143,13 @@ class Story:
         calls = (self.calls.get(id) for id in self.steps[step].change.calls)
         return [call for call in calls if call and self._plays(call, role)]
 
-    def reading(self, call: Call) -> str:
-        """What its reply was read as; empty if it could not be."""
+    def reading(self, call: Call) -> Reading:
         step = self.steps[call.step]
-        return dict(zip(step.change.calls, step.why.readings, strict=False)).get(call.id, "")
+        read = dict(zip(step.change.calls, step.why.parsed, strict=False))
+        return read.get(call.id) or Reading(unread=True)
 
     def moves_read(self, call: Call) -> list[str]:
-        return [action for action in self.reading(call).split("; ") if action]
+        return self.reading(call).moves or []
 
     def score(self, node: int) -> float | None:
         """What the evaluator gave the node itself, before any sum or back-up."""

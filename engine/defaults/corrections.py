@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.spec import Spec
+from engine.record.spec import Spec
+from engine.registry import PLUGGED_IN
 
 
 class Correction(NamedTuple):
@@ -15,6 +16,7 @@ class Correction(NamedTuple):
 
 # The methods that ask for whole plans.
 PLANNERS = ("io", "cot", "cot-sc", "best-of-n", "self-refine", "rstar", "q-star", "toolchain-star")
+PLUG_IN = "any plug-in's method"
 TEXT_TASKS = ("word-problem", "sub-questions", "calculator", "custom")
 
 # Only ever added to at the end: a run stores how many of them applied to it when it began.
@@ -40,11 +42,18 @@ CORRECTIONS = [
     Correction(("grid",), "water on a Moving AI map can be crossed from water"),
     Correction(("llm-astar",), "cells in the explanation after the waypoints are not waypoints"),
     Correction(("game24",), "an answer that is one expression is read as its moves"),
+    Correction(
+        (PLUG_IN,),
+        "a plug-in method's own settings, such as samples, reach its parts only if it "
+        "lists them in "
+        "part_settings",
+    ),
 ]
 
 
 def corrections_of(task: str, method: str) -> list[str]:
-    return [each.what for each in CORRECTIONS if task in each.affects or method in each.affects]
+    names = {task, method, *(PLUG_IN for own in PLUGGED_IN["METHODS"] if own.name == method)}
+    return [each.what for each in CORRECTIONS if names.intersection(each.affects)]
 
 
 def judge_corrected_since(spec: Spec) -> bool:

@@ -8,9 +8,9 @@ import msgspec
 
 from engine.defaults.corrections import corrections_of
 from engine.methods import find_method
-from engine.methods.recipe import Method
+from engine.methods.method import Method
+from engine.record.spec import Defaults, Spec, TaskDefaults
 from engine.roles.templates import built_in
-from engine.spec import Defaults, Spec, TaskDefaults
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Task
 

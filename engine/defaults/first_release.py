@@ -7,11 +7,18 @@ from typing import Any
 
 import msgspec
 
-from engine.spec import Defaults, Spec, TaskDefaults
+from engine.record.spec import Defaults, Spec, TaskDefaults
 
 # Settings that came after the first release, by method or task. Each has the value under which a
 # run that was stored without it goes as it did.
-ADDED_SETTINGS: dict[str, dict[str, Any]] = {"tog2": {"decay": 0.5}}
+ADDED_SETTINGS: dict[str, dict[str, Any]] = {
+    "tog2": {"decay": 0.5, "evaluator": "documents"},
+    "best-of-n": {"evaluator": "review"},
+    "llm-astar": {"evaluator": "straight-line"},
+    "llm-p": {"evaluator": "heuristic"},
+    **{name: {"evaluator": "code"} for name in ("autohd-greedy", "autohd-astar")},
+    **{name: {"evaluator": "feedback"} for name in ("llm-mcts", "mc-dml", "pg-td")},
+}
 ADDED_TASK_SETTINGS: dict[str, dict[str, Any]] = {"code": {"test_seconds": 2.0}}
 
 

@@ -2,7 +2,7 @@
 
 from engine.errors import BadInput, unknown
 from engine.methods.autohd import EVOLVE
-from engine.methods.recipe import Method
+from engine.methods.method import Method
 from engine.methods.searchbench import WATCH
 from engine.registry import declared
 

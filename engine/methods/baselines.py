@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Annotated
 
-from engine.methods.recipe import BASELINE, Method, Result
+from engine.core.search import Search
+from engine.core.settings import DepthSettings, MethodSettings, about
+from engine.methods.method import BASELINE, Method, Result
 from engine.procedures.answers import aggregate
-from engine.procedures.loop import act, arrived, goes_on, next_move
+from engine.procedures.closed_loop import act, arrived, goes_on, next_move
 from engine.procedures.plans import carry_out, criticise, latest, review, revise, write_attempts
-from engine.roles.policies import ReactPolicy
-from engine.search import DepthSettings, MethodSettings, Search
-from engine.settings import about
+from engine.record.spec import Trait
+from engine.roles.evaluators.reviews import Review
+from engine.roles.policies.moves import ReactPolicy
 
 NO_EXAMPLES = "The prompts hold no worked examples."
 
@@ -73,6 +75,7 @@ IO = Method(
     branches=False,
     value_name=None,
     order="shallowest",
+    traits=(Trait.WHOLE_PLANS, Trait.NO_SEARCH),
     round=("attempt", "expand"),
 )
 
@@ -113,6 +116,7 @@ METHODS = [
         settings=DepthSettings,
         policy=ReactPolicy(breadth=1),
         swappable=("policy",),
+        traits=(Trait.NO_SEARCH,),
         round=("move", "act"),
     ),
     replace(
@@ -125,6 +129,8 @@ METHODS = [
         differs="The verifier is prompted, not trained.",
         algorithm=best_of_n,
         settings=SamplingSettings,
+        evaluator=Review(),
+        swappable=("evaluator",),
         value_name="mark",
         order="value",
     ),

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from typing import Annotated
 
-from engine.methods.recipe import EXPANSION, TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
+from engine.core.search import Search
+from engine.core.settings import MethodSettings, about
+from engine.methods.method import EXPANSION, TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
 from engine.procedures.evaluate import evaluate_f
-from engine.procedures.expand import expand_cheaper
 from engine.procedures.frontier import best_f_first
+from engine.procedures.graph_search import expand_if, is_new_or_cheaper
 from engine.procedures.select import is_goal
-from engine.roles.evaluators import Distance
-from engine.search import MethodSettings, Search
-from engine.settings import about
+from engine.record.spec import Trait
+from engine.roles.evaluators.prompted import Distance
 
 
 class UniformCostSettings(MethodSettings):
@@ -44,7 +45,7 @@ def best_first_search(search: Search, settings: AStarSettings) -> Result:
         node = yield from frontier.pop()
         if is_goal(search, node):
             return node
-        children = yield from expand_cheaper(search, node, reached)
+        children = yield from expand_if(search, node, reached, is_new_or_cheaper)
         yield from evaluate_f(search, children, settings.f)
         frontier.add(children)
     return None
@@ -58,11 +59,14 @@ ASTAR = Method(
     position=5,
     needs=TEXTBOOK_NEEDS,
     algorithm=best_first_search,
+    symbols={"f": "g + weight × h"},
     settings=AStarSettings,
     evaluator=Distance(),
     value_name="f",
     minimise=True,
     round=EXPANSION,
+    traits=(Trait.GRAPH_SEARCH,),
+    formulas=(is_new_or_cheaper,),
 )
 
 METHODS = [
@@ -74,6 +78,7 @@ METHODS = [
         position=3,
         settings=UniformCostSettings,
         evaluator=None,
+        symbols={"f": "g alone"},
     ),
     replace(
         ASTAR,
@@ -82,6 +87,8 @@ METHODS = [
         summary="Expands the lowest estimate to go, f = h. Quick, and not optimal.",
         position=4,
         settings=GreedySettings,
+        traits=(Trait.GRAPH_SEARCH, Trait.RANKS_BY_H),
+        symbols={"f": "h alone"},
     ),
     ASTAR,
 ]

@@ -1,18 +1,22 @@
 """Best-first search in which a node is valued only when its turn comes."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.core.settings import MethodSettings, about
 from engine.methods.beam import Samples
-from engine.methods.recipe import EXPANSION, Method, Result, Table7
+from engine.methods.method import EXPANSION, Method, Result, Table7
 from engine.procedures.answers import best_reached
-from engine.procedures.evaluate import inherit_value, reward
-from engine.procedures.expand import expand_new
+from engine.procedures.evaluate import in_play, parents_of, reward
 from engine.procedures.frontier import best_value_first
+from engine.procedures.graph_search import expand_if, is_new
 from engine.procedures.select import reaches
-from engine.roles.evaluators import Progress
-from engine.roles.policies import SampledPolicy
-from engine.search import MethodSettings, Search
-from engine.settings import about
+from engine.record.spec import Trait
+from engine.roles.evaluators.prompted import Progress
+from engine.roles.policies.moves import SampledPolicy
+from engine.sentences.methods import Values
 
 
 class BudgetSettings(MethodSettings):
@@ -32,10 +36,22 @@ def best_llm(search: Search, settings: BestLlmSettings) -> Result:
         yield from reward(search, [node])
         if reaches(search, node, settings.threshold):
             return node
-        children = yield from expand_new(search, node, reached)
+        children = yield from expand_if(search, node, reached, is_new)
         yield from inherit_value(search, children)
         frontier.add(children)
     return best_reached(search)
+
+
+def inherit_value(search: Search, nodes: Sequence[Node]) -> Steps[None]:
+    """Until its turn comes, a node has its parent's value. No call is made."""
+    if not (nodes := in_play(nodes)):
+        return
+    for node in nodes:
+        search.update(node, value=node.parent.value if node.parent else None)
+    rows = [search.row(node, node.value) for node in nodes]
+    yield search.step(
+        "evaluate", parents_of(nodes), Values.INHERITED(children=len(nodes)), ["priority"], rows
+    )
 
 
 METHODS = [
@@ -56,5 +72,8 @@ METHODS = [
         policy=SampledPolicy(breadth=5),
         evaluator=Progress(),
         round=EXPANSION,
+        traits=(Trait.GRAPH_SEARCH,),
+        part_settings=("samples",),
+        formulas=(is_new,),
     ),
 ]

@@ -2,20 +2,25 @@
 
 from typing import Annotated
 
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.core.settings import about
+from engine.core.task import Move
 from engine.methods.beam import Samples
 from engine.methods.mcts import PuctSettings
-from engine.methods.recipe import Method, Result, Table7
+from engine.methods.method import ITERATION, Method, Result, Table7
+from engine.offers import Offer
 from engine.procedures.answers import most_visited_line
 from engine.procedures.backup import back_up
+from engine.procedures.expand import arrival, news
 from engine.procedures.mcts import next_iteration, select_child
 from engine.procedures.rollout import estimate
-from engine.procedures.sampling import in_tree, sample_outcome, weigh_moves
-from engine.roles.distributions import SelfConsistencyPolicy
-from engine.roles.evaluators import Rating
+from engine.procedures.sampling import in_tree, set_outcome, weigh_moves
+from engine.record.spec import Trait
+from engine.roles.evaluators.prompted import Rating
+from engine.roles.policies.distributions import SelfConsistencyPolicy
 from engine.roles.transitions import Imagined
-from engine.search import Search
-from engine.settings import about
-from engine.tasks.base import Offer
+from engine.sentences.methods import Simulation
 
 
 class DialogueSettings(PuctSettings):
@@ -30,8 +35,34 @@ def gdp_zero(search: Search, settings: DialogueSettings) -> Result:
             node = yield from select_child(search, node, settings.exploration)
             yield from sample_outcome(search, node, settings.cache)
         rating = yield from estimate(search, node)
-        yield from back_up(search, node, rating)
+        yield from back_up(search, node, rating, settings.backup, settings.discount)
     return (yield from most_visited_line(search))
+
+
+class Outcomes(dict[Node, list[Move]]):
+    """Those sampled so far for each node's move."""
+
+
+def sample_outcome(search: Search, node: Node, limit: int) -> Steps[None]:
+    """Open loop: the model imagines the move again, until `limit` outcomes are there to reuse."""
+    if node.status == "pruned" or node is search.root or not node.parent:
+        return
+    known = search.own(Outcomes).setdefault(node, [])
+    outcome: Move | str
+    if cached := len(known) >= limit:
+        outcome = search.random("outcome").choice(known)
+    else:
+        move = Move(str(node.action), None)
+        [outcome] = search.roles.transition.carry_out(search, [(node.parent, move)])
+    set_outcome(search, node, outcome)
+    if not isinstance(outcome, Move):
+        says = Simulation.NO_OUTCOME(node=search.name(node), reason=outcome)
+    elif cached:
+        says = Simulation.REUSED(limit=limit, node=search.name(node), state=news(search, node))
+    else:
+        known.append(outcome)
+        says = arrival(search, node)
+    yield search.step("simulate", [node], says)
 
 
 METHODS = [
@@ -56,5 +87,8 @@ METHODS = [
         evaluator=Rating(),
         loop="closed",
         value_name="Q",
+        traits=(Trait.BACKS_UP,),
+        round=ITERATION,
+        part_settings=("selection", "discount", "samples"),
     ),
 ]

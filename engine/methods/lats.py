@@ -2,8 +2,10 @@
 
 from typing import Annotated
 
+from engine.core.search import Search
+from engine.core.settings import about
 from engine.methods.mcts import UctSettings
-from engine.methods.recipe import Method, Result, Table7
+from engine.methods.method import ITERATION, Method, Result, Table7
 from engine.procedures.answers import best_answer
 from engine.procedures.backup import back_up
 from engine.procedures.evaluate import reward
@@ -11,12 +13,11 @@ from engine.procedures.expand import expand_leaf
 from engine.procedures.mcts import choices, is_terminal, next_iteration, select_leaf
 from engine.procedures.rollout import feedback, guided_rollout, reflect, succeeded
 from engine.procedures.select import pick_best
-from engine.roles.evaluators import Score
-from engine.roles.measures import SelfConsistency
-from engine.roles.mixing import Mixed
-from engine.roles.policies import SampledPolicy
-from engine.search import Search
-from engine.settings import about
+from engine.record.spec import Trait
+from engine.roles.evaluators.measures import SelfConsistency
+from engine.roles.evaluators.mixing import Mixed
+from engine.roles.evaluators.prompted import Score
+from engine.roles.policies.moves import SampledPolicy
 
 
 class LatsSettings(UctSettings):
@@ -35,8 +36,8 @@ def language_agent_tree_search(search: Search, settings: LatsSettings) -> Result
             node = (yield from pick_best(search, choices(node))) or node
         end = yield from guided_rollout(search, node)
         result = yield from feedback(search, end)
-        yield from back_up(search, end, result)
-        if succeeded(search, end, result):
+        yield from back_up(search, end, result, settings.backup, settings.discount)
+        if succeeded(search, end, result, settings.threshold):
             return end
         yield from reflect(search, end)
     return (yield from best_answer(search))
@@ -64,5 +65,8 @@ METHODS = [
         policy=SampledPolicy(breadth=5),
         evaluator=Mixed(Score(), SelfConsistency()),
         value_name="Q",
+        traits=(Trait.BACKS_UP,),
+        round=ITERATION,
+        part_settings=("selection", "discount", "weight"),
     ),
 ]

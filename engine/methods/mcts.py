@@ -2,15 +2,16 @@
 
 from typing import Annotated, Literal
 
-from engine.methods.recipe import TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
+from engine.core.search import Search
+from engine.core.settings import DepthSettings, about
+from engine.methods.method import ITERATION, TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
 from engine.procedures.answers import most_visited
 from engine.procedures.backup import back_up
 from engine.procedures.expand import expand_leaf
 from engine.procedures.mcts import is_terminal, next_iteration, select_child, select_leaf
 from engine.procedures.rollout import estimate, random_rollout
-from engine.roles.evaluators import Score
-from engine.search import DepthSettings, Search
-from engine.settings import about
+from engine.record.spec import Trait
+from engine.roles.evaluators.prompted import Score
 
 Iterations = Annotated[int, about("Rounds of select, expand, simulate and back up.", 1)]
 Exploration = Annotated[float, about("c in UCT and PUCT.", 0, 1000)]
@@ -52,7 +53,7 @@ def monte_carlo_tree_search(search: Search, settings: MctsSettings) -> Result:
             node = yield from select_child(search, node, settings.exploration)
         end = yield from random_rollout(search, node, settings.rollout)
         reward = yield from estimate(search, end)
-        yield from back_up(search, end, reward)
+        yield from back_up(search, end, reward, settings.backup, settings.discount)
     return (yield from most_visited(search))
 
 
@@ -70,5 +71,8 @@ METHODS = [
         settings=MctsSettings,
         evaluator=Score(),
         value_name="Q",
+        traits=(Trait.BACKS_UP,),
+        round=ITERATION,
+        part_settings=("selection", "discount"),
     ),
 ]

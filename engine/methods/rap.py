@@ -1,22 +1,26 @@
 """Reasoning via Planning: MCTS inside the model's own picture of the world."""
 
+from statistics import fmean
 from typing import Annotated
 
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.core.settings import about
 from engine.methods.mcts import UctSettings
-from engine.methods.recipe import Method, Result, Table7
+from engine.methods.method import ITERATION, Method, Result, Table7
 from engine.procedures.answers import most_visited
-from engine.procedures.backup import back_up_rewards
+from engine.procedures.backup import back_up_returns
 from engine.procedures.evaluate import reward
 from engine.procedures.expand import propose, reach
 from engine.procedures.mcts import is_terminal, next_iteration, select_leaf
-from engine.procedures.select import pick_best
-from engine.roles.evaluators import Approval
-from engine.roles.measures import Likelihood
-from engine.roles.mixing import Mixed
-from engine.roles.policies import SampledPolicy
+from engine.procedures.select import is_success, pick_best
+from engine.record.spec import Trait
+from engine.roles.evaluators.measures import Likelihood
+from engine.roles.evaluators.mixing import Mixed
+from engine.roles.evaluators.prompted import Approval
+from engine.roles.policies.moves import SampledPolicy
 from engine.roles.transitions import Imagined
-from engine.search import Search
-from engine.settings import about
+from engine.sentences.methods import Values
 
 
 class RapSettings(UctSettings):
@@ -34,8 +38,19 @@ def reasoning_via_planning(search: Search, settings: RapSettings) -> Result:
             yield from reward(search, moves)
             node = (yield from pick_best(search, moves)) or node
             yield from reach(search, node)
-        yield from back_up_rewards(search, node)
+        yield from back_up_rewards(search, node, settings.backup, settings.discount)
     return (yield from most_visited(search))
+
+
+def back_up_rewards(search: Search, end: Node, rule: str, discount: float) -> Steps[None]:
+    """Give each node the mean reward of the moves from it to `end`, plus 1 if that is a goal."""
+    path, bonus = search.line(end), float(is_success(search, end))
+    returns: list[float | None] = []
+    for index in range(len(path)):
+        rewards = [node.reward for node in path[index:] if node.reward is not None]
+        fading = discount ** (len(path) - 1 - index)
+        returns.append(fmean(rewards) + bonus * fading if rewards else bonus * fading or None)
+    return back_up_returns(search, path, returns, Values.MEAN_ONWARDS(goal=bonus), rule, discount)
 
 
 METHODS = [
@@ -64,5 +79,8 @@ METHODS = [
         evaluator=Mixed(Approval(), Likelihood()),
         values_moves=True,
         value_name="Q",
+        traits=(Trait.BACKS_UP,),
+        round=ITERATION,
+        part_settings=("selection", "discount", "weight"),
     ),
 ]

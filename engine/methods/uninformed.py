@@ -1,10 +1,12 @@
 """Breadth-first and depth-first graph search."""
 
-from engine.methods.recipe import EXPANSION, TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
-from engine.procedures.expand import expand_new
+from engine.core.search import Search
+from engine.core.settings import MethodSettings
+from engine.methods.method import EXPANSION, TEXTBOOK, TEXTBOOK_NEEDS, Method, Result
 from engine.procedures.frontier import queue, stack
+from engine.procedures.graph_search import expand_if, is_new
 from engine.procedures.select import first_goal, is_goal
-from engine.search import MethodSettings, Search
+from engine.record.spec import Trait
 
 
 def breadth_first_search(search: Search, settings: MethodSettings) -> Result:
@@ -12,7 +14,7 @@ def breadth_first_search(search: Search, settings: MethodSettings) -> Result:
     reached = {search.root.state: search.root}
     while frontier:
         node = yield from frontier.pop()
-        children = yield from expand_new(search, node, reached)
+        children = yield from expand_if(search, node, reached, is_new)
         if goal := first_goal(search, [node, *children]):
             return goal
         frontier.add(children)
@@ -26,7 +28,7 @@ def depth_first_search(search: Search, settings: MethodSettings) -> Result:
         node = yield from frontier.pop()
         if is_goal(search, node):
             return node
-        children = yield from expand_new(search, node, reached)
+        children = yield from expand_if(search, node, reached, is_new)
         frontier.add(children)
     return None
 
@@ -43,6 +45,8 @@ METHODS = [
         value_name=None,
         order="shallowest",
         round=EXPANSION,
+        traits=(Trait.GRAPH_SEARCH,),
+        formulas=(is_new,),
     ),
     Method(
         name="dfs",
@@ -55,5 +59,7 @@ METHODS = [
         value_name=None,
         order="deepest",
         round=EXPANSION,
+        traits=(Trait.GRAPH_SEARCH,),
+        formulas=(is_new,),
     ),
 ]

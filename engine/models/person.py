@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from engine.models.base import Request
-from engine.models.caller import Stopped
-from engine.record import Reply
+from engine.core.caller import Stopped
+from engine.core.model import Request
+from engine.record.calls import Reply
 
 YOUR_TURN = "It is waiting for your reply."
 

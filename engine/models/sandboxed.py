@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Callable
 
-from engine.models.base import PROGRAM, Model, Question, Request
+from engine.core.model import Question, Request
 from engine.models.simulated import UNREADABLE
-from engine.record import Reply
+from engine.record.calls import Reply
 from engine.sandbox import Bounds, run_tests
 from engine.sandbox.program import DEFAULT_BOUNDS
-from engine.searchbench.running import ProgramRunner
-from engine.tasks.code_samples import SAMPLES
+from engine.tasks.code.samples import SAMPLES
 from engine.text import clipped
 
 SEPARATOR, PASS, FAIL = "\n# test\n", "pass", "fail: "
@@ -50,7 +49,3 @@ class SandboxedTests:
         outcomes = run_tests(source, tests, bounds, trusted=is_built_in(request.prompt))
         lines = (FAIL + clipped(each.error, 300) if each.error else PASS for each in outcomes)
         return Reply("\n".join(lines))
-
-
-def in_sandbox(role: str) -> Model:
-    return ProgramRunner() if role == PROGRAM else SandboxedTests()

@@ -3,17 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from engine.node import Node
-from engine.procedures.evaluate import in_play
+from engine.core.node import Node
+from engine.core.search import Search, Steps
 from engine.procedures.mcts import choices
 from engine.procedures.select import best_first, finished, is_goal
-from engine.record import Row
-from engine.roles.lookahead import moves_to
-from engine.roles.plans import ask_for_plans, plan_request
-from engine.search import Search, Steps
-from engine.text import clipped, count, number
+from engine.record.steps import Ending, Row, Rule
+from engine.sentences.steps import Because, Say
+from engine.text import clipped
 
-RULES = {"vote": "most votes", "sum": "highest sum of rewards", "max": "highest reward"}
+RULES = {"vote": Say.MOST_VOTES, "sum": Say.HIGHEST_SUM, "max": Say.HIGHEST_REWARD}
 
 
 def answers_found(search: Search) -> list[Node]:
@@ -25,9 +23,9 @@ def best_answer(search: Search) -> Steps[Node | None]:
     ranked = best_first(search, answers_found(search))
     if len(ranked) > 1:
         best, tied = ranked[0], search.level_with(ranked[0], ranked)
-        sentence = f"Of {len(ranked)} finished, {search.name(best)} is best: {number(best.value)}."
+        says = Say.BEST_FINISHED(nodes=len(ranked), node=search.name(best), value=best.value)
         rows = [search.row(node, node.value, chosen=node is best) for node in ranked]
-        yield search.step("select", [best], sentence, ["value"], rows, tied)
+        yield search.step("select", [best], says, ["value"], rows, tied)
     return ranked[0] if ranked else None
 
 
@@ -48,7 +46,7 @@ def most_visited(search: Search) -> Steps[Node | None]:
     leading = {node for goal in goals for node in goal.path()}
     if not leading:
         return None
-    node = yield from _follow(search, leading, " that leads to a goal")
+    node = yield from _follow(search, leading, to_a_goal=True)
     return node if is_goal(search, node) else None
 
 
@@ -56,7 +54,7 @@ def most_visited_line(search: Search) -> Steps[Node | None]:
     """The plan so far: follow the most-visited child, whether or not that ends at a goal."""
     for node in (nodes := search.root.subtree()):
         node.available = True
-    end = yield from _follow(search, {n for n in nodes if n.visits or n in search.forced}, "")
+    end = yield from _follow(search, {n for n in nodes if n.visits or n in search.forced})
     return end if end.parent and (end is not search.root or is_goal(search, end)) else None
 
 
@@ -69,7 +67,7 @@ def level_in_visits(ranked: Sequence[Node]) -> int:
     return [(node.visits, node.value) for node in ranked].count((ranked[0].visits, ranked[0].value))
 
 
-def _follow(search: Search, allowed: set[Node], which: str) -> Steps[Node]:
+def _follow(search: Search, allowed: set[Node], to_a_goal: bool = False) -> Steps[Node]:
     node, tied, rows = search.root, 0, []
     wanted = {above for forced in search.forced for above in forced.path()}
     while not is_goal(search, node) and (
@@ -78,8 +76,9 @@ def _follow(search: Search, allowed: set[Node], which: str) -> Steps[Node]:
         node = next((child for child in ranked if child in wanted), ranked[0])
         tied = tied if tied > 1 else level_in_visits(ranked)
         rows.append(search.row(node, node.visits, node.value, chosen=True))
-    sentence = f"Followed the most-visited child{which}, from the root down."
-    yield search.step("select", [node], sentence, ["visits", "Q"], rows, tied)
+    yield search.step(
+        "select", [node], Say.MOST_VISITED(goal=to_a_goal), ["visits", "Q"], rows, tied
+    )
     return node
 
 
@@ -88,9 +87,9 @@ def aggregate(search: Search, nodes: Sequence[Node], rule: str) -> Steps[Node | 
     groups: dict[str, list[Node]] = {}
     forced = [node for node in finished(search, search.forced) if node not in nodes]
     for node in best_first(search, [*nodes, *forced]):
-        groups.setdefault(search.task.answer_of(moves_to(node)), []).append(node)
+        groups.setdefault(search.task.answer_of(node.moves()), []).append(node)
     if not groups:
-        search.ending = "no attempt came to an answer"
+        search.stop(Ending.FAILURE, Because.NO_ANSWER())
         return None
 
     def merit(group: list[Node]) -> float:
@@ -107,31 +106,10 @@ def aggregate(search: Search, nodes: Sequence[Node], rule: str) -> Steps[Node | 
         Row(groups[a][0].id, clipped(a, 80) or "no answer", [len(groups[a]), m], a == ranked[0])
         for a, m in zip(ranked, merits, strict=True)
     ]
-    reason = "you forced it" if best in wanted else f"it has the {RULES[rule]}"
-    sentence = f"Of {count(len(groups), 'different answer')}, took “{rows[0].label}”: {reason}."
-    if len(groups) == 1:
-        sentence = f"Every attempt still in the running answers “{rows[0].label}”."
+    reason = Say.YOU_FORCED() if best in wanted else RULES[rule]()
+    sentence = Say.ONE_ANSWER if len(groups) == 1 else Say.TOOK_ANSWER
+    says = sentence(answers=len(groups), answer=rows[0].label, reason=reason)
     tied = 0 if best in wanted else merits.count(merits[0])
-    yield search.step("select", [best], sentence, ["attempts", rule], rows, tied)
+    search.draft.why.rule = Rule.VOTE if rule == "vote" else None
+    yield search.step("select", [best], says, ["attempts", rule], rows, tied)
     return best
-
-
-def mutually_verify(search: Search, nodes: Sequence[Node]) -> Steps[list[Node]]:
-    """Hide the end of each chain; keep it if the evaluator's model comes to the same answer."""
-    task, rng = search.task, search.random("mask")
-    if not (nodes := in_play(nodes)):
-        return []
-    shown = [int(len(node.state) * rng.uniform(0.2, 0.8)) for node in nodes]
-    starts = [Node(n.id, state=n.state[:cut]) for n, cut in zip(nodes, shown, strict=True)]
-    plans = ask_for_plans(search, [plan_request(search, start) for start in starts], "evaluator")
-    rows, agreed = [], []
-    for node, cut, plan in zip(nodes, shown, plans, strict=True):
-        second = task.answer_of(plan) if plan else "unparsed"
-        agreed += [node] * (agrees := second == task.answer_of(moves_to(node)))
-        rows.append(search.row(node, f"{cut} of {len(node.state)}", second, chosen=agrees))
-    sentence = (
-        f"The second model finished {count(len(nodes), 'chain')}, and agreed with {len(agreed)}."
-    )
-    sentence += " All stay in the running." * (not agreed)
-    yield search.step("evaluate", agreed or nodes, sentence, ["steps shown", "its answer"], rows)
-    return agreed or list(nodes)

@@ -1,83 +1,82 @@
-"""Back-propagation in MCTS: visits, and values by the recipe's rule."""
+"""Backpropagation in MCTS: visits, and values by the recipe's rule."""
 
-from statistics import fmean
+from collections import Counter
+from collections.abc import Sequence
 
-from engine.node import Node
+from engine.core.node import Node
+from engine.core.search import Search, Steps
 from engine.procedures.mcts import choices, is_terminal
-from engine.procedures.select import is_goal, is_success
-from engine.search import Search, Steps
-from engine.text import count, number
+from engine.procedures.select import is_goal
+from engine.record.steps import Row
+from engine.sentences.steps import Say
+from engine.sentences.template import Phrase
 
-RULES = {
-    "mean": "",
-    "max": " Each keeps the best that it has seen.",
-    "children": " Each takes the mean of its children's values, weighted by their visits.",
-}
+COLUMNS = ("reward", "Q before", "Q now", "visits")
+RULES = {"max": Say.BY_MAX, "children": Say.BY_CHILDREN}
 
 
-def back_up(search: Search, end: Node, reward: float | None) -> Steps[None]:
+class Returns(Counter[Node]):
+    """How many rewards each node's value is the mean of."""
+
+
+def updated_Q(Q: float, reward: float, n: int) -> float:
+    return Q + (reward - Q) / n
+
+
+def back_up(
+    search: Search, end: Node, reward: float | None, rule: str = "mean", discount: float = 1
+) -> Steps[None]:
     """Bring one reward to every node from `end` up to the root, discounted for each move."""
-    discount, steps = getattr(search.settings, "discount", 1), len(search.line(end))
-    returns = [
-        None if reward is None else round(float(reward) * discount**n, 9)
-        for n in reversed(range(steps))
-    ]
-    what = "a visit, but no reward," if reward is None else f"a reward of {number(reward)}"
-    what += f", times {number(discount)} for each move," * bool(reward and discount != 1)
-    yield from _back_up(search, end, returns, what)
+    path = search.line(end)
+    if reward is None:
+        return back_up_returns(search, path, [None] * len(path), Say.NO_REWARD(), rule, discount)
+    reward, discounted = float(reward), bool(reward and discount != 1)
+    returns = [round(reward * discount**n, 9) for n in reversed(range(len(path)))]
+    what = Say.ONE_REWARD(reward=reward, discounted=discounted, discount=discount)
+    return back_up_returns(search, path, returns, what, rule, discount)
 
 
-def back_up_rewards(search: Search, end: Node) -> Steps[None]:
-    """Give each node the mean reward of the moves from it to `end`, plus 1 if that is a goal."""
-    path, bonus = search.line(end), float(is_success(search, end))
-    returns: list[float | None] = []
-    for index in range(len(path)):
-        rewards = [node.reward for node in path[index:] if node.reward is not None]
-        fading = getattr(search.settings, "discount", 1) ** (len(path) - 1 - index)
-        returns.append(fmean(rewards) + bonus * fading if rewards else bonus * fading or None)
-    goal = " plus 1 for the goal" if bonus else ""
-    yield from _back_up(search, end, returns, f"the mean reward from each node onwards{goal}")
-
-
-def _new_value(node: Node, reward: float, rule: str, discount: float) -> float:
-    node.returns += 1
-    valued = [(c.visits, c.value) for c in choices(node) if c.visits and c.value is not None]
-    if rule == "children" and valued:
-        return discount * sum(n * value for n, value in valued) / sum(n for n, _ in valued)
-    if node.value is None or node.returns == 1:
+def _new_value(node: Node, reward: float, returns: int, rule: str, discount: float) -> float:
+    if rule == "children":
+        valued = [(c.visits, c.value) for c in choices(node) if c.visits and c.value is not None]
+        if valued:
+            return discount * sum(n * value for n, value in valued) / sum(n for n, _ in valued)
+    if node.value is None or returns == 1:
         return reward
-    return (
-        max(node.value, reward)
-        if rule == "max"
-        else node.value + (reward - node.value) / node.returns
-    )
+    return max(node.value, reward) if rule == "max" else updated_Q(node.value, reward, returns)
 
 
-def _back_up(search: Search, end: Node, returns: list[float | None], what: str) -> Steps[None]:
-    won, path = is_goal(search, end), search.line(end)
-    rule = getattr(search.settings, "backup", "mean")
-    discount = getattr(search.settings, "discount", 1)
-    rollout = [node for node in path if node.status == "rollout"]
-    rows = []
+def back_up_returns(
+    search: Search,
+    path: list[Node],
+    returns: Sequence[float | None],
+    what: Phrase,
+    rule: str,
+    discount: float,
+) -> Steps[None]:
+    """Each node of the path gets its own return."""
+    end, counts, rows = path[-1], search.own(Returns), []
+    won, has_rollout = is_goal(search, end), False
     for node, reward in zip(reversed(path), reversed(returns), strict=True):
-        if node in rollout:
+        if node.status == "rollout":
+            has_rollout = True
             search.update(node, status="open" if won else "discarded")
             if not won:
                 continue
         before = node.value
-        if reward is not None:
-            search.update(node, value=round(_new_value(node, reward, rule, discount), 9))
-        search.update(node, visits=node.visits + 1)
-        rows.append(search.row(node, reward, before, node.value, node.visits))
+        if reward is None:
+            search.update(node, visits=node.visits + 1)
+        else:
+            counts[node] += 1
+            value = round(_new_value(node, reward, counts[node], rule, discount), 9)
+            search.update(node, value=value, visits=node.visits + 1)
+        rows.append(Row(node.id, search.label(node), [reward, before, node.value, node.visits]))
     if won:
         search.update(end, status="goal" if search.task.knows_success else "answered")
     elif end.status == "open" and is_terminal(search, end):
         search.update(end, status="dead")
-    sentence = f"Backed up {what} through {count(len(rows), 'node')}.{RULES[rule]}"
-    if rollout:
-        sentence += (
-            " The rollout reached the goal, so it stays." if won else " The rollout is dropped."
-        )
-    focus = end if won or not rollout else path[len(rows) - 1]
-    columns = ["reward", "Q before", "Q now", "visits"]
-    yield search.step("backup", [focus], sentence, columns, rows[::-1])
+    says = [Say.BACKED_UP(what=what, nodes=len(rows)), RULES[rule]() if rule in RULES else ""]
+    if has_rollout:
+        says.append(Say.ROLLOUT_STAYS() if won else Say.ROLLOUT_DROPPED())
+    focus = end if won or not has_rollout else path[len(rows) - 1]
+    yield search.step("backup", [focus], says, COLUMNS, rows[::-1])

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from engine.node import Node
-from engine.roles.mixing import Mixed
-from engine.search import Search, Steps
-from engine.text import count, number
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.roles.evaluators.mixing import Mixed
+from engine.sentences.steps import Say
+from engine.sentences.template import Phrase, Sentences, Text
 
 Cells = Sequence[float | str | None]
 
@@ -32,36 +33,25 @@ def in_play(nodes: Sequence[Node]) -> list[Node]:
 
 def evaluate(search: Search, nodes: Sequence[Node]) -> Steps[None]:
     """A node's value is the evaluator's score."""
-    return _evaluate(search, nodes, lambda node, score: search.update(node, value=score))
+    return evaluate_with(search, nodes, lambda node, score: search.update(node, value=score))
 
 
 def reward(search: Search, nodes: Sequence[Node]) -> Steps[None]:
     """The score is a node's reward, and its value until a back-up changes that."""
-    return _evaluate(
+    return evaluate_with(
         search, nodes, lambda node, score: search.update(node, value=score, reward=score)
     )
 
 
-def evaluate_chain(search: Search, nodes: Sequence[Node]) -> Steps[None]:
-    """A node's value is the geometric mean of the scores of all the steps that lead to it."""
-
-    def extend_mean(node: Node, score: float | None) -> None:
-        # From the last value, and not the scores, so that one set by the user is passed on.
-        earlier = [n.value for n in search.line(node)[1:-1] if n.value is not None]
-        share, before = 1 / (len(earlier) + 1), max(earlier[-1], 0) if earlier else 1
-        value = None if score is None else round(before ** (1 - share) * score**share, 9)
-        search.update(node, reward=score, value=value)
-
-    return _evaluate(search, nodes, extend_mean, "the geometric mean, along the chain, of ")
-
-
-def _evaluate(
+def evaluate_with(
     search: Search,
     nodes: Sequence[Node],
     give: Callable[[Node, float | None], None],
-    factor: str = "",
+    formula: Sentences | None = None,
 ) -> Steps[None]:
-    if not (nodes := in_play(nodes)):
+    """`give` puts a score on its node. `formula` says how, if it is not simply the value."""
+    # Several particles may stand at one node.
+    if not (nodes := in_play([*dict.fromkeys(nodes)])):
         return
     evaluator = search.roles.evaluator
     assert evaluator
@@ -72,53 +62,44 @@ def _evaluate(
         terms, columns, scores = (), [], scores_of(search, nodes)
     for node, score in zip(nodes, scores, strict=True):
         give(node, score)
-    label = evaluator.label(search, nodes)
-    formula = f" Value = {factor}{label}." if terms or factor or "standing in" in label else ""
+    if terms or evaluator.uses_a_stand_in(search, nodes):
+        formula = formula or Say.FORMULA
+    how: Text = formula(evaluator=evaluator.label(search, nodes)) if formula else ""
     cells = {node: [column[i] for column in columns] for i, node in enumerate(nodes)}
     names = [term.label(search, nodes).partition(",")[0] for term in terms]
-    yield from report(search, cells, [*names, "value"], formula)
+    yield from report(search, cells, [*names, "value"], how)
 
 
 def report(
-    search: Search, cells: Mapping[Node, Cells], columns: Sequence[str], formula: str
+    search: Search, cells: Mapping[Node, Cells], columns: Sequence[str], formula: Text
 ) -> Steps[None]:
     """The step that shows nodes just valued: each with its `cells`, and then its value."""
     ranked = sorted(cells, key=lambda node: search.rank(node.value))
     rows = [search.row(node, *cells[node], _shown(node)) for node in ranked]
-    yield search.step(
-        "evaluate", _parents(ranked), _summary(search, ranked) + formula, columns, rows
-    )
+    says = [_summary(search, ranked), formula]
+    yield search.step("evaluate", parents_of(ranked), says, columns, rows)
 
 
 def _shown(node: Node) -> float | str | None:
     return "unparsed" if node.unparsed and not node.pinned else node.value
 
 
-def _summary(search: Search, ranked: list[Node]) -> str:
+def _summary(search: Search, ranked: list[Node]) -> Phrase:
     best = ranked[0]
     if best.value is None:
-        return f"No value could be read for {count(len(ranked), 'node')}."
+        return Say.UNVALUED(nodes=len(ranked))
     if len(ranked) == 1:
-        return f"Valued {search.name(best)} at {number(best.value)}."
-    equals = sum(search.rank(node.value) == search.rank(best.value) for node in ranked) - 1
-    shared = f", level with {count(equals, 'other')}" if equals else ""
-    leader = f"{search.name(best)} at {number(best.value)}"
-    return f"Valued {len(ranked)} nodes; the best is {leader}{shared}."
+        return Say.VALUED_ONE(node=search.name(best), value=best.value)
+    equals = search.level_with(best, ranked) - 1
+    return Say.VALUED(nodes=len(ranked), node=search.name(best), value=best.value, equals=equals)
 
 
-def _parents(nodes: Sequence[Node]) -> list[Node]:
+def parents_of(nodes: Sequence[Node]) -> list[Node]:
     return sorted({node.parent or node for node in nodes}, key=lambda node: node.id)
 
 
-def inherit_value(search: Search, nodes: Sequence[Node]) -> Steps[None]:
-    """Until its turn comes, a node has its parent's value. No call is made."""
-    if not (nodes := in_play(nodes)):
-        return
-    for node in nodes:
-        search.update(node, value=node.parent.value if node.parent else None)
-    sentence = f"Gave {count(len(nodes), 'child', 'children')} the parent's value as priority."
-    rows = [search.row(node, node.value) for node in nodes]
-    yield search.step("evaluate", _parents(nodes), sentence, ["priority"], rows)
+class Weights(dict[Node, tuple[float, float]]):
+    """Those of g and h with which each node's f was computed, as a branch may change them."""
 
 
 def evaluate_f(search: Search, nodes: Sequence[Node], weights: tuple[float, float]) -> Steps[None]:
@@ -129,39 +110,48 @@ def evaluate_f(search: Search, nodes: Sequence[Node], weights: tuple[float, floa
     yield from add_up_f(search, nodes, weights)
 
 
+def evaluate_h(search: Search, nodes: Sequence[Node]) -> Steps[None]:
+    return evaluate_f(search, nodes, (0, 1))
+
+
+def evaluate_g_plus_h(search: Search, nodes: Sequence[Node]) -> Steps[None]:
+    return evaluate_f(search, nodes, (1, 1))
+
+
 def add_up_f(
     search: Search,
     nodes: Sequence[Node],
     weights: tuple[float, float],
     terms: dict[str, dict[Node, float | None]] | None = None,
-    formula: str = "",
+    formula: Text = "",
 ) -> Steps[None]:
     """Make f the value of nodes whose g and h are set. `terms` are what those were made of."""
-    (g, h), terms = weights, terms or {}
+    (g, h), terms, used = weights, terms or {}, search.own(Weights)
     if not (nodes := in_play(nodes)):
         return
     for node in nodes:
         to_go = node.h if h else 0.0
         search.update(node, value=None if to_go is None else g * node.g + h * to_go)
-        node.f_weights = weights
+        used[node] = weights
     ranked = sorted(nodes, key=lambda node: search.rank(node.value))
-    best, extreme = ranked[0], "lowest" if search.minimise else "highest"
-    which = f"of {len(nodes)} nodes the {extreme} is" if len(nodes) > 1 else "for"
-    sentence = f"Computed f: {which} {search.name(best)}, {explain_f(best)}.{formula}"
+    name, f = search.name(ranked[0]), explain_f(search, ranked[0])
+    if len(nodes) == 1:
+        says = Say.F_OF_ONE(node=name, f=f)
+    else:
+        says = Say.F_OF_SEVERAL(nodes=len(nodes), lowest=search.minimise, node=name, f=f)
     rows = [
         search.row(node, *(term[node] for term in terms.values()), node.g, node.h, _shown(node))
         for node in ranked
     ]
-    yield search.step("evaluate", _parents(nodes), sentence, [*terms, "g", "h", "f"], rows)
+    yield search.step("evaluate", parents_of(nodes), [says, formula], [*terms, "g", "h", "f"], rows)
 
 
-def explain_f(node: Node) -> str:
-    g, h = node.f_weights
-    if node.pinned or node.value is None:
-        unvalued = "with no readable h" if node.unparsed else "with no f"
-        return f"f = {number(node.value)}, set by you" if node.pinned else unvalued
+def explain_f(search: Search, node: Node) -> Phrase:
+    g, h = search.own(Weights).get(node, (1, 1))
+    if node.pinned:
+        return Say.F_YOURS(f=node.value)
+    if node.value is None:
+        return Say.F_UNREAD() if node.unparsed else Say.F_MISSING()
     if not (g and h):
-        return f"f = {'g' if g else 'h'} = {number(node.value)}"
-    weight = "" if h == 1 else f"{number(h)}·"
-    terms = f"{number(node.g)} + {weight}{number(node.h)}"
-    return f"f = g + {weight}h = {terms} = {number(node.value)}"
+        return Say.F_TERM(term="g" if g else "h", f=node.value)
+    return Say.F_SUM(weighted=h != 1, weight=h, g=node.g, h=node.h, f=node.value)

@@ -1,17 +1,18 @@
-"""Expansion: asking for moves, and making children of them."""
+"""Expansion in a tree search: asking for moves, and making children of them."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from engine.node import Node
-from engine.record import Row
-from engine.search import Search, Steps
-from engine.tasks.base import Move, distinct
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.core.task import Move, distinct
+from engine.record.steps import Row
+from engine.sentences.steps import Say
+from engine.sentences.template import Phrase
 from engine.tasks.chain import ARROW
-from engine.text import clipped, count, number
+from engine.text import clipped
 
 COLUMNS = ("g", "outcome")
-REPEATED, ON_PATH, SEEN = "repeated", "back on its own path", "reached before"
+NEW, REPEATED, ON_PATH = "new", "repeated", "back on its own path"
 
 
 def can_expand(search: Search, node: Node) -> bool:
@@ -20,41 +21,27 @@ def can_expand(search: Search, node: Node) -> bool:
 
 
 def expand(search: Search, nodes: Sequence[Node]) -> Steps[list[Node]]:
-    """Tree search: a child for each move to a state that is new to this step and to its path."""
+    """A child for each move to a state that is new to this step and to its path."""
     parents = [n for n in dict.fromkeys([*nodes, *search.forced]) if can_expand(search, n)]
     search.forced.clear()
-    return (yield from _grow(search, parents, None))
+    return (yield from grow(search, parents))
 
 
 def expand_leaf(search: Search, node: Node) -> Steps[list[Node]]:
     """As `expand`, for one node; forced nodes wait for the next selection."""
-    return (yield from _grow(search, [node] if can_expand(search, node) else [], None))
+    return grow(search, [node] if can_expand(search, node) else [])
 
 
-def sample_child(search: Search, node: Node) -> Steps[Node | None]:
-    """One more child of `node`, by a move not yet tried."""
-    children = yield from _grow(search, [node], 1)
-    return children[0] if children else None
-
-
-def expand_in_rollout(search: Search, node: Node) -> Steps[list[Node]]:
-    """Children that are not part of the tree. The node stays a leaf, to be expanded later."""
-    return _grow(search, [node], None, rollout=True)
-
-
-def _grow(
-    search: Search, parents: list[Node], limit: int | None, rollout: bool = False
+def grow(
+    search: Search, parents: list[Node], limit: int | None = None, rollout: bool = False
 ) -> Steps[list[Node]]:
+    """With a `limit`, only moves not yet tried. A rollout's children are no part of the tree."""
     if not parents:
         return []
     proposals = search.roles.policy.propose(search, parents, limit)
-    pairs = [
-        (parent, move)
-        for parent, moves in zip(parents, proposals, strict=True)
-        for move in distinct(moves)
-    ]
-    outcomes = search.roles.transition.carry_out(search, pairs)
     proposed = dict(zip(parents, proposals, strict=True))
+    pairs = [(parent, move) for parent, moves in proposed.items() for move in distinct(moves)]
+    outcomes = search.roles.transition.carry_out(search, pairs)
     paths = {parent: {node.state for node in search.line(parent)} for parent in parents}
     made = {
         child.state
@@ -63,64 +50,26 @@ def _grow(
         if child.status != "discarded" and not rollout
     }
     status = "rollout" if rollout else "open"
-    children, rows = [], []
+    children, rows, dropped = [], [], list[str]()
     for (parent, move), outcome in zip(pairs, outcomes, strict=True):
         if limit:
-            parent.tried.append(move.action)
+            parent.tried += (move.action,)
         if isinstance(outcome, str):
-            rows.append(_dropped(move, outcome))
+            dropped.append(outcome)
         elif outcome.state in paths[parent] or outcome.state in made:
-            rows.append(_dropped(move, ON_PATH if outcome.state in paths[parent] else REPEATED))
+            dropped.append(ON_PATH if outcome.state in paths[parent] else REPEATED)
         else:
             made.add(outcome.state)
-            children.append(child := _adopt(search, parent, outcome, proposed[parent], status))
-            rows.append(_row(search, child, move, child.g, "new"))
-    sentence = _sentence(search, parents, rows)
-    if rollout:
-        yield search.step("simulate", parents, f"In the rollout: {sentence}", COLUMNS, rows)
-    else:
-        _close(search, parents)
-        yield search.step("expand", parents, sentence, COLUMNS, rows)
-    return children
-
-
-def expand_new(search: Search, node: Node, reached: dict[Any, Node]) -> Steps[list[Node]]:
-    """Graph search: a child for each state not reached before."""
-    return _expand_graph(search, node, reached, reopen=False)
-
-
-def expand_cheaper(search: Search, node: Node, reached: dict[Any, Node]) -> Steps[list[Node]]:
-    """As `expand_new`; and a known node to which this is a cheaper way moves here and reopens."""
-    return _expand_graph(search, node, reached, reopen=True)
-
-
-def _expand_graph(
-    search: Search, node: Node, reached: dict[Any, Node], reopen: bool
-) -> Steps[list[Node]]:
-    if not can_expand(search, node):
-        return []
-    moves = distinct(proposed := search.roles.policy.propose(search, [node])[0])
-    outcomes = search.roles.transition.carry_out(search, [(node, move) for move in moves])
-    children, rows = [], []
-    for move, outcome in zip(moves, outcomes, strict=True):
-        if isinstance(outcome, str):
-            rows.append(_dropped(move, outcome))
+            children.append(child := adopt(search, parent, outcome, proposed[parent], status))
+            rows.append(Row(child.id, move_label(search, child, move), [child.g, NEW], True))
             continue
-        known, g = reached.get(outcome.state), node.spent + outcome.cost
-        # Below a pruned node, states are free to be reached by another way.
-        if known is None or (known.status == "pruned" and not known.banned):
-            children.append(child := _adopt(search, node, outcome, proposed))
-            reached[outcome.state] = child
-            rows.append(_row(search, child, move, g, "new"))
-        elif reopen and g < known.spent - 1e-9 and known.status in ("open", "expanded"):
-            was = f"cheaper than {number(known.spent)}"
-            search.reparent(known, node, outcome)
-            children.append(known)
-            rows.append(_row(search, known, move, g, was))
-        else:
-            rows.append(_row(search, known, move, g, SEEN))
-    _close(search, [node])
-    yield search.step("expand", [node], _sentence(search, [node], rows), COLUMNS, rows)
+        rows.append(Row(None, move.action, [None, dropped[-1]]))
+    says = expansion(search, parents, len(children), 0, dropped)
+    if rollout:
+        yield search.step("simulate", parents, Say.IN_ROLLOUT(said=says), COLUMNS, rows)
+    else:
+        mark_expanded(search, parents)
+        yield search.step("expand", parents, says, COLUMNS, rows)
     return children
 
 
@@ -129,14 +78,11 @@ def propose(search: Search, node: Node) -> Steps[list[Node]]:
     if not can_expand(search, node):
         return []
     moves = search.roles.policy.propose(search, [node])[0]
-    children = [_adopt(search, node, move._replace(state=None), moves) for move in distinct(moves)]
-    _close(search, [node])
-    sentence = (
-        f"Proposed {count(len(children), 'different move')} from {search.name(node)}; "
-        "what they lead to is not known yet."
-    )
+    children = [adopt(search, node, move._replace(state=None), moves) for move in distinct(moves)]
+    mark_expanded(search, [node])
     rows = [search.row(child, child.share, chosen=True) for child in children]
-    yield search.step("expand", [node], sentence, ["share of samples"], rows)
+    says = Say.PROPOSED(moves=len(children), node=search.name(node))
+    yield search.step("expand", [node], says, ["share of samples"], rows)
     return children
 
 
@@ -149,22 +95,22 @@ def reach(search: Search, node: Node) -> Steps[None]:
     outcome = search.roles.transition.carry_out(search, [(node.parent, move)])[0]
     if isinstance(outcome, str):
         search.update(node, status="dead")
-        sentence = f"“{node.action}” leads nowhere: {outcome}."
+        says = [Say.LEADS_NOWHERE(action=node.action, reason=outcome)]
     else:
         search.arrive(node, outcome)
-        sentence = arrival(search, node)
+        says = [arrival(search, node)]
         if any(earlier.state == node.state for earlier in search.line(node.parent)):
             search.update(node, status="dead")
-            sentence += f" That is {ON_PATH}, so it is a dead end."
-    yield search.step("simulate", [node], sentence)
+            says.append(Say.IN_A_CIRCLE())
+    yield search.step("simulate", [node], says)
 
 
-def arrival(search: Search, node: Node) -> str:
-    """A sentence on what a node's move led to."""
-    task, who = search.task, "The model imagines that" if node.imagined else "By the rules,"
-    if node.parent and task.concatenate(node.parent.state, str(node.action)):
-        return f"{search.name(node)} is added to the text."
-    return f"{who} “{node.action}” leads to “{news(search, node)}”."
+def arrival(search: Search, node: Node) -> Phrase:
+    """What a node's move led to."""
+    if node.parent and search.task.concatenate(node.parent.state, str(node.action)):
+        return Say.ADDED_TO_TEXT(node=search.name(node))
+    sentence = Say.IMAGINED if node.imagined else Say.BY_THE_RULES
+    return sentence(action=node.action, state=news(search, node))
 
 
 def news(search: Search, node: Node) -> str:
@@ -181,7 +127,7 @@ def share_of(action: str, proposed: Sequence[Move]) -> float:
     return same[0].prior if same[0].prior and is_listed else len(same) / len(proposed)
 
 
-def _adopt(
+def adopt(
     search: Search, parent: Node, move: Move, proposed: Sequence[Move], status: str = "open"
 ) -> Node:
     child = search.add(parent, move, status)
@@ -194,33 +140,23 @@ def _adopt(
     return child
 
 
-def _row(search: Search, node: Node, move: Move, g: float, outcome: str) -> Row:
-    label = f"{move.action} → {search.label(node)}" if search.task.label == "state" else move.action
-    return Row(node.id, label, [g, outcome], chosen=outcome != SEEN)
+def move_label(search: Search, node: Node, move: Move) -> str:
+    return f"{move.action} → {search.label(node)}" if search.task.label == "state" else move.action
 
 
-def _dropped(move: Move, reason: str) -> Row:
-    return Row(None, move.action, [None, reason])
-
-
-def _close(search: Search, parents: list[Node]) -> None:
+def mark_expanded(search: Search, parents: Sequence[Node]) -> None:
     for parent in parents:
         if parent.status == "open":
             search.update(parent, status="expanded")
 
 
-def _sentence(search: Search, parents: list[Node], rows: list[Row]) -> str:
-    subject = search.name(parents[0]) if len(parents) == 1 else count(len(parents), "node")
-    if not rows:
-        return f"Expanded {subject}, but no move was proposed."
-    outcomes: dict[str, int] = {}
-    for row in rows:
-        outcome = str(row.cells[-1]).partition(" than ")[0]
-        outcomes[outcome] = outcomes.get(outcome, 0) + 1
-    new, cheaper = outcomes.pop("new", 0), outcomes.pop("cheaper", 0)
-    sentence = f"Expanded {subject} into {count(new, 'new child', 'new children')}"
-    if cheaper:
-        sentence += f", and found a cheaper way to {count(cheaper, 'known node')}"
-    if outcomes:
-        sentence += "; dropped " + ", ".join(f"{n} {why}" for why, n in outcomes.items())
-    return sentence + "."
+def expansion(
+    search: Search, parents: list[Node], new: int, cheaper: int, dropped: list[str]
+) -> Phrase:
+    """`dropped` has the reason for each move that gave no child."""
+    one = len(parents) == 1
+    subject = Say.NODE(node=search.name(parents[0])) if one else Say.NODES(nodes=len(parents))
+    if not (new or cheaper or dropped):
+        return Say.EXPANDED_IN_VAIN(subject=subject)
+    reasons = [Say.DROPPED(moves=dropped.count(x), reason=x) for x in dict.fromkeys(dropped)]
+    return Say.EXPANDED(subject=subject, new=new, cheaper=cheaper, dropped=reasons)

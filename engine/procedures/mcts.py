@@ -1,11 +1,40 @@
 """Monte Carlo tree search: its iterations, and the descent by UCT or PUCT."""
 
-import math
+from dataclasses import dataclass
+from math import inf, log, sqrt
+from typing import Any
 
-from engine.node import Node
+from engine.core.node import Node
+from engine.core.search import Search, Steps
 from engine.procedures.expand import can_expand
-from engine.search import Search, Steps
-from engine.text import count, number
+from engine.record.steps import Cell, Ending, Row, Rule, Step
+from engine.sentences.steps import Because, Say
+
+
+def uct(Q: float, prior: float, n: int, N: int, c: float) -> float:
+    return Q + c * sqrt(log(N) / n) if n > 0 else inf
+
+
+def puct(Q: float, prior: float, n: int, N: int, c: float) -> float:
+    return Q + c * prior * sqrt(N) / (1 + n)
+
+
+def p_ucb(Q: float, prior: float, n: int, N: int, c: float) -> float:
+    return Q + c * prior * sqrt(log(N)) / (1 + n)
+
+
+SELECTIONS = {"uct": uct, "puct": puct, "p-ucb": p_ucb}
+
+
+@dataclass
+class Iterations:
+    """Those of the search from the current root."""
+
+    done: int = 0
+
+
+class Priors(dict[Node, dict[Any, dict[str, float]]]):
+    """For each node, and each state and memory that the policy was asked in: each move's prior."""
 
 
 def choices(node: Node) -> list[Node]:
@@ -18,23 +47,20 @@ def is_terminal(search: Search, node: Node) -> bool:
 
 def next_iteration(search: Search, iterations: int) -> bool:
     """Once it has said no, the count starts again."""
-    if search.iteration >= iterations:
-        search.ending = f"none of its {count(iterations, 'iteration')} reached a goal"
+    counter = search.own(Iterations)
+    if counter.done >= iterations:
+        search.stop(Ending.BUDGET, Because.ITERATIONS(limit=iterations), iterations)
     # A tree whose outcomes or priors are sampled anew on each descent is never used up.
-    elif not (search.open_nodes or search.forced or search.root.priors):
-        search.ended_early = True
-        search.ending = f"after {count(search.iteration, 'iteration')} no node is left to try"
+    elif not (search.open_nodes or search.forced or search.own(Priors).get(search.root)):
         one_path = len(search.nodes) > 1 and all(len(choices(n)) <= 1 for n in search.nodes)
-        if one_path or search.settings.breadth == 1:
-            search.ending += (
-                ": each expansion gave at most one child, which leaves UCT little to choose "
-                "between (raise breadth or temperature)"
-            )
+        narrow = one_path or search.settings.breadth == 1
+        search.ended_early = True
+        search.stop(Ending.EXHAUSTED, Because.TREE_USED_UP(iterations=counter.done, narrow=narrow))
     else:
         search.round += 1
-        search.iteration += 1
+        counter.done += 1
         return True
-    search.iteration = 0
+    counter.done = 0
     return False
 
 
@@ -43,68 +69,52 @@ def select_leaf(search: Search, exploration: float) -> Steps[Node]:
     node = search.root
     if search.forced:
         node = search.forced.pop(0)
-        yield search.step("select", [node], f"Went straight to {search.name(node)}, as you forced.")
+        yield search.step("select", [node], Say.WENT_STRAIGHT(node=search.name(node)))
     # An open node can have a child already: the next move of a rollout that was kept.
-    while node.status != "open" and choices(node):
-        node = yield from select_child(search, node, exploration)
+    while node.status != "open" and (children := choices(node)):
+        node, step = _select(search, node, children, exploration)
+        yield step
     return node
 
 
 def select_child(search: Search, parent: Node, exploration: float) -> Steps[Node]:
-    """By UCT, Q + c·√(ln N / n) with unvisited children first; or by PUCT, Q + c·P·√N / (1 + n).
-
-    P-UCB is PUCT with √(ln N) in place of √N.
-    """
     if not (children := choices(parent)):
         return parent
-    rule, total = getattr(search.settings, "selection", "uct").upper(), max(parent.visits, 1)
-    has_prior = rule != "UCT"
+    child, step = _select(search, parent, children, exploration)
+    yield step
+    return child
 
-    def bonus(child: Node) -> float:
-        if has_prior:
-            growth = math.sqrt(total if rule == "PUCT" else math.log(total))
-            return exploration * child.share * growth / (1 + child.visits)
-        return exploration * math.sqrt(math.log(total) / child.visits) if child.visits else math.inf
 
-    def score(child: Node) -> float:
-        if bonuses[child] == math.inf or (has_prior and child.value is None):
-            return bonuses[child]
-        return bonuses[child] - search.rank(child.value)
-
-    def key(child: Node) -> tuple[bool, float, float]:
-        first_visit = search.rank(child.value) if bonuses[child] == math.inf else 0
-        return child not in wanted, round(-scores[child], 9), first_visit
-
-    wanted = {node for forced in search.forced for node in forced.path()}
-    bonuses = {child: bonus(child) for child in children}
-    scores = {child: score(child) for child in children}
-    keys = {child: key(child) for child in children}
-    ranked = sorted(children, key=lambda child: (keys[child], search.tie_key(child)))
-    best = ranked[0]
+def _select(search: Search, parent: Node, children: list[Node], c: float) -> tuple[Node, Step]:
+    rule, total = search.roles.settings.selection, parent.visits or 1
+    bound, has_prior = SELECTIONS[rule], rule != "uct"
+    wanted = {node for forced in search.forced for node in forced.path()} if search.forced else ()
+    ranked = []
+    for child in children:
+        rank = search.rank(child.value)
+        bonus = bound(0.0, child.share, child.visits, total, c)
+        score = bonus if bonus == inf or (has_prior and child.value is None) else bonus - rank
+        # Among the unvisited, the best value goes first.
+        key = child not in wanted, round(-score, 9), rank if bonus == inf else 0
+        ranked.append((key, search.tie_key(child), child.id, child, bonus, score))
+    ranked.sort()
+    first, _, _, best, bonus, score = ranked[0]
     if best in wanted:
         search.forced = [node for node in search.forced if node is not best]
-        reason = "you forced it, or a node below it"
+        reason = Say.FORCED_BELOW()
     elif len(ranked) == 1:
-        reason = "it is the only child"
-    elif bonuses[best] < math.inf:
+        reason = Say.ONLY_CHILD()
+    elif bonus < inf:
         q = 0 if best.value is None and has_prior else best.value
-        reason = (
-            f"its {rule} is highest, Q {number(q)} + exploration {number(bonuses[best])} "
-            f"= {number(scores[best])}"
-        )
+        reason = Say.HIGHEST(rule=rule.upper(), q=q, bonus=bonus, score=score)
     else:
-        reason = "it is unvisited, and those go first"
-        reason += "" if best.value is None else f", best value first ({number(best.value)})"
-    tied = 0 if best in wanted else [*keys.values()].count(keys[best])
-    prior = ["prior"] * has_prior
-    rows = [
-        search.row(
-            c, *[c.share] * len(prior), c.visits, c.value, bonuses[c], scores[c], chosen=c is best
-        )
-        for c in ranked
-    ]
-    sentence = f"Chose {search.name(best)} below {search.name(parent)}: {reason}."
-    yield search.step(
-        "select", [best], sentence, [*prior, "visits", "Q", "exploration", rule], rows, tied
-    )
-    return best
+        reason = Say.UNVISITED(valued=best.value is not None, value=best.value)
+    rows, tied = [], 0
+    for key, _, _, child, bonus, score in ranked:
+        cells: list[Cell] = [child.share, child.visits, child.value, bonus, score]
+        rows.append(Row(child.id, search.label(child), cells[not has_prior :], child is best))
+        tied += key == first and best not in wanted
+    columns = ("prior", "visits", "Q", "exploration", rule.upper())[not has_prior :]
+    says = Say.CHOSE(node=search.name(best), parent=search.name(parent), reason=reason)
+    search.draft.why.rule = Rule.UPPER_BOUND
+    return best, search.step("select", [best], says, columns, rows, tied)

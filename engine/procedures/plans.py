@@ -1,16 +1,22 @@
 """Whole attempts written in one reply: the steps of the methods that do not search."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from engine.models.base import Question, Request
-from engine.node import Node
+from engine.core.model import Question, Request
+from engine.core.node import Node
+from engine.core.parts import Transition
+from engine.core.search import Search, Steps
+from engine.core.task import Move
+from engine.offers import Offer
 from engine.procedures.evaluate import in_play, report
 from engine.procedures.select import is_goal
+from engine.record.steps import Ending
 from engine.roles.consult import request
-from engine.roles.plans import ask_for_plans, numbered, plan_request
-from engine.roles.reviews import Attempt, critique_of, review_plans
-from engine.search import Search, Steps
-from engine.tasks.base import Move
+from engine.roles.evaluators.reviews import Attempt, critique_of
+from engine.roles.policies.plans import ask_for_plans, numbered, plan_request
+from engine.roles.transitions import Imagined
+from engine.sentences.steps import Because, Say
 from engine.text import count
 
 
@@ -25,16 +31,17 @@ def write_attempts(search: Search, n: int, aloud: bool = True) -> Steps[list[Nod
 def _write(search: Search, start: Node, requests: list[Request], verb: str) -> Steps[list[Node]]:
     search.round += 1
     if start.status == "pruned":
-        search.ending = "you pruned its start"
+        search.stop(Ending.PRUNED, Because.START_PRUNED())
         return []
     ends = [_chain(search, start, plan) for plan in ask_for_plans(search, requests) if plan]
     if not ends:
-        search.ending, search.ended_early = "no reply held an attempt", False
+        search.stop(Ending.FAILURE, Because.NO_ATTEMPT())
+        search.ended_early = False
     lengths = [end.depth - start.depth for end in ends]
-    sentence = f"The model {verb} {count(len(ends), 'attempt')}"
-    sentence += f" of {count(lengths[0], search.task.move_noun)}" if len(set(lengths)) == 1 else ""
+    length = count(lengths[0], search.task.move_noun) if len(set(lengths)) == 1 else ""
     rows = [search.row(end, n, chosen=True) for end, n in zip(ends, lengths, strict=True)]
-    yield search.step("expand", ends or [start], f"{sentence}, unchecked.", ["length"], rows)
+    says = Say.ATTEMPTS(verb=verb, attempts=len(ends), length=length)
+    yield search.step("expand", ends or [start], says, ["length"], rows)
     return ends
 
 
@@ -52,15 +59,24 @@ def _attempt(search: Search, end: Node) -> Attempt:
 
 
 def review(search: Search, ends: Sequence[Node]) -> Steps[None]:
-    """The model marks each whole attempt."""
+    """The evaluator marks each whole attempt. One that values states is shown where it ends."""
     if not (ends := in_play(ends)):
         return
-    marks = review_plans(search, [_attempt(search, end) for end in ends])
-    for end, mark in zip(ends, marks, strict=True):
+    evaluator = search.roles.evaluator
+    assert evaluator
+    whole = list(ends)
+    if not evaluator.values_plans:
+        # An attempt that is not chosen must not be made for real, unless it can be taken back.
+        transition = search.roles.world if Offer.UNDO in search.task.offers else Imagined()
+        whole = [end for end in ends if not _play(search, end, transition)]
+    marks = dict(zip(whole, evaluator.evaluate(search, whole) if whole else [], strict=True))
+    for end in ends:
+        for node in search.line(end)[1:]:
+            # The chosen attempt has yet to be carried out for real.
+            node.state = None if node.imagined else node.state
+        mark = marks.get(end, evaluator.lost)
         search.update(end, value=mark, reward=mark, unparsed=mark is None)
-    yield from report(
-        search, dict.fromkeys(ends, ()), ["mark"], " Each mark is for a whole attempt."
-    )
+    yield from report(search, dict.fromkeys(ends, ()), ["mark"], Say.MARKED_WHOLE())
 
 
 def criticise(search: Search, drafts: Sequence[Node]) -> Steps[str | None]:
@@ -70,12 +86,8 @@ def criticise(search: Search, drafts: Sequence[Node]) -> Steps[str | None]:
     if drafts[-1].status == "pruned":
         return "It was rejected."
     critique = critique_of(search, _attempt(search, drafts[-1]))
-    sentence = (
-        f"The model criticises its attempt: “{critique}”" if critique else "It finds no fault."
-    )
-    yield search.step(
-        "evaluate", drafts[-1:], "No critique came back." if critique is None else sentence
-    )
+    says = Say.NO_CRITIQUE() if critique is None else Say.CRITICISED(critique=critique)
+    yield search.step("evaluate", drafts[-1:], says)
     return critique
 
 
@@ -107,22 +119,26 @@ def conclude(search: Search, node: Node | None) -> Steps[Node | None]:
 def carry_out(search: Search, end: Node | None) -> Steps[Node | None]:
     """Make the chosen attempt's moves for real, with no second thoughts: an open loop."""
     if end is None or end.status == "pruned":
-        search.ending = search.ending or "you pruned every attempt"
+        if not search.termination:
+            search.stop(Ending.PRUNED, Because.ATTEMPTS_PRUNED())
         return None
     if not search.task.knows_success:
         return end
-    sentence, last = "Carried the attempt out; every move was legal.", end
-    for node in (node for node in end.path() if node.state is None):
-        assert node.parent
-        [outcome] = search.roles.world.carry_out(
-            search, [(node.parent, Move(str(node.action), None))]
-        )
-        if isinstance(outcome, str):
-            search.update(last := node, status="dead")
-            sentence = (
-                f"Carried the attempt out, until move {node.depth}, “{node.action}”, was refused."
-            )
-            break
-        search.arrive(node, outcome)
-    yield search.step("observe", [last], sentence)
+    if refused := _play(search, end, search.roles.world):
+        says = Say.REFUSED_AT(depth=refused.depth, action=refused.action)
+    else:
+        says = Say.CARRIED_OUT()
+    yield search.step("observe", [refused or end], says)
     return end
+
+
+def _play(search: Search, end: Node, transition: Transition) -> Node | None:
+    """Give an attempt's nodes their states. Returns the first whose move is refused."""
+    for parent, node in pairwise(end.path()):
+        if node.state is None:
+            [outcome] = transition.carry_out(search, [(parent, Move(str(node.action), None))])
+            if isinstance(outcome, str):
+                search.update(node, status="dead")
+                return node
+            search.arrive(node, outcome)
+    return None

@@ -2,30 +2,43 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from string import Template
 from typing import Any, TypeVar
 
-from engine.models.base import Question, Request
-from engine.models.completions import FILTERED, PROMPT_CLIPPED, REFUSED
-from engine.node import Node
-from engine.record import Reply
+from engine.core.model import Question, Request
+from engine.core.node import Node
+from engine.core.search import Search
+from engine.core.task import Move
+from engine.models.openai.completions import FILTERED, PROMPT_CLIPPED, REFUSED
+from engine.record.calls import Reply
+from engine.record.steps import Reading
 from engine.roles.parsing import answer_text
 from engine.roles.templates import built_in
-from engine.search import Search
+from engine.sentences.steps import Flaw
 from engine.text import clipped
 
 T = TypeVar("T")
 
-CUT_OFF = "lost a last line to the token limit (raise max_reply_tokens)"
-NO_TOKEN = "held no token to use (a model that thinks first cannot be asked for just one)"
 LOGPROBS = {"logprobs": True}
+
+
+class Reflections(list[str]):
+    """Lessons from failed attempts, which later prompts repeat."""
+
+
+class FirstPrompts(dict[str, str]):
+    """Each template that has been used, with the first prompt made from it."""
+
+
+class StateCache(dict[Any, Any]):
+    """What replies were read as, by question."""
 
 
 def situation(search: Search, node: Node) -> str:
     """Where `node` is, and the way to it."""
-    lessons = [f"Lesson from an earlier attempt: {lesson}" for lesson in search.reflections]
-    actions = node.actions()
-    return "\n".join([*lessons, search.task.situation(node.state, actions)])
+    lessons = [f"Lesson from an earlier attempt: {lesson}" for lesson in search.own(Reflections)]
+    return "\n".join([*lessons, search.task.situation(node.state, node.actions())])
 
 
 def about_state(search: Search, kind: str, node: Node) -> Question:
@@ -43,7 +56,7 @@ def request(
 ) -> Request:
     """A request whose prompt describes `at`, filed under the node `about`."""
     task = search.task
-    text = search.prompts.get(template) or built_in(task.prompt_style)[template]
+    text = search.spec.templates.get(template) or built_in(task.prompt_style)[template]
     prompt = Template(text).safe_substitute(
         words,
         rules=task.statement(),
@@ -52,10 +65,22 @@ def request(
         noun=task.move_noun,
         last=at.action or "",
     )
-    search.templates_used.setdefault(template, prompt)
+    search.own(FirstPrompts).setdefault(template, prompt)
+    if task is not search.posed:
+        question = replace(question, task=task)
+    return Request(about.id, prompt, sampling(search) | dict(params or {}), question)
+
+
+def sampling(search: Search) -> dict[str, Any]:
     settings = search.settings
-    usual = {"temperature": settings.temperature, "max_tokens": settings.max_reply_tokens}
-    return Request(about.id, prompt, usual | dict(params or {}), question)
+    return {"temperature": settings.temperature, "max_tokens": settings.max_reply_tokens}
+
+
+def as_data(read: Any) -> Reading:
+    """For the analysis, which may not depend on how a reading is worded."""
+    if isinstance(read, list) and all(isinstance(move, Move) for move in read):
+        return Reading(moves=[move.action for move in read])
+    return Reading(value=float(read)) if isinstance(read, int | float) else Reading()
 
 
 def consult(
@@ -64,21 +89,25 @@ def consult(
     requests: Sequence[Request],
     read: Callable[[str, Request, Reply], T | None],
     show: Callable[[T], str],
+    data: Callable[[T], Reading] = as_data,
 ) -> list[T | None]:
     """One reading per request; None where the reply could not be read."""
-    calls = search.caller.ask(search.model(role), role, list(requests))
+    calls, draft = search.caller.ask(search.model(role), role, list(requests)), search.draft
     readings = []
     for call, asked in zip(calls, requests, strict=True):
-        reading = read(answer_text(call.reply), asked, call.reply)
+        readings.append(reading := read(answer_text(call.reply), asked, call.reply))
+        cut_off, one_token = call.reply.finish_reason == "length", asked.params["max_tokens"] == 1
         if PROMPT_CLIPPED in call.reply.notes:
-            search.note_flaw("came from a prompt that the server probably clipped")
+            draft.note_flaw(Flaw.CLIPPED)
         if reading is None:
-            one_token = asked.params["max_tokens"] == 1 and call.reply.finish_reason == "length"
-            search.note_call(call.id, None, NO_TOKEN if one_token else fault_of(call.reply))
+            draft.note_call(call.id, None)
+            draft.note_flaw(Flaw.NO_TOKEN if cut_off and one_token else flaw_of(call.reply))
         else:
-            cut_off = call.reply.finish_reason == "length" and asked.params["max_tokens"] > 1
-            search.note_call(call.id, show(reading), CUT_OFF if cut_off else None)
-        readings.append(reading)
+            draft.note_call(call.id, show(reading), data(reading))
+            if cut_off and not one_token:
+                draft.note_flaw(Flaw.CUT_OFF)
+        if role == "transition":
+            draft.why.parsed[-1].after = asked.question.action
     return readings
 
 
@@ -88,12 +117,13 @@ def consult_or_recall(
     requests: Sequence[Request],
     read: Callable[[str, Request, Reply], T | None],
     show: Callable[[T], str],
+    data: Callable[[T], Reading] = as_data,
 ) -> list[T | None]:
     """As `consult`. With `state_cache` on, a new way to a state makes no new question."""
-    if getattr(search.settings, "state_cache", "off") == "off":
-        return consult(search, role, requests, read, show)
+    if not search.settings.caches_by_state():
+        return consult(search, role, requests, read, show, data)
     samples: Counter[Any] = Counter()
-    keys = []
+    keys, cached = [], search.own(StateCache)
     for asked in requests:
         about = asked.question
         question = search.model(role), about.kind, about.state, about.action, about.count
@@ -101,11 +131,11 @@ def consult_or_recall(
         keys.append((question, about.tried, samples[question, asked.node]))
     new: dict[Any, Request] = {}
     for key, asked in zip(keys, requests, strict=True):
-        if search.cached.get(key) is None:
+        if cached.get(key) is None:
             new.setdefault(key, asked)
-    search.cached |= zip(new, consult(search, role, list(new.values()), read, show), strict=True)
-    search.note_recalled(len(requests) - len(new))
-    return [search.cached[key] for key in keys]
+    cached |= zip(new, consult(search, role, list(new.values()), read, show, data), strict=True)
+    search.draft.recalled += len(requests) - len(new)
+    return [cached[key] for key in keys]
 
 
 def read_sentence(text: str, asked: Request, reply: Reply) -> str | None:
@@ -115,14 +145,15 @@ def read_sentence(text: str, asked: Request, reply: Reply) -> str | None:
     return clipped(text, 300) or None
 
 
-def fault_of(reply: Reply) -> str:
+def flaw_of(reply: Reply) -> Flaw:
+    """Why a reply could not be read."""
     if any(note.startswith((REFUSED, FILTERED)) for note in reply.notes):
-        return "met a refusal or a content filter"
+        return Flaw.REFUSAL
     if reply.finish_reason == "length":
-        return "ran into the token limit before the answer (raise max_reply_tokens)"
+        return Flaw.TOKEN_LIMIT
     if not answer_text(reply):
-        return "held only reasoning" if reply.reasoning or reply.text.strip() else "came back empty"
-    return "could not be parsed"
+        return Flaw.ONLY_REASONING if reply.reasoning or reply.text.strip() else Flaw.EMPTY
+    return Flaw.UNPARSED
 
 
 def in_groups(items: list[T], size: int) -> list[list[T]]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from engine.record import Reply
+from engine.record.calls import Reply
 
 MAX_LINE = 2000
 MARKUP = re.compile(r"[*_`#>\"“”{}\[\]$]|\\boxed|\\text")

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 
+from engine.core.parts import Evaluator, Policy, Transition
 from engine.errors import BadInput, unknown
 from engine.registry import PLUGGED_IN
-from engine.roles import distributions, evaluators, lookahead, measures, policies, transitions
-from engine.roles.fitted import Fitted
-from engine.roles.mixing import Mixed
-from engine.roles.reviews import Vote
-from engine.search import Evaluator, Policy, Transition
+from engine.roles import transitions
+from engine.roles.evaluators import lookahead, measures, prompted
+from engine.roles.evaluators.fitted import Fitted
+from engine.roles.evaluators.mixing import Mixed
+from engine.roles.evaluators.reviews import Review, Vote
+from engine.roles.policies import distributions, moves
 
 USUAL_BREADTH = 5
 MAX_TERMS = 4
 
 _MODEL_POLICIES: list[Callable[[int], Policy]] = [
-    policies.SampledPolicy,
-    policies.ReasoningPolicy,
-    policies.ReactPolicy,
-    policies.BatchPolicy,
-    policies.ListOrSample,
+    moves.SampledPolicy,
+    moves.ReasoningPolicy,
+    moves.ReactPolicy,
+    moves.BatchPolicy,
+    moves.ListOrSample,
     distributions.LogprobPolicy,
     distributions.VerbalisedPolicy,
     distributions.SelfConsistencyPolicy,
@@ -33,17 +35,18 @@ TRANSITIONS = {part.name: part for part in _TRANSITIONS}
 EVALUATORS: dict[str, Evaluator] = {
     part.name: part
     for part in [
-        evaluators.Verdict(),
-        evaluators.Progress(),
-        evaluators.Rating(),
-        evaluators.Useful(),
-        evaluators.Approval(),
+        prompted.Verdict(),
+        prompted.Progress(),
+        prompted.Rating(),
+        prompted.Useful(),
+        prompted.Approval(),
         Vote(),
+        Review(),
         measures.Continuation(),
-        evaluators.Correctness(),
-        evaluators.Score(),
-        evaluators.Distance(),
-        evaluators.ScoreAsCost(),
+        prompted.Correctness(),
+        prompted.Score(),
+        prompted.Distance(),
+        prompted.ScoreAsCost(),
         measures.Likelihood(),
         measures.SelfConsistency(),
         lookahead.Agreement(),
@@ -67,7 +70,7 @@ def all_evaluators() -> dict[str, Evaluator]:
 def policies_like(own: Policy) -> dict[str, Policy]:
     """Every policy, asking for as many moves as a method's own does."""
     breadth = getattr(own, "breadth", USUAL_BREADTH)
-    parts: list[Policy] = [*(make(breadth) for make in _MODEL_POLICIES), policies.AllLegalMoves()]
+    parts: list[Policy] = [*(make(breadth) for make in _MODEL_POLICIES), moves.AllLegalMoves()]
     return {part.name: part for part in [*parts, own]}
 
 

@@ -15,7 +15,8 @@ SHARED_WORDS = ("rules", "situation", "now", "noun", "last")
 def built_in(style: str = "") -> dict[str, str]:
     """A task's `prompt_style` names a folder of templates that take the place of the usual ones."""
     folder = Path(__file__).parent / "prompts"
-    paths = [*sorted(folder.glob("*.txt")), *sorted((folder / style).glob("*.txt"))]
+    usual = sorted([*folder.glob("*.txt"), *folder.glob("*/*.txt")], key=lambda path: path.name)
+    paths = [*usual, *sorted((folder / "styles" / style).glob("*.txt"))]
     return {path.stem: path.read_text("utf-8").strip() for path in paths}
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from engine.models.base import EXACT, Question, Request
-from engine.node import Node
-from engine.record import Reply
+from engine.core.model import EXACT, Question, Request
+from engine.core.node import Node
+from engine.core.search import Search
+from engine.core.task import Move
+from engine.offers import Offer
+from engine.record.calls import Reply
+from engine.record.steps import Reading
 from engine.roles.consult import LOGPROBS, consult, consult_or_recall, read_sentence, request
-from engine.search import Search
-from engine.tasks.base import Move, Offer
 from engine.tasks.chain import ChainTask
 
 Moves = Sequence[tuple[Node, Move]]
@@ -32,7 +34,7 @@ class Environment:
         task = search.task
         only_text = Offer.MOVES not in task.offers and task.concatenate(node.state, move.action)
         if search.model("policy") != EXACT and not only_text:
-            search.note_feedback()
+            search.draft.why.feedback = True
         true = task.apply(node.state, move.action)
         return true._replace(action=move.action, likelihood=move.likelihood) if true else "illegal"
 
@@ -64,7 +66,7 @@ class Imagined:
         task = search.task
         joined = [task.concatenate(node.state, move.action) for node, move in moves]
         asked = [pair for pair, text in zip(moves, joined, strict=True) if not text]
-        predict = _observations if isinstance(task, ChainTask) else _states
+        predict = _observations if task.is_history else _states
         predicted = iter(predict(search, asked) if asked else [])
         return [
             move._replace(state=text.state) if text else next(predicted)
@@ -91,7 +93,12 @@ def _states(search: Search, moves: Moves) -> list[Move | str]:
 
     requests = [_request(search, *pair, "outcome", format=task.state_format) for pair in moves]
     readings = consult_or_recall(
-        search, "transition", requests, read, lambda said: task.describe(said[0])
+        search,
+        "transition",
+        requests,
+        read,
+        lambda said: task.describe(said[0]),
+        lambda said: Reading(state=task.describe(said[0])),
     )
     return [
         move._replace(state=said[0], imagined=True, certainty=said[1]) if said else UNREADABLE
@@ -101,8 +108,7 @@ def _states(search: Search, moves: Moves) -> list[Move | str]:
 
 def _observations(search: Search, moves: Moves) -> list[Move | str]:
     """One call for each part of the observation; a later part sees the earlier ones."""
-    task = search.task
-    assert isinstance(task, ChainTask)
+    task = cast(ChainTask, search.task)
 
     def read(text: str, asked: Request, reply: Reply) -> tuple[str, float | None] | None:
         said = read_sentence(text, asked, reply) or ""

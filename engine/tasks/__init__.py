@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from engine.core.settings import read_settings
 from engine.errors import BadInput, unknown
 from engine.registry import declared, plugin_fault
-from engine.settings import read_settings
 from engine.tasks.base import Task
 
 # Tasks that are listed only when the extra of the same name has installed their package.

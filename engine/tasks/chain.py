@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from random import Random
 from typing import ClassVar, NamedTuple
 
-from engine.picture import Card, Picture, stack
-from engine.tasks.base import Move, Offer, Task
-from engine.tasks.names import name_words
+from engine.core.picture import Card, Picture, stack
+from engine.core.task import Move
+from engine.offers import Offer
+from engine.tasks.base import Task
+from engine.tasks.parsing.names import name_words
 from engine.text import clipped
 
 EMPTY, ARROW, ANSWER = "(nothing yet)", "→ ", "Answer: "
@@ -29,11 +31,13 @@ class ChainTask(Task[Chain]):
     move_noun = "step"
     # The calls in which a model predicts an observation: a label for each part, and the request.
     observation_parts: ClassVar[dict[str, str]] = {}
-    # True where there is no environment to observe, so a model must.
-    observed_by_model: ClassVar[bool] = False
+    is_history = True
 
     initial: Chain = ()
     question: str
+
+    def question_in_words(self) -> str:
+        return self.question
 
     def awaits(self, action: str) -> bool:
         """Whether an observation follows this action."""

@@ -12,10 +12,11 @@ from operator import itemgetter
 from random import Random
 from typing import Annotated, Any
 
+from engine.core.picture import Box, Picture
+from engine.core.settings import Settings, about
+from engine.core.task import Move
 from engine.errors import BadInput
-from engine.picture import Box, Picture
-from engine.settings import Settings, about
-from engine.tasks.base import Check, Move, Task, distances
+from engine.tasks.base import Check, Task, distances
 
 # A state is 24 colours: faces in this order, each read in rows as it lies in the unfolded cube.
 FACES = "URFDLB"

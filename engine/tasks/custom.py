@@ -4,7 +4,7 @@ import re
 from random import Random
 from typing import Any
 
-from engine.tasks.records import (
+from engine.tasks.parsing.records import (
     RecordSettings,
     choices_of,
     looks_like_json,
@@ -14,7 +14,7 @@ from engine.tasks.records import (
     refuse_table,
 )
 from engine.tasks.thoughts import ThoughtTask
-from engine.tasks.word_problem_reader import SOLUTION
+from engine.tasks.word_problem.reader import SOLUTION
 
 SAMPLES = [
     "Plan a one-hour lesson that shows why A* needs an admissible heuristic.",

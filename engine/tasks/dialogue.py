@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
+from engine.core.picture import Card, Picture, stack
+from engine.core.settings import Settings
+from engine.core.task import Move
 from engine.errors import BadInput, unknown
-from engine.picture import Card, Picture, stack
-from engine.settings import Settings
-from engine.tasks.base import Check, Move, Offer
+from engine.offers import Offer
+from engine.tasks.base import Check
 from engine.tasks.chain import Chain, ChainTask
 from engine.text import clipped, words_of
 

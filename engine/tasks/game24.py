@@ -10,11 +10,12 @@ from itertools import permutations
 from random import Random
 from typing import Annotated, Any
 
+from engine.core.picture import Box, Picture
+from engine.core.settings import Settings, about
+from engine.core.task import Move
 from engine.errors import BadInput
-from engine.picture import Box, Picture
-from engine.settings import Settings, about
-from engine.tasks.arithmetic import calculate, steps_of
-from engine.tasks.base import Check, Move, Task
+from engine.tasks.base import Check, Task
+from engine.tasks.parsing.arithmetic import calculate, steps_of
 
 Numbers = tuple[Fraction, ...]
 

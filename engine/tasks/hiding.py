@@ -1,12 +1,14 @@
 """Tasks in which an agent must look for things: what Align While Search needs of a world."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
+from engine.core.task import State
 from engine.errors import BadInput
-from engine.tasks.base import State, Task
+from engine.record.spec import Intervention, MoveThing
+from engine.tasks.base import Task
 
 
 class Area(NamedTuple):
@@ -105,6 +107,11 @@ class HidingTask(Task[State]):
     def draw_sight(self, state: State, place: str, rng: Random) -> tuple[str, ...]:
         """What a place may hold, drawn without a look at what it does hold."""
         return ()
+
+    def apply_branch_edits(self, edits: Sequence[Intervention]) -> None:
+        for edit in edits:
+            if isinstance(edit, MoveThing):
+                self.relocate(edit.thing, edit.place)
 
     def relocate(self, thing: str, place: str) -> None:
         """Change the world, as if the thing had lain in this place from the start."""

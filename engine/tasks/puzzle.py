@@ -8,8 +8,9 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
-from engine.picture import Card, Picture, stack
-from engine.tasks.base import Check, Move, State, Task
+from engine.core.picture import Card, Picture, stack
+from engine.core.task import Move, State
+from engine.tasks.base import Check, Task
 from engine.text import mentions
 
 MAX_STATES = 20_000

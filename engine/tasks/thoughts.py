@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.core.settings import Settings
+from engine.core.task import Move
 from engine.errors import BadInput
-from engine.settings import Settings
-from engine.tasks.base import Check, Move, Offer
+from engine.offers import Offer
+from engine.tasks.base import Check
 from engine.tasks.chain import ANSWER, Chain, ChainTask
-from engine.tasks.replies import ANSWER_LABEL, answer_in, plain_lines
+from engine.tasks.parsing.replies import ANSWER_LABEL, answer_in, plain_lines
 from engine.text import clipped
 
 MAX_CHARACTERS = 50_000

@@ -4,21 +4,21 @@ from html import escape
 
 import streamlit as st
 
+from engine.core.model import SERVICES, is_real, model_caption
 from engine.errors import SearchLensError
-from engine.models.base import SANDBOX, is_real, model_caption
-from engine.record import Call
+from engine.record.calls import Call
 from engine.text import clipped, count
-from pages.servers import Servers
-from pages.shared import banner, database, keyring
+from pages.components.model_fields import Servers
+from pages.server.state import banner, database, keyring
+from searchlens.config.keys import address_of
 from searchlens.debugging.requests import MAX_TIMES, ask_again
-from searchlens.keys import address_of
 from storage.runs import RunInfo
 
 
 def show_asking_again(run: RunInfo, call: Call, prompt: str) -> str:
     """The reply that was picked; at first, the call's own."""
     state, key = st.session_state, f"asked/{run.id}/{call.id}"
-    if call.model == SANDBOX:
+    if call.model in SERVICES:
         return call.reply.text
     with st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "`sim:0.7` or `openai:NAME`"

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from engine.analysis.finding import CAUSES
-from engine.models.base import model_caption
+from engine.analysis.diagnosis.finding import CAUSES
+from engine.core.model import model_caption
 from engine.text import count
-from pages.markup import row, show_markup, table
-from pages.shared import banner, database
+from pages.components.markup import row, show_markup, table
+from pages.server.state import banner, database
 from searchlens.debugging.comparing import without_copies
 from searchlens.debugging.diagnosing import UNKNOWN, tally, unsolved_runs
 from storage.runs import RunInfo
-from viz.debugger_charts import causes_chart
+from viz.charts.debugger import causes_chart
 
 MAX_LISTED = 200
 

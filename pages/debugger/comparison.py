@@ -7,12 +7,12 @@ import streamlit as st
 
 from engine.errors import BadInput
 from engine.text import clipped
+from pages.components.markup import table
 from pages.debugger.picking import choose_run
-from pages.markup import table
-from pages.shared import banner, database, script
+from pages.server.state import banner, database, script
 from searchlens.debugging.comparing import compare
 from storage.runs import RunInfo, all_runs, find_run
-from viz.code import difference
+from viz.html.code import difference
 
 LAYOUTS = ["Side by side", "Merged", "Settings and prompts"]
 

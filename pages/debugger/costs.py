@@ -4,14 +4,14 @@ from html import escape
 
 import streamlit as st
 
-from engine.analysis.accounts import calibration, usage
+from engine.analysis.costs import calibration, usage
+from pages.components.markup import headline, show_chart, table
 from pages.debugger.picking import ask_price
-from pages.markup import headline, show_chart, table
-from pages.shared import database
-from searchlens.debugging.evidence import story_of, truth_of
-from searchlens.debugging.words import auc_words, span, usage_rows
+from pages.server.state import database
+from searchlens.cli.debugging_output import auc_words, span, usage_rows
+from searchlens.running.evidence import story_of, truth_of
 from storage.runs import RunInfo
-from viz.debugger_charts import calibration_chart
+from viz.charts.debugger import calibration_chart
 
 NOTE = "Seconds add up over calls made at once. A simulated model's tokens are estimates, and free."
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from engine.analysis.finding import Finding
-from engine.analysis.truth import Truth
+from engine.analysis.diagnosis.finding import Finding
+from engine.analysis.ground_truth import Truth
 from engine.errors import BadInput, SearchLensError
+from pages.components.following import is_working
+from pages.components.markup import chip, exchange
 from pages.debugger.picking import ask_price
-from pages.following import is_working
-from pages.markup import chip, exchange
-from pages.shared import banner, database, keyring, visit
+from pages.server.state import banner, database, keyring, visit
 from searchlens.debugging import proof, repair
 from searchlens.debugging.diagnosing import diagnose
-from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.debugging.repair import Repair
-from searchlens.worker import Worker
+from searchlens.running.evidence import story_of, truth_of
+from searchlens.running.worker import Worker
 from storage.runs import RunInfo, find_run
 
 REPEATS = 5

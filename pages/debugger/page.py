@@ -11,8 +11,8 @@ from pages.debugger.costs import show_costs
 from pages.debugger.diagnosis import show_diagnosis
 from pages.debugger.picking import choose_run
 from pages.debugger.tools import show_breakpoints, show_finder
-from pages.explorer import current_run, newest_run, show_origin, show_run
-from pages.shared import visit
+from pages.explorer.page import current_run, newest_run, show_origin, show_run
+from pages.server.state import visit
 from storage.runs import RunInfo
 
 VIEWS = {"run": "Run", "costs": "Costs", "compare": "Compare", "causes": "Causes"}

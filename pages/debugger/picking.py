@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from engine.analysis.accounts import Price, read_price
+from engine.analysis.costs import Price, read_price
 from engine.errors import BadInput
-from pages.shared import banner, database
+from pages.server.state import banner, database
 from storage.runs import RunInfo, all_runs
 
 MAX_LISTED = 500

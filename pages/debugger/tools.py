@@ -5,10 +5,10 @@ import streamlit as st
 from engine.analysis.breakpoints import PHASES, read_breakpoints
 from engine.errors import BadInput
 from engine.text import clipped, count
-from pages.markup import row, show_markup, table
-from pages.shared import banner, database, visit
-from searchlens.debugging.evidence import story_of
-from searchlens.debugging.finding import MAX_MATCHES, find_text
+from pages.components.markup import row, show_markup, table
+from pages.server.state import banner, database, visit
+from searchlens.debugging.text_search import MAX_MATCHES, find_text
+from searchlens.running.evidence import story_of
 from storage.runs import RunInfo
 
 OFFERED = ["wrong-turn", "unparsed", *(f"phase={phase}" for phase in PHASES)]

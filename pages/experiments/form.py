@@ -11,7 +11,7 @@ from engine.methods import all_methods
 from engine.tasks import all_tasks
 from engine.text import clipped, decode
 from pages.experiments.proposal import TYPED_BUDGET, drop_if_changed, propose
-from pages.shared import banner
+from pages.server.state import banner
 from searchlens.sweeps.file import MAX_BYTES, MAX_RUNS
 from storage.sweeps import SweepInfo
 

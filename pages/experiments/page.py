@@ -5,15 +5,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.models.base import model_caption
+from engine.core.model import model_caption
 from engine.text import count
+from pages.components.following import rerun_when
+from pages.components.links import EXPERIMENTS
+from pages.components.markup import chip, row, show_markup, table
 from pages.experiments.form import show_form
 from pages.experiments.proposal import propose, show_proposal
-from pages.following import rerun_when
-from pages.markup import chip, row, show_markup, table
-from pages.place import EXPERIMENTS
-from pages.shared import banner, database
-from searchlens.sharing import is_shared
+from pages.server.state import banner, database
+from searchlens.config.sharing import is_shared
 from searchlens.sweeps import background
 from searchlens.sweeps.file import read_sweep
 from searchlens.sweeps.plan import limits_of
@@ -26,7 +26,7 @@ from searchlens.sweeps.results import (
     with_interval,
 )
 from storage.sweeps import SweepInfo, all_sweeps, forget_sweep
-from viz.sweep_chart import success_against
+from viz.charts.sweeps import success_against
 
 POLL_SECONDS, MAX_LISTED = 1.0, 300
 INVITATION = "Choose tasks, methods and models in the side bar. Estimate says what they would take."

@@ -7,10 +7,10 @@ import msgspec
 import streamlit as st
 
 from engine.errors import BadInput
-from pages.place import EXPERIMENTS
-from pages.servers import Servers
-from pages.shared import banner, database, keyring
-from searchlens.connection import check_reachable, last_addresses
+from pages.components.links import EXPERIMENTS
+from pages.components.model_fields import Servers
+from pages.server.state import banner, database, keyring
+from searchlens.running.connection import check_reachable, last_addresses
 from searchlens.sweeps import background
 from searchlens.sweeps.estimate import calls_a_real_model, estimate, estimate_words, most_calls
 from searchlens.sweeps.file import Budget, with_budget

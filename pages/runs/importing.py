@@ -5,9 +5,9 @@ import streamlit as st
 from engine.errors import BadInput
 from engine.tasks import all_tasks
 from engine.text import count
-from pages.shared import banner, database
+from pages.server.state import banner, database
 from searchlens.importing import import_runs, rates_sentence, summary_fields
-from searchlens.reading import summary
+from searchlens.viewing.summaries import summary
 from storage.runs import RunInfo
 
 

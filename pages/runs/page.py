@@ -4,16 +4,16 @@ from datetime import datetime
 
 import streamlit as st
 
-from engine.models.base import model_caption
+from engine.core.model import model_caption
 from engine.text import count
 from pages.runs.importing import show_import
 from pages.runs.trash import show_delete, show_trash_actions, show_undo
-from pages.shared import banner, database, explore
-from searchlens.exchange import export_json
+from pages.server.state import banner, database, explore
+from searchlens.api.handle import Run
+from searchlens.config.sharing import is_shared
 from searchlens.importing import export_posthoc
-from searchlens.run_search import matcher
-from searchlens.sharing import is_shared
-from searchlens.stored_run import Run
+from searchlens.running.serialize import export_json
+from searchlens.viewing.run_search import matcher
 from storage.database import Database
 from storage.deleting import empty_old_trash, trashed_runs
 from storage.runs import RunInfo, all_runs

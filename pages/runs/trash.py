@@ -8,8 +8,8 @@ import streamlit as st
 
 from engine.errors import SearchLensError
 from engine.text import clipped, count
-from pages.shared import banner, database
-from searchlens.deleting import lessons_built_on, move_to_trash
+from pages.server.state import banner, database
+from searchlens.api.deleting import lessons_built_on, move_to_trash
 from storage.deleting import TRASH_DAYS, empty_trash, restore_runs
 from storage.runs import RunInfo
 

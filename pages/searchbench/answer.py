@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import BadInput
-from engine.execution import load_task
+from engine.runner.specs import load_task
 from engine.tasks.searchbench.problem import Problem
 from engine.text import clipped, number
 from storage.runs import ENDED, RunInfo
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 # Of a longer answer, the middle is left out.

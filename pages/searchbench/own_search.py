@@ -6,26 +6,26 @@ from html import escape
 import msgspec
 import streamlit as st
 
-from engine.analysis.slowness import Slowness
+from engine.analysis.searchbench.slowness import Slowness
+from engine.core.model import EXACT
 from engine.errors import BadInput
-from engine.execution import Execution
 from engine.methods.searchbench import WatchSettings
-from engine.models.base import EXACT
-from engine.replay import Tree, fold
-from engine.spec import Spec
+from engine.record.replay import Tree, fold
+from engine.record.spec import Spec
+from engine.runner.execution import InMemory
 from engine.text import count
-from pages.forms import SHARED_SETTINGS, settings_fields
-from pages.markup import show_markup, table
-from pages.place import SEARCHBENCH
-from pages.shared import database, go_to
+from pages.components.forms import SHARED_SETTINGS, settings_fields
+from pages.components.links import SEARCHBENCH
+from pages.components.markup import show_markup, table
+from pages.server.state import database, go_to
+from searchlens.cli.searchbench_output import work_rows
+from searchlens.running.create import make_spec, start_run
 from searchlens.searchbench.profiling import heap_spec, record_heap, slowness_of
 from searchlens.searchbench.tries import tries_of
-from searchlens.searchbench.words import work_rows
-from searchlens.starting import make_spec, start_run
 from storage.history import read_tree
 from storage.runs import ENDED, RunInfo, find_run
-from viz.code import with_shares
-from viz.sketch import sketch
+from viz.html.code import with_shares
+from viz.svg.sketch import sketch
 
 MAX_NODES = 1500
 PAPER = "In the paper, GPT-4’s code is 900 times slower than the authors’ A*, and its A* 213 times."
@@ -83,7 +83,7 @@ def show_own_search(run: RunInfo) -> None:
 @lru_cache(maxsize=8)
 def _reference_tree(task: str, text: str) -> Tree:
     tree: Tree = {}
-    for step in Execution(_reference(task, text), {}):
+    for step in InMemory(_reference(task, text)):
         if len(fold([step.change], tree)) > MAX_NODES:
             break
     return tree

@@ -5,22 +5,23 @@ from html import escape
 import streamlit as st
 
 from engine.errors import BadInput
-from engine.record import Verdict
-from engine.tasks.base import Offer
+from engine.methods.searchbench import NAMES
+from engine.offers import Offer
+from engine.record.searchbench import Verdict
 from engine.text import clipped
-from pages.family import show_family
-from pages.following import follow, is_working, set_going, show_pause_button
-from pages.markup import chip, headline
-from pages.place import SEARCHBENCH
+from pages.components.following import follow, is_working, set_going, show_pause_button
+from pages.components.links import SEARCHBENCH
+from pages.components.markup import chip, headline
+from pages.explorer.family import show_family
+from pages.explorer.setup import show_setup
 from pages.searchbench.answer import show_answer
 from pages.searchbench.own_search import show_own_search
 from pages.searchbench.scores import show_scoreboard
 from pages.searchbench.tries import show_tries
-from pages.setup import show_setup
-from pages.shared import banner, database
+from pages.server.state import banner, database
+from searchlens.running.create import make_spec, start_run
 from searchlens.searchbench.scoreboard import RATES
-from searchlens.searchbench.tries import NAMES, verdict_of
-from searchlens.starting import make_spec, start_run
+from searchlens.searchbench.tries import verdict_of
 from storage.runs import RunInfo, all_runs, find_run
 
 VIEWS = {"tries": "Tries", "answer": "Answer", "search": "Its own A\\*", "scores": "Scoreboard"}

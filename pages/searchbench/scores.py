@@ -6,29 +6,29 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from engine.core.model import canonical_model, model_caption
 from engine.errors import SearchLensError
 from engine.methods import all_methods
-from engine.models.base import canonical_model, model_caption
-from engine.record import Verdict
-from engine.searchbench.failures import ALL_CLASSES
-from engine.spec import Spec
+from engine.methods.searchbench import NAMES
+from engine.methods.searchbench.failures import ALL_CLASSES
+from engine.record.searchbench import Verdict
+from engine.record.spec import Spec
 from engine.strict_json import dumps
 from engine.tasks.searchbench.problem import HARDEST
 from engine.text import count, decode
-from pages.forms import model_picker
-from pages.markup import model_chip, row, show_markup, table
-from pages.place import SEARCHBENCH
-from pages.reruns import a_click_is_waiting
-from pages.servers import Servers
-from pages.shared import as_text, banner, database, keyring
-from searchlens.connection import last_addresses
+from pages.components.forms import model_picker
+from pages.components.links import SEARCHBENCH
+from pages.components.markup import model_chip, row, show_markup, table
+from pages.components.model_fields import Servers
+from pages.server.reruns import a_click_is_waiting
+from pages.server.state import as_text, banner, database, keyring
+from searchlens.config.sharing import is_shared
+from searchlens.running.connection import last_addresses
+from searchlens.running.create import start_run
+from searchlens.running.worker import Worker
 from searchlens.searchbench import scoreboard
 from searchlens.searchbench.dataset import KINDS
 from searchlens.searchbench.scoreboard import NOT_COMPARABLE, PAPER, RATES, Scored
-from searchlens.searchbench.tries import NAMES
-from searchlens.sharing import is_shared
-from searchlens.starting import start_run
-from searchlens.worker import Worker
 from storage.runs import all_runs
 
 Row = dict[str, Any]

@@ -5,22 +5,22 @@ from html import escape
 import streamlit as st
 
 from engine.errors import BadInput
-from engine.searchbench.failures import KILLED, UNIT_TESTS
+from engine.methods.searchbench.failures import KILLED, UNIT_TESTS
 from engine.text import clipped, count
-from pages.code_editor import code_box, put_code, show_locked
-from pages.following import set_going
-from pages.markup import chip, exchange, show_markup
-from pages.place import SEARCHBENCH
+from pages.components.code_editor import code_box, put_code, show_locked
+from pages.components.following import set_going
+from pages.components.links import SEARCHBENCH
+from pages.components.markup import chip, exchange, show_markup
 from pages.searchbench.answer import problem_of
-from pages.shared import banner, database, keyring
+from pages.server.state import banner, database, keyring
 from searchlens.branching import Edits, start_branch
+from searchlens.cli.searchbench_output import duration
+from searchlens.config.sharing import is_shared
 from searchlens.searchbench.tries import Try, tries_of, unit_tests
-from searchlens.searchbench.words import duration
-from searchlens.sharing import is_shared
 from storage.history import read_calls
 from storage.runs import RunInfo
-from viz.code import difference, highlighted
-from viz.drawing import to_svg
+from viz.html.code import difference, highlighted
+from viz.svg.drawing import to_svg
 
 SIGNS = {True: ("✓", "yes"), False: ("✗", "no"), None: ("–", "")}
 STAGES = {0: "One try", 1: "Stage 1: the search", 2: "Stage 2: this instance"}

@@ -5,9 +5,10 @@ import math
 from itertools import zip_longest
 from typing import Any
 
-from engine.record import Call, Step, pack
+from engine.record.calls import Call
+from engine.record.spec import CallEdit
+from engine.record.steps import Step, pack
 from engine.roles.templates import built_in
-from engine.spec import CallEdit
 from engine.strict_json import dumps
 from searchlens.importing.subject import IMPORTED
 from storage.database import Database

@@ -5,15 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine.analysis import finding as causes
 from engine.analysis.diagnosis import Diagnosis
-from engine.analysis.finding import CAUSES, Finding
-from engine.analysis.reply_faults import server_fault
-from engine.analysis.story import Story
-from engine.analysis.truth import GroundTruth, Truth
-from engine.searchbench import failures
-from engine.tasks.blocksworld import Blocksworld
-from searchlens.debugging.evidence import story_of, truth_of
+from engine.analysis.diagnosis.finding import CAUSES, Finding
+from engine.analysis.ground_truth import Truth
+from engine.analysis.llm_planner import translation_fault
+from engine.analysis.searchbench.diagnosis import whole_answer_fault
+from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.runs import RunInfo, all_runs
 
@@ -29,50 +26,11 @@ def diagnose(run: RunInfo, truth: Truth) -> Finding:
     if run.spec.program:
         return Finding(None, "This replays a program's heap. Diagnose the run that it came from.")
     if run.status == "failed" and any(step.change.attempt for step in truth.story.steps):
-        return _of_a_whole_answer(run, truth.story)
-    if run.status in UNSOLVED and (found := _of_a_translation(truth)):
+        return whole_answer_fault(truth.story, run.message)
+    if run.status in UNSOLVED and (found := translation_fault(truth)):
         return found
     rounds = run.spec.settings_at(math.inf).get("iterations", math.inf)
     return Diagnosis(truth, run.status, run.message, rounds).find()
-
-
-def _of_a_translation(truth: Truth) -> Finding | None:
-    """A planner is exact, so it can only fail on a problem that the model wrote wrongly."""
-    story = truth.story
-    if not (isinstance(truth, GroundTruth) and isinstance(truth.task, Blocksworld)):
-        return None
-    if (
-        not story.display.origin
-        and len(story.steps) > 1
-        and story.steps[1].change.phase == "observe"
-    ):
-        for call in story.calls_in(1, "policy"):
-            if story.reading(call) != truth.task.in_words().replace("\n", " "):
-                said = "The model's PDDL is not the problem that was posed."
-                if fault := server_fault(call):
-                    return Finding(causes.SERVER, f"{said} The server {fault}.", 1, 0, [call])
-                return Finding(causes.POLICY, said, 1, 0, [call])
-    return None
-
-
-def _of_a_whole_answer(run: RunInfo, story: Story) -> Finding:
-    """SearchBench's methods make no tree of moves: the last reply decides."""
-    tries = [(n, step.change.attempt) for n, step in enumerate(story.steps) if step.change.attempt]
-    step, attempt = tries[-1]
-    verdict = next(step.why.verdict for step in story.steps if step.why.verdict)
-    if verdict.best_cost == float("inf"):
-        return Finding(causes.UNSOLVABLE, "No sequence of moves solves this instance.", 0, 0)
-    # A second stage only copies the instance in, so a wrong answer may be the first's.
-    suspects = [story.calls[attempt.call]]
-    if attempt.stage == 2:
-        parent = story.tree[attempt.node]["parent"]
-        suspects += story.calls_about(parent, "policy")
-    found = Finding(causes.POLICY, run.message, step, attempt.node, suspects)
-    if verdict.failure == failures.INCOMPLETE and (fault := server_fault(suspects[0])):
-        found.cause, found.explanation = causes.SERVER, f"{run.message} The server {fault}."
-    elif verdict.failure == failures.KILLED:
-        found.cause, found.setting = causes.BUDGET, "seconds"
-    return found
 
 
 def as_json(found: Finding) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.text import count
+from searchlens.config.keys import ApiKey
 from searchlens.debugging.diagnosing import as_json, diagnose
-from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.debugging.repair import Repair, start_control, start_repair
-from searchlens.keys import ApiKey
+from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.runs import RunInfo, find_run
 

@@ -4,22 +4,23 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from engine.analysis import finding as causes
-from engine.analysis.accounts import Price, is_paid
-from engine.analysis.finding import Finding
+from engine.analysis.costs import Price, is_paid
+from engine.analysis.diagnosis import finding as causes
+from engine.analysis.diagnosis.finding import Finding
+from engine.analysis.ground_truth import GroundTruth, Truth
 from engine.analysis.story import Story
-from engine.analysis.truth import GroundTruth, Truth
+from engine.core.model import OWN_PROMPT, ROLES, Request, is_real, model_of
 from engine.errors import BadInput
-from engine.execution import load_task
-from engine.models.base import ROLES, Request, is_real, model_of
 from engine.models.simulated import SimulatedModel
-from engine.record import Call, Step
-from engine.spec import EditReply, Redraw
+from engine.record.calls import Call
+from engine.record.spec import EditReply, Redraw
+from engine.record.steps import Step
+from engine.runner.specs import load_task
 from engine.strict_json import dumps
 from engine.text import count
 from searchlens.branching import Edits, start_branch
+from searchlens.config.keys import ApiKey
 from searchlens.debugging.requests import reexecuted, requests_of
-from searchlens.keys import ApiKey
 from storage.database import Database
 from storage.deleting import delete_runs
 from storage.runs import RunInfo, all_runs
@@ -125,6 +126,9 @@ def _right_replies(
     perfect = SimulatedModel(load_task(run.spec), 1.0, run.spec.seed)
     replies = {}
     for call, request in zip(calls, requests_of(database, run, calls), strict=True):
+        if request.question.kind == OWN_PROMPT:
+            # Nothing here knows the right reply to a plug-in's own prompt.
+            return {}
         listed = request.question.kind == "moves" and found.move and isinstance(truth, GroundTruth)
         text = listed and _with_the_move(truth, found.move, call, request)
         replies[call.id] = text or perfect.complete(request, call.key, lambda seconds: None).text

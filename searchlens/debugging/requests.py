@@ -11,18 +11,20 @@ from typing import Any
 
 import msgspec
 
+from engine.core.caller import Caller
+from engine.core.model import EXACT, SANDBOX, SERVICES, YOU, Model, Request, canonical_model
 from engine.errors import BadInput, Diverged
-from engine.execution import Execution, load_task
-from engine.models.base import EXACT, SANDBOX, YOU, Request, canonical_model
-from engine.models.caller import Caller
-from engine.record import Call, Reply, Step
-from engine.spec import AnyIntervention, EditReply
-from searchlens import sharing
-from searchlens.connection import PerRole, connect, with_base_urls
-from searchlens.keys import ApiKey
-from searchlens.reexecution import require_own
+from engine.record.calls import Call, Reply
+from engine.record.spec import AnyIntervention, EditReply
+from engine.record.steps import Step
+from engine.runner.execution import Execution
+from engine.runner.specs import load_task
+from searchlens.config import sharing
+from searchlens.config.keys import ApiKey
+from searchlens.running.connection import PerRole, connect, with_base_urls
+from searchlens.running.reexecution import journal_of, require_own
 from storage.database import Database
-from storage.history import read_calls, reusable_calls
+from storage.history import read_calls
 from storage.runs import RunInfo
 
 MAX_TIMES = 20
@@ -33,9 +35,11 @@ class Noting(Caller):
         super().__init__(*arguments)
         self.requests: list[Request] = []
 
-    def ask(self, model: str, role: str, requests: list[Request]) -> list[Call]:
+    def ask(
+        self, model: str, role: str, requests: list[Request], service: Model | None = None
+    ) -> list[Call]:
         self.requests += requests
-        return super().ask(model, role, requests)
+        return super().ask(model, role, requests, service)
 
 
 def reexecuted(
@@ -43,7 +47,7 @@ def reexecuted(
 ) -> tuple[list[Request], list[Step]]:
     """As far as the journal reaches, up to `step`."""
     spec = msgspec.structs.replace(run.spec, interventions=[*run.spec.interventions, *edits])
-    journal = {(call.model, call.key): call.reply for call in reusable_calls(database, run.id)}
+    journal = journal_of(database, run)
     caller, steps = Noting(journal, spec.interventions), list[Step]()
     with suppress(Diverged), closing(iter(Execution(spec, journal, caller))) as course:
         steps.extend(islice(course, step + 1))
@@ -83,7 +87,7 @@ def ask_again(
     """
     require_own(run, "asked again")
     name = canonical_model(model) if model else call.model
-    if name in (EXACT, SANDBOX, YOU) or call.model == SANDBOX:
+    if name in (EXACT, SANDBOX, YOU) or call.model in SERVICES:
         raise BadInput("Only a model's call can be asked again, and only of sim or openai:NAME.")
     sharing.check_call_edit(run.spec)
     if not 1 <= times <= MAX_TIMES:

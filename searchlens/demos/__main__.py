@@ -3,12 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from searchlens import player_data
 from searchlens.demos.catalogue import DEMOS, Demo, run_of
 from searchlens.location import close_databases, open_database
+from searchlens.viewing import player_data
 from storage.database import Database
 from storage.history import read_tree
-from viz.sketch import sketch, with_inset
+from viz.svg.sketch import sketch, with_inset
 
 
 def picture_of(database: Database, demo: Demo) -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.heuristics.trials import EVOLUTION
-from engine.models.base import canonical_model
-from searchlens import planned
-from searchlens.evolving import evolution_spec
+from engine.core.model import canonical_model
+from engine.methods.autohd.trials import EVOLUTION
+from searchlens.autohd.evolving import evolution_spec
 from searchlens.location import open_database
-from searchlens.starting import make_spec
+from searchlens.running import planned
+from searchlens.running.create import make_spec
 from storage.database import Database
 from storage.runs import RunInfo
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from engine.spec import ChangeModels, ChangeSettings
+from engine.record.spec import ChangeModels, ChangeSettings
 from engine.tasks import all_tasks
 from storage.database import Database
 from storage.history import read_calls

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from engine.models.base import model_caption
-from engine.record import Call
+from engine.core.model import model_caption
+from engine.record.calls import Call
 from searchlens.exporting.anonymity import Anonymiser
-from searchlens.reading import call_row
+from searchlens.viewing.summaries import call_row
 from storage.database import Database
 from storage.runs import RunInfo, without_address
 

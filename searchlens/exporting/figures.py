@@ -4,14 +4,14 @@ import csv
 import io
 from typing import Any
 
-from engine.replay import fold
+from engine.record.replay import fold
 from engine.strict_json import dumps
 from searchlens.exporting.choices import Choices, Filter, about, title_of
-from searchlens.reading import CALL_FIELDS, changes_through, node_rows
+from searchlens.viewing.summaries import CALL_FIELDS, node_rows
 from storage.database import Database
-from storage.history import read_calls
+from storage.history import changes_through, read_calls
 from storage.runs import RunInfo
-from viz import tree_figure
+from viz.svg import tree_figure
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

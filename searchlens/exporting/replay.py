@@ -5,15 +5,15 @@ from itertools import islice
 from typing import Any
 
 from engine.errors import BadInput
-from searchlens import player_data
-from searchlens.debugging.evidence import story_of
 from searchlens.exporting.choices import Choices, Filter, about, title_of
-from searchlens.reading import summary
+from searchlens.running.evidence import story_of
+from searchlens.viewing import player_data
+from searchlens.viewing.summaries import summary
 from storage.database import Database
 from storage.history import read_tree
 from storage.runs import RunInfo, all_runs, family_lines
-from viz.page import index_page, replay_page
-from viz.sketch import sketch
+from viz.html.page import index_page, replay_page
+from viz.svg.sketch import sketch
 
 MAX_STEPS, MAX_RUNS, MAX_DRAWINGS = 300_000, 200, 5_000
 UNUSED = ("created_at", "digest", "recipe", "parent")

@@ -3,12 +3,14 @@
 from functools import cache, partial
 from typing import Any
 
-from engine.analysis.truth import move_into
+from engine.analysis.ground_truth import move_into
+from engine.core.task import Move
 from engine.errors import BadInput
-from engine.procedures.ends import Outcome
-from engine.tasks.base import Move, Offer, Task
+from engine.offers import Offer
+from engine.record.steps import Outcome
+from engine.tasks.base import Task
 from engine.text import clipped
-from searchlens.importing.recording import Recording
+from searchlens.importing.tree_builder import Recording
 
 MAX_JUDGED = 200
 CLAIMS = ("goal", "answered")
@@ -17,7 +19,7 @@ CLAIMS = ("goal", "answered")
 def finish(recording: Recording, task: Task[Any] | None, remark: str = "") -> Outcome:
     claimed = [n for status in CLAIMS for n in _having(recording, status)]
     # Judging a program means running it, and an import runs no code.
-    if task and task.has_judge and Offer.TESTS not in task.offers:
+    if task and task.has_judge and not task.judge_runs_code:
         outcome, focus = _judged(recording, task, claimed)
     else:
         sentence = f"The search ended at {recording.name(claimed[0])}." if claimed else ""

@@ -6,7 +6,6 @@ from pathlib import PurePath
 
 from engine.errors import BadInput
 from engine.text import decode, storable
-from searchlens.exchange import FORMAT, import_json
 from searchlens.importing import limits
 from searchlens.importing.csv_document import read_csv
 from searchlens.importing.documents import Document, fault_at, read_json, read_json_lines
@@ -18,6 +17,7 @@ from searchlens.importing.reasoners import is_reasoners, read_reasoners
 from searchlens.importing.subject import Given
 from searchlens.importing.tree_of_thoughts import ONLY_GAME24, is_tot, read_tot
 from searchlens.importing.yaml_document import read_yaml
+from searchlens.running.serialize import FORMAT, import_json
 from storage.database import Database
 from storage.runs import RunInfo
 

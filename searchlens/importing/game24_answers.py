@@ -3,8 +3,8 @@
 import re
 from fractions import Fraction
 
-from engine.tasks.arithmetic import SYMBOLS, calculate, steps_of
 from engine.tasks.game24 import TARGET, Numbers
+from engine.tasks.parsing.arithmetic import SYMBOLS, calculate, steps_of
 
 LEAD = re.compile(r"\W{0,8}(?:final )?answer\W{0,4}?:[\s*]*", re.IGNORECASE)
 _NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from engine.errors import BadInput
-from searchlens.exchange import MAX_IMPORT_BYTES
+from searchlens.running.serialize import MAX_IMPORT_BYTES
 
 MAX_BYTES = MAX_IMPORT_BYTES
 MAX_LOG_BYTES = 100_000_000

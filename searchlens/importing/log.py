@@ -6,16 +6,15 @@ from typing import Any
 
 import msgspec
 
-from engine.procedures.ends import Outcome
-from engine.record import Step, Tally, pack
-from engine.spec import Display
+from engine.record.spec import Display
+from engine.record.steps import Outcome, Step
 from searchlens.importing.ending import finish
-from searchlens.importing.recording import Recording
 from searchlens.importing.subject import IMPORTED, Subject
-from searchlens.starting import model_fields
-from storage import history
+from searchlens.importing.tree_builder import Recording
+from searchlens.running.create import model_fields
 from storage.database import Database
-from storage.runs import RunInfo, insert_run, progress_of
+from storage.recorder import Recorder
+from storage.runs import RunInfo, progress_of
 
 NODE_FIELDS = {"state": "states", "action": "actions", "value": "values", "visits": "visit counts"}
 
@@ -57,15 +56,15 @@ def store(database: Database, logs: Sequence[Log]) -> list[RunInfo]:
     """All of them, or none."""
     prepared = []
     for log in logs:
-        spec, tally = log.subject.spec(IMPORTED), Tally()
-        packed = [(n, pack(step.change), pack(step.why)) for n, step in enumerate(log.steps)]
-        for step, (_, change, _) in zip(log.steps, packed, strict=True):
-            tally.add(step.change, change)
-        fields = model_fields(spec) | progress_of(tally) | msgspec.structs.asdict(log.outcome)
-        prepared.append((RunInfo(name=log.name, spec=spec, display=log.display, **fields), packed))
+        spec, recorder = log.subject.spec(IMPORTED), Recorder()
+        for step in log.steps:
+            recorder.add(step)
+        fields = model_fields(spec) | progress_of(recorder.tally)
+        fields |= msgspec.structs.asdict(log.outcome)
+        prepared.append(
+            (RunInfo(name=log.name, spec=spec, display=log.display, **fields), recorder)
+        )
     with database.writing() as connection:
-        for run, packed in prepared:
-            insert_run(connection, run)
-            history.append_steps(connection, run.id, packed)
-            history.derive_tables(connection, run.id, [change for _, change, _ in packed])
+        for run, recorder in prepared:
+            recorder.store(connection, run)
     return [run for run, _ in prepared]

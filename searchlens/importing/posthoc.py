@@ -8,8 +8,8 @@ from searchlens.importing.documents import Document, Place
 from searchlens.importing.forest import parents_first
 from searchlens.importing.limits import Allowance
 from searchlens.importing.log import Log, finished_log
-from searchlens.importing.recording import Recording
 from searchlens.importing.subject import Given, Subject
+from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import key_of, readable_fields
 
 EVENT_LISTS = ("events", "eventList")

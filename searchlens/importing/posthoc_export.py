@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from engine.record import Step
-from engine.replay import Tree, fold
+from engine.record.replay import Tree, fold
+from engine.record.steps import Step
 from storage.database import Database
 from storage.history import read_steps
 from storage.runs import RunInfo

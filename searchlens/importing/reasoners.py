@@ -11,8 +11,8 @@ from searchlens.importing.documents import Document
 from searchlens.importing.forest import parents_first
 from searchlens.importing.limits import Allowance
 from searchlens.importing.log import Log, finished_log
-from searchlens.importing.recording import Recording
 from searchlens.importing.subject import Given, Subject
+from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import readable_fields, text_of
 
 # Base64 of a PNG, a JPEG or a GIF.

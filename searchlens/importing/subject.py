@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
+from engine.core.settings import read_settings
 from engine.errors import BadInput
-from engine.settings import read_settings
-from engine.spec import Display, Spec
+from engine.record.spec import Display, Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Task
 from engine.text import clipped, storable
 from searchlens.importing.limits import Allowance
-from searchlens.importing.recording import Recording
-from searchlens.starting import input_text
+from searchlens.importing.tree_builder import Recording
+from searchlens.running.create import input_text
 
 UNKNOWN = "unknown"
 IMPORTED, TRACED = "imported", "traced"
@@ -56,7 +56,13 @@ class Subject:
 
     def display(self, origin: str, title: str, caption: str, **fields: Any) -> Display:
         """`caption` serves where there is no task to name the instance."""
-        fields = {"label": "state", "round_name": "expansion", "round_phase": "expand", **fields}
+        fields = {
+            "label": "state",
+            "round_name": "expansion",
+            "round_phase": "expand",
+            "traits": [],
+            **fields,
+        }
         return Display(
             task_title=self.task.title if self.task else "Unknown task",
             method_title=title,

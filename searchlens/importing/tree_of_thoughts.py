@@ -9,18 +9,20 @@ from typing import Any
 from msgspec import Struct
 
 from engine.errors import BadInput
-from engine.procedures.ends import Outcome
-from engine.record import Answer, Row
+from engine.record.autohd import Answer
+from engine.record.spec import Trait
+from engine.record.steps import Outcome, Row
 from engine.tasks.game24 import LEFT, Game24, Numbers
 from engine.text import count
 from searchlens.importing import game24_answers as answers
 from searchlens.importing.documents import Document, Place
 from searchlens.importing.limits import Allowance
 from searchlens.importing.log import Log, shown_fields
-from searchlens.importing.recording import MAX_ROWS, Recording
 from searchlens.importing.subject import Given, Subject
+from searchlens.importing.tree_builder import MAX_ROWS, Recording
 from searchlens.importing.values import number_of, text_of
 
+BFS_TRAITS = [Trait.BEAM, Trait.NAMED_BFS]
 ORIGIN = "a Tree of Thoughts log"
 ANSWER, BLANK = "Answer:", "(blank line)"
 # Only the name that its code gives the file says which model ran.
@@ -90,7 +92,11 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
         inferred = not (puzzle.steps or given.input)
         lacks = ["prompts", *["the puzzle's numbers"] * inferred]
         fields = shown_fields(reader.recording, lacks)
-        fields |= {"round_name": "level", "round_phase": "prune"} if puzzle.steps else {}
+        fields |= (
+            {"round_name": "level", "round_phase": "prune", "traits": BFS_TRAITS}
+            if puzzle.steps
+            else {}
+        )
         if inferred and stated:
             reader.recording.steps[0].why.sentence += " The numbers are inferred from the samples."
         display = subject.display(ORIGIN, title, name, **fields)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engine.errors import BadInput
-from searchlens.exchange import export_json
+from searchlens.running.serialize import export_json
 from storage.database import Database
 from storage.runs import RunInfo
 

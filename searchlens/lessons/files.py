@@ -8,8 +8,8 @@ import msgspec
 
 from engine.analysis.deviations import DETECTORS
 from engine.errors import BadInput, unknown
-from engine.execution import check_parts
-from engine.spec import Bookmark
+from engine.record.spec import Bookmark
+from engine.runner.specs import check_parts
 from engine.strict_json import dumps
 from engine.text import clipped, tidy
 from searchlens.importing.yaml_document import read_yaml

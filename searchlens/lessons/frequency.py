@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 import msgspec
 
 from engine.analysis.deviations import deviations_of
-from engine.analysis.episodes import wilson
+from engine.analysis.statistics import wilson
 from engine.analysis.story import Story
 from engine.errors import SearchLensError
-from engine.spec import Limits, Spec
-from searchlens.connection import with_limits
-from searchlens.cores import on_all_cores
-from searchlens.debugging.evidence import ground_truth
+from engine.record.spec import Limits, Spec
+from searchlens.config.sharing import is_shared
 from searchlens.lessons.lesson import Effect, Lesson
-from searchlens.sharing import is_shared
-from searchlens.unrecorded import play
+from searchlens.registry.processes import on_all_cores
+from searchlens.running.connection import with_limits
+from searchlens.running.evidence import ground_truth, play
 
 EFFECTS = {
     "fails": "A solves it and B does not",
@@ -66,7 +65,7 @@ def _play(pair: Pair) -> Outcome:
     played = [play(spec, limits) for spec, limits in pair.runs]
     trials = [trial_of(outcome.status, outcome.cost, story) for story, outcome in played]
     deviates = pair.effect == "deviates" and bool(
-        deviations_of(ground_truth(pair.runs[1][0], played[1].story, True), (pair.deviation,))
+        deviations_of(ground_truth(pair.runs[1][0], played[1][0], True), (pair.deviation,))
     )
     return Outcome(pair.position, has_effect(pair.effect, trials[0], trials[1], deviates), trials)
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
+from engine.core.model import EXACT
 from engine.errors import BadInput, unknown
-from engine.models.base import EXACT
-from engine.spec import Bookmark, Spec
-from searchlens.starting import make_spec
+from engine.record.spec import Bookmark, Spec
+from searchlens.running.create import make_spec
 
 Effect = Literal["fails", "costs-more", "deviates"]
 Measure = Literal["solved", "cost", "calls", "expanded"]

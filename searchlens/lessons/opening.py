@@ -4,17 +4,17 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from engine.analysis.deviations import deviations_of
-from engine.analysis.parting import parting
+from engine.analysis.first_difference import parting
+from engine.core.model import YOU, model_of
 from engine.errors import BadInput
 from engine.methods import all_methods
-from engine.models.base import YOU, model_of
 from engine.text import clipped
-from searchlens import planned
-from searchlens.debugging.evidence import story_of, truth_of
 from searchlens.lessons.copies import copy_of
 from searchlens.lessons.frequency import has_effect, trial_of
 from searchlens.lessons.lesson import Lesson, Planned
 from searchlens.location import open_database
+from searchlens.running import planned
+from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.history import read_calls, roles_asked
 from storage.runs import ALL_VISITORS, ENDED, RunInfo, find_run

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from engine.errors import BadInput, unknown
 from engine.text import read_file
+from searchlens.config.sharing import refuse_if_shared
 from searchlens.lessons.copies import keep_copies
 from searchlens.lessons.files import MAX_BYTES, name_of, read_lesson, slug
 from searchlens.lessons.lesson import Lesson
-from searchlens.sharing import refuse_if_shared
 from storage.database import Database
 from storage.runs import all_runs
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+from engine.core.settings import read_values
 from engine.errors import BadInput, unknown
-from engine.settings import read_values
 from engine.tasks.searchbench import TASKS, published
 from engine.tasks.searchbench.problem import HARDEST, GeneratorSettings, Problem
-from searchlens.cores import on_all_cores
+from searchlens.registry.processes import on_all_cores
 
 SET = "searchbench"
 KINDS: dict[str, type[Problem[Any]]] = {kind.name: kind for kind in TASKS}

@@ -5,16 +5,16 @@ from typing import Any
 
 import msgspec
 
-from engine.analysis.slowness import Slowness, slowness
-from engine.execution import load_task
+from engine.analysis.searchbench.slowness import Slowness, slowness
 from engine.methods.searchbench import WATCH
-from engine.searchbench.running import read_heap_log
-from engine.spec import Spec
+from engine.methods.searchbench.running import read_heap_log
+from engine.record.spec import Spec
+from engine.runner.specs import load_task
 from engine.tasks.searchbench.problem import Problem
-from searchlens.recipes import Recipe
+from searchlens.config.recipes import Recipe
+from searchlens.running.create import make_spec, start_run
+from searchlens.running.worker import Worker
 from searchlens.searchbench.tries import Try
-from searchlens.starting import make_spec, start_run
-from searchlens.worker import Worker
 from storage.database import Database
 from storage.history import read_calls, read_steps, read_tree
 from storage.runs import ENDED, RunInfo, all_runs, find_run

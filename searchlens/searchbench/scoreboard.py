@@ -4,17 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from engine.core.settings import fields_of
 from engine.errors import BadInput, unknown
 from engine.methods import find_method
-from engine.record import Verdict
-from engine.searchbench.failures import ALL_CLASSES
-from engine.settings import fields_of
-from engine.spec import Spec
+from engine.methods.searchbench import NAMES
+from engine.methods.searchbench.failures import ALL_CLASSES
+from engine.record.searchbench import Verdict
+from engine.record.spec import Spec
 from engine.strict_json import dumps
-from searchlens.connection import PerRole, last_addresses, with_base_urls
+from searchlens.running.connection import PerRole, last_addresses, with_base_urls
+from searchlens.running.create import make_spec
 from searchlens.searchbench import dataset
-from searchlens.searchbench.tries import NAMES, verdict_of
-from searchlens.starting import make_spec
+from searchlens.searchbench.tries import verdict_of
 from storage.database import Database
 from storage.runs import ENDED, RunInfo, all_runs
 

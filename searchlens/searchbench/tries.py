@@ -6,15 +6,13 @@ from typing import Any
 import msgspec
 
 from engine.errors import BadInput
-from engine.heuristics.source import as_reply, from_person
-from engine.methods.searchbench import METHODS, WATCH
-from engine.record import Attempt, Tested, Verdict
-from engine.searchbench.failures import UNIT_TESTS
+from engine.methods.autohd.source import as_reply, from_person
+from engine.methods.searchbench import NAMES, WATCH
+from engine.methods.searchbench.failures import UNIT_TESTS
+from engine.record.searchbench import Attempt, Tested, Verdict
 from storage.database import Database
 from storage.history import read_steps
 from storage.runs import ENDED, RunInfo
-
-NAMES = [method.name for method in METHODS]
 
 
 @dataclass

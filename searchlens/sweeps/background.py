@@ -4,7 +4,7 @@ import logging
 import threading
 
 from engine.errors import SearchLensError
-from searchlens.sharing import refuse_if_shared
+from searchlens.config.sharing import refuse_if_shared
 from searchlens.sweeps.running import Sweeping
 from searchlens.sweeps.workforce import workforce
 

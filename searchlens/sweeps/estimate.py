@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from engine.models.base import DEFAULT_ACCURACY, is_real
-from engine.spec import Limits, Spec
+from engine.core.model import DEFAULT_ACCURACY, is_real
+from engine.record.spec import Limits, Spec
 from engine.text import count
-from searchlens.cores import on_all_cores
+from searchlens.registry.processes import on_all_cores
+from searchlens.running.evidence import play
 from searchlens.sweeps.plan import Job, Plan
 from searchlens.sweeps.results import is_complete
-from searchlens.unrecorded import play
 from storage.database import Database
 from storage.runs import runs_by_id
 
@@ -26,7 +26,8 @@ def _rehearse(job: tuple[Spec, Limits]) -> tuple[int, int]:
     spec, limits = job
     models = {r: f"sim:{DEFAULT_ACCURACY}" if is_real(m) else m for r, m in spec.models.items()}
     short = msgspec.structs.replace(limits, max_steps=min(limits.max_steps, MAX_STEPS))
-    calls = play(msgspec.structs.replace(spec, models=models), short).story.calls.values()
+    story, _ = play(msgspec.structs.replace(spec, models=models), short, calls_functions=False)
+    calls = story.calls.values()
     return len(calls), sum(call.tokens for call in calls)
 
 

@@ -6,12 +6,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from engine.core.settings import Settings as Kind
 from engine.errors import BadInput, unknown
 from engine.methods import find_method
-from engine.settings import Settings as Kind
 from engine.tasks import find_task
-from searchlens.recipes import Recipe, recipe_of
-from searchlens.starting import split_settings, takers_of
+from searchlens.config.recipes import Recipe, recipe_of
+from searchlens.running.create import split_settings, takers_of
 from searchlens.sweeps.file import MAX_RUNS, MethodEntry, Model, Settings, SweepFile, TaskEntry
 
 

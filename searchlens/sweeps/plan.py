@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from engine.core.model import YOU
+from engine.core.settings import read_settings
 from engine.defaults.first_release import first_defaults, identity_of
 from engine.errors import BadInput, Diverged, unknown
-from engine.execution import check_parts, load_task
-from engine.models.base import YOU
-from engine.settings import read_settings
-from engine.spec import Limits, Spec
+from engine.record.spec import Limits, Spec
+from engine.runner.specs import check_parts, load_task
 from engine.strict_json import dumps
 from engine.tasks import find_task
 from engine.text import clipped, storable
-from searchlens.connection import with_limits
-from searchlens.reexecution import catch_up
-from searchlens.starting import make_spec, read_models, resolved
+from searchlens.running.connection import with_limits
+from searchlens.running.create import make_spec, read_models, resolved
+from searchlens.running.reexecution import catch_up
 from searchlens.sweeps.file import Budget, SweepFile, read_sweep
 from searchlens.sweeps.groups import Group, groups_of
 from storage.database import Database

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
-from engine.analysis.episodes import students_t, wilson
-from engine.models.base import model_caption
-from engine.spec import Limits
+from engine.analysis.statistics import students_t, wilson
+from engine.record.spec import Limits
 from engine.strict_json import dumps
 from searchlens.exporting.figures import to_csv
-from searchlens.reading import summary
-from searchlens.terminal import table
+from searchlens.viewing.summaries import summary
 from storage.database import Database
 from storage.runs import ENDED, RunInfo, runs_by_id
 from storage.sweeps import SweepInfo
@@ -99,25 +97,6 @@ def with_interval(figure: Record | None, form: str) -> str:
         "" if figure["low"] is None else f" ({figure['low']:{form}} to {figure['high']:{form}})"
     )
     return f"{figure['value']:{form}}{spread}"
-
-
-def results_words(runs: list[Record]) -> str:
-    if not (rows := rows_of(runs)):
-        return "No run is complete."
-    head = ["task", "method", "settings", "model", "runs", "solved", "calls", "tokens", "front"]
-    lines = [
-        [
-            *(row["task"], row["method"], settings_words(row)),
-            *(model_caption(row["model"], row["simulated"]), len(row["runs"])),
-            with_interval(row["solved"], ".0%"),
-            *(with_interval(row[cost], ",.0f") for cost in ("calls", "tokens")),
-            ", ".join(row["pareto"]),
-        ]
-        for row in rows
-    ]
-    return (
-        f"{table([head, *lines])}\nIn brackets: 95% intervals. Front: the problem's Pareto front."
-    )
 
 
 def as_csv(runs: list[Record]) -> str:

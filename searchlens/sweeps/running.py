@@ -9,20 +9,20 @@ from typing import Any
 import msgspec
 
 from engine.errors import BadInput, ModelFailure, SearchLensError
-from engine.record import pack
-from engine.spec import Limits
+from engine.record.spec import Limits
+from engine.record.steps import pack
 from engine.text import clipped, count
-from searchlens.connection import PerRole, check_reachable, last_addresses, with_base_urls
-from searchlens.keys import ApiKey, spelled_out
-from searchlens.live import PAUSE_NOW
-from searchlens.plugins import plugin_versions
-from searchlens.starting import start_run
+from searchlens.config.keys import ApiKey, spelled_out
+from searchlens.registry.plugins import plugin_versions
+from searchlens.running.connection import PerRole, check_reachable, last_addresses, with_base_urls
+from searchlens.running.create import start_run
+from searchlens.running.manager import PAUSE_NOW
+from searchlens.running.worker import Worker
 from searchlens.sweeps.estimate import calls_a_real_model
 from searchlens.sweeps.plan import Job, Plan
 from searchlens.sweeps.recording import Order, record, store
 from searchlens.sweeps.results import is_complete
 from searchlens.sweeps.workforce import Workforce
-from searchlens.worker import Worker
 from storage.database import Database
 from storage.leases import lease
 from storage.runs import RunInfo, runs_by_id, update_run

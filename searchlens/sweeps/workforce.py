@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import loky
 
 from engine.errors import BadInput, SearchLensError
-from searchlens.cores import new_pool
+from searchlens.registry.processes import new_pool
 
 MAX_WORKERS, CLUSTER_SECONDS = 256, 20
 

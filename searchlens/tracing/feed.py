@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from engine.errors import SearchLensError
-from engine.record import Call, Step, Tally, pack
-from searchlens.worker import FLUSH_SECONDS, POLL_SECONDS
+from engine.record.calls import Call
+from engine.record.steps import Step
+from searchlens.running.worker import FLUSH_SECONDS, POLL_SECONDS
 from storage import history, runs
 from storage.database import Database
 from storage.leases import lease, retire_lease
+from storage.recorder import Recorder
 from storage.runs import RunInfo
 
 
@@ -23,9 +25,7 @@ class Feed:
         self.database, self.run, self._stop_at = database, run, stop_at
         self._lock = threading.RLock()
         self._closed = threading.Event()
-        self._tally = Tally()
-        self._changes: list[bytes] = []
-        self._steps: list[history.PackedStep] = []
+        self._recorder = Recorder()
         self._calls: list[Call] = []
         self._fields: dict[str, Any] = {}
         self._stored = self._held = self._announced = False
@@ -53,10 +53,7 @@ class Feed:
 
     def add(self, step: Step, calls: Sequence[Call]) -> None:
         with self._lock:
-            change = pack(step.change)
-            self._tally.add(step.change, change)
-            self._changes.append(pack(step.change))
-            self._steps.append((self._tally.steps, change, pack(step.why)))
+            self._recorder.add(step)
             self._calls += calls
             if not self._stored:
                 self.write()
@@ -74,24 +71,26 @@ class Feed:
     def write(self) -> None:
         """Stores what is new, and reads the app's command."""
         with self._lock:
-            if not self._changes:
+            if self._recorder.tally.steps < 0:
                 return
-            if self._steps or self._fields:
+            if self._recorder.seal() or self._fields:
                 self._store()
             self._stop_at = runs.stop_at(self.database, self.run.id)
 
     def _store(self) -> None:
-        run_id = self.run.id
+        run_id, recorder = self.run.id, self._recorder
         with self.database.writing() as connection:
             if not self._stored:
                 runs.insert_run(connection, self.run)
                 runs.set_fields(connection, run_id, {"stop_at": self._stop_at})
             history.append_calls(connection, run_id, self._calls)
-            history.append_steps(connection, run_id, self._steps)
-            runs.set_fields(connection, run_id, runs.progress_of(self._tally) | self._fields)
+            recorder.write(connection, run_id)
+            runs.set_fields(connection, run_id, runs.progress_of(recorder.tally) | self._fields)
             if self._closed.is_set():
-                history.derive_tables(connection, run_id, self._changes)
-        self._stored, self._steps, self._calls, self._fields = True, [], [], {}
+                recorder.clear_tables(connection, run_id)
+                recorder.derive_tables(connection, run_id)
+        recorder.written()
+        self._stored, self._calls, self._fields = True, [], {}
 
     def hold(self) -> None:
         """Returns once the run is not paused."""
@@ -106,7 +105,7 @@ class Feed:
         with self._lock:
             if self._closed.is_set() or not self._stored:
                 return False
-            held = self._stop_at is not None and self._tally.steps >= self._stop_at
+            held = self._stop_at is not None and self._recorder.tally.steps >= self._stop_at
             if held != self._held:
                 self._held = held
                 self.set(status="paused" if held else "running")

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from engine.errors import BadInput
-from engine.models.completions import MAX_REPLY_CHARACTERS
-from engine.record import Reply
+from engine.models.openai.completions import MAX_REPLY_CHARACTERS
+from engine.record.calls import Reply
 
 ENDPOINTS = ("/chat/completions", "/completions", "/responses")
 # Only these are kept: any other field might hold a credential.

@@ -12,16 +12,16 @@ from typing import Any, TypeVar, cast
 import msgspec
 
 from engine.errors import BadInput, unknown
-from engine.procedures.ends import Outcome
-from engine.record import Call, Step
+from engine.record.calls import Call
+from engine.record.steps import Outcome, Step
 from engine.text import clipped
 from searchlens.importing.ending import finish
 from searchlens.importing.log import shown_fields
-from searchlens.importing.recording import Recording
 from searchlens.importing.subject import TRACED, UNKNOWN, Given, Subject
+from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import FIELD_READERS, text_of
 from searchlens.location import DatabasePath, open_database
-from searchlens.starting import model_fields
+from searchlens.running.create import model_fields
 from searchlens.tracing.feed import Feed
 from searchlens.tracing.openai_client import Exchange, listened
 from searchlens.tracing.secrets import Secrets

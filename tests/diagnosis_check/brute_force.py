@@ -10,8 +10,9 @@ from fractions import Fraction
 from functools import cache
 from itertools import count
 
+from engine.core.task import Move
+from engine.offers import Offer
 from engine.tasks import make_task
-from engine.tasks.base import Move, Offer
 
 MAX_STATES = 60_000
 CLOSE = 1e-6

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import searchlens
 from engine.methods import all_methods
-from engine.methods.casting import tasks_of
+from engine.methods.roles import tasks_of
 from searchlens.location import close_databases
 from storage.database import Database
 from tests.diagnosis_check.brute_force import Recorded, TooBig

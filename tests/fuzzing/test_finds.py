@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from engine.errors import BadInput
-from engine.record import Reply
+from engine.record.calls import Reply
 from engine.roles import parsing
-from engine.tasks.number_answers import labelled_answer
+from engine.tasks.parsing.number_answers import labelled_answer
 from searchlens.importing import import_runs
 from searchlens.lessons.files import read_lesson
 from searchlens.location import open_database

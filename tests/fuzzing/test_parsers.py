@@ -10,18 +10,19 @@ import pytest
 import tomli_w
 
 import searchlens
-from engine.beliefs import replies as beliefs
 from engine.errors import BadInput
-from engine.heuristics import source
-from engine.record import Change, Reply, Tally, pack
+from engine.methods.align_while_search import replies as beliefs
+from engine.methods.autohd import source
+from engine.methods.searchbench import replies as programs
+from engine.record.calls import Reply
+from engine.record.steps import Change, Tally, pack
 from engine.roles import parsing
 from engine.roles.templates import built_in
-from engine.searchbench import replies as programs
 from engine.tasks import all_tasks, find_task, make_task
+from searchlens.config.recipes import read_recipe, write_recipe
 from searchlens.importing import import_runs
 from searchlens.lessons.files import read_lesson
 from searchlens.location import open_database
-from searchlens.recipes import read_recipe, write_recipe
 from searchlens.sweeps.plan import plan_sweep
 from tests.fuzzing.mutation import fuzz
 from tests.fuzzing.samples import LESSON_FOLDER, lesson_seeds, own_export, stored_runs

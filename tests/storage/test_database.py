@@ -105,7 +105,7 @@ def test_a_large_branch_has_rows_of_nodes_only_when_it_is_not_paused(db, monkeyp
     query = "SELECT count(*) FROM nodes WHERE run_id = ?"
     small = branch.summary()["nodes"]
     assert sql(db, query, branch.id) == [(small,)]
-    monkeypatch.setattr("searchlens.worker.MAX_COPIED_NODES", small)
+    monkeypatch.setattr("searchlens.running.worker.MAX_COPIED_NODES", small)
     searchlens.resume(branch, pause_at=20)
     assert sql(db, query, branch.id) == [(0,)]
     searchlens.resume(branch)

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from engine.picture import Box, Picture
-from engine.record import Change
-from engine.replay import fold
+from engine.core.picture import Box, Picture
+from engine.record.replay import fold
+from engine.record.steps import Change
 from tests.support import DATA, ROOT, plain
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 
 def test_pythons_fold_matches_the_shared_vectors():

@@ -17,7 +17,7 @@ const OWN_MAP = "The question is about the lesson's own map.";
 const playableIn = ({ runs }) => runs.slice(0, 2).findLast(({ playable }) => playable);
 
 /**
- * Markup here comes only from viz/prose.py, which lets no HTML through.
+ * Markup here comes only from viz/html/prose.py, which lets no HTML through.
  * @type {(selector: string, html: string, props?: object) => HTMLElement}
  */
 const prose = (selector, html, props = {}) => {

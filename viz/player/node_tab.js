@@ -113,7 +113,7 @@ export class NodeTab {
     for (let asked = null; asked !== this.#wanted; ) {
       asked = this.#wanted;
       const svg = asked.state && (await asked.source.drawing(asked.state).catch(() => null));
-      // The one use of markup: viz/drawing.py builds it from shapes, and escapes their text.
+      // The one use of markup: viz/svg/drawing.py builds it from shapes, and escapes their text.
       this.#drawing.innerHTML = svg ?? "";
       const picture = this.#drawing.firstElementChild;
       this.element.classList.toggle("sl-worded", picture?.hasAttribute("data-worded") ?? false);

@@ -1,4 +1,4 @@
-// Where the player gets a run from: the routes of pages/routes.py.
+// Where the player gets a run from: the routes of pages/server/routes.py.
 
 import { UNEXPLAINED } from "./timeline.js";
 
@@ -109,7 +109,7 @@ export class Source {
 
   /**
    * @param {string} state
-   * @returns {Promise<string | null>} SVG made by viz/drawing.py
+   * @returns {Promise<string | null>} SVG made by viz/svg/drawing.py
    */
   drawing(state) {
     return this.#fetch("/drawing", { state });

@@ -1,4 +1,4 @@
-// The recorded steps, and the tree as it stood at the cursor. Its twin is engine/replay.py.
+// The recorded steps, and the tree as it stood at the cursor. Its twin is engine/record/replay.py.
 
 import { revive } from "./format.js";
 

@@ -1,4 +1,4 @@
-// The shapes that the server sends. engine/record.py and engine/spec.py define them.
+// The shapes that the server sends. engine/record/steps.py and engine/record/spec.py define them.
 
 interface TreeNode {
   id: number;
@@ -74,7 +74,7 @@ interface Frame {
 
 type Area = [name: string, x: number, y: number, width: number, height: number];
 
-/** What engine/analysis/belief_quality.py says of a run. */
+/** What engine/analysis/align_while_search/belief_quality.py says of a run. */
 interface Survey {
   label: string;
   frames: Frame[];
@@ -164,7 +164,7 @@ interface Flag {
   sentence: string;
 }
 
-/** What pages/lessons.py sends. Its texts are HTML that viz/prose.py made. */
+/** What pages/lessons.py sends. Its texts are HTML that viz/html/prose.py made. */
 interface LessonWords {
   opening: string;
   question: string;

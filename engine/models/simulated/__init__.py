@@ -9,22 +9,16 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from engine.models.base import Request
-from engine.models.simulated import acting, believing, inventing, judging, programming, specialities
-from engine.models.simulated.mind import Mind
-from engine.record import Reply
+from engine.core.model import Request
+from engine.models.simulated import acting, judging  # noqa: F401  (they register their answers)
+from engine.models.simulated.mind import ANSWERS, Mind
+from engine.record.calls import Reply
 from engine.tasks.base import Task
 
 UNREADABLE_SHARE = 0.1
 UNREADABLE = ["I cannot tell.", "Hmm, this one needs more thought.", "It depends on what follows."]
 # The range of a reply's likelihood, when right and when faulty: they mostly overlap.
 LIKELIHOODS = {False: (0.6, 0.95), True: (0.45, 0.9)}
-
-ANSWERS = {
-    answer.__name__: answer
-    for skill in (acting, believing, inventing, judging, programming, specialities)
-    for answer in skill.ANSWERS
-}
 
 
 class SimulatedModel:
@@ -42,7 +36,7 @@ class SimulatedModel:
         if faulty and rng.random() < UNREADABLE_SHARE:
             said = rng.choice(UNREADABLE)
         else:
-            mind = Mind(self.task, self.accuracy, faulty, rng)
+            mind = Mind(request.question.task or self.task, self.accuracy, faulty, rng)
             said = ANSWERS[request.question.kind](mind, request.question)
         reply = Reply(said) if isinstance(said, str) else said
         if not request.params.get("logprobs"):
@@ -52,3 +46,7 @@ class SimulatedModel:
         reply.finish_reason = reply.finish_reason or "stop"
         reply.prompt_tokens, reply.reply_tokens = len(request.prompt) // 4, len(reply.text) // 4 + 1
         return reply
+
+
+def simulated_model(name: str, task: Task[Any], seed: int) -> SimulatedModel:
+    return SimulatedModel(task, float(name.partition(":")[2]), seed)

@@ -3,26 +3,31 @@
 import re
 from string import ascii_uppercase
 
-from engine.models.base import Question
-from engine.models.simulated.mind import Answer, Mind
-from engine.record import Reply
-from engine.tasks.base import Move
+from engine.core.model import Question
+from engine.core.task import Move
+from engine.models.simulated.mind import Mind, answers
+from engine.record.calls import Reply
 from engine.tasks.chain import ANSWER, ChainTask
+from engine.text import storable
 
 
+@answers
 def moves(mind: Mind, question: Question) -> str:
     chosen = mind.propose(question.state, question.count, question.tried, mind.faulty)
     return "\n".join(map(mind.task.write_move, chosen)) or "No move is left."
 
 
+@answers
 def reasoned_move(mind: Mind, question: Question) -> str:
     return f"{thought(mind, question)}\nMove: {moves(mind, question)}"
 
 
+@answers
 def thought(mind: Mind, question: Question) -> str:
     return "Thought: (simulated) compare the options, and take the one that gets closest."
 
 
+@answers
 def favourite(mind: Mind, question: Question) -> Reply:
     """The letter of one of `options`, which are actions."""
     letters = ascii_uppercase[: len(question.options)]
@@ -33,16 +38,19 @@ def favourite(mind: Mind, question: Question) -> Reply:
     return mind.pick(said, mind.rng.sample(others, min(4, len(others))))
 
 
+@answers
 def odds(mind: Mind, question: Question) -> str:
     """Round figures, as models give them."""
     letters = list(favourite(mind, question).logprobs[0])
     return "\n".join(f"{x}: {p}" for x, p in zip(letters, (0.6, 0.2, 0.1, 0.1), strict=False))
 
 
+@answers
 def plan(mind: Mind, question: Question) -> str:
     return _written(mind, mind.plan(question.state))
 
 
+@answers
 def answer(mind: Mind, question: Question) -> str:
     """The same chances of error as a plan: only the working is left out."""
     chosen = mind.plan(question.state)
@@ -50,6 +58,7 @@ def answer(mind: Mind, question: Question) -> str:
     return mind.task.write_plan(chosen[-1:] if only_the_end else chosen)
 
 
+@answers
 def revision(mind: Mind, question: Question) -> str:
     """Keeps the plan `tried` up to the move that the critique, `action`, blames."""
     blamed = re.search(r"\d{1,4}", question.action)
@@ -66,10 +75,12 @@ def _written(mind: Mind, chosen: list[Move]) -> str:
     return "Plan:\n" * mind.task.knows_success + mind.task.write_plan(chosen)
 
 
+@answers
 def outcome(mind: Mind, question: Question) -> str:
     return mind.task.describe(_foreseen(mind, question).state)
 
 
+@answers
 def observation(mind: Mind, question: Question) -> str:
     """The part of the observation that the label `options[0]` begins."""
     assert isinstance(mind.task, ChainTask)
@@ -88,5 +99,10 @@ def _foreseen(mind: Mind, question: Question) -> Move:
     return task.slip(state, move, mind.rng) if mind.faulty else move
 
 
-ANSWERS: list[Answer] = [moves, reasoned_move, thought, favourite, odds, plan, answer, revision]
-ANSWERS += [outcome, observation]
+@answers
+def own_prompt(mind: Mind, question: Question) -> str:
+    """A plug-in's prompt, which only that plug-in's own stand-in can answer."""
+    simulate, prompt = question.options
+    if not simulate:
+        return "(simulated) A simulated model cannot read this prompt. Use a real model."
+    return storable(str(simulate(prompt, mind.rng)))

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.models.base import Question
-from engine.models.simulated.mind import Answer, Mind
-from engine.record import Reply
+from engine.core.model import Question
+from engine.models.simulated.mind import Mind, answers
+from engine.record.calls import Reply
 from engine.text import number
 
 STYLES = ["{}", "{}", "**{}**", "Verdict: {}."]
@@ -18,25 +18,30 @@ def _word(mind: Mind, words: Sequence[str], true: int) -> str:
     return mind.rng.choice(STYLES).format(words[true])
 
 
+@answers
 def verdict(mind: Mind, question: Question) -> str:
     return _word(mind, ["sure", "likely", "impossible"], mind.grade(question))
 
 
+@answers
 def progress(mind: Mind, question: Question) -> str:
     true = 2 if mind.grade(question) == 2 else int(not mind.task.is_goal(question.state))
     return _word(mind, ["success", "on track", "failure"], true)
 
 
+@answers
 def rating(mind: Mind, question: Question) -> str:
     grade, close = mind.grade(question), mind.task.hunch(question.state) <= 1
     words = ["certain", "positive", "neutral", "negative", "never"]
     return _word(mind, words, [1 - close, 3 - close, 4][grade])
 
 
+@answers
 def score(mind: Mind, question: Question) -> str:
     return _mark(mind, mind.grade(question))
 
 
+@answers
 def review(mind: Mind, question: Question) -> str:
     return _mark(mind, 0 if mind.first_error(question.state, question.tried) is None else 2)
 
@@ -46,6 +51,7 @@ def _mark(mind: Mind, grade: int) -> str:
     return f"Score: {mind.rng.choice(marks)}"
 
 
+@answers
 def distance(mind: Mind, question: Question) -> str:
     cost = mind.task.hunch(question.state)
     if mind.faulty and math.isinf(cost):
@@ -55,21 +61,25 @@ def distance(mind: Mind, question: Question) -> str:
     return "Estimate: " + ("impossible" if math.isinf(cost) else number(cost))
 
 
+@answers
 def approval(mind: Mind, question: Question) -> Reply:
     good = mind.is_good(question.state, question.action) != mind.faulty
     return mind.pick("Yes", ["No"]) if good else mind.pick("No", ["Yes"])
 
 
+@answers
 def correctness(mind: Mind, question: Question) -> Reply:
     good = (mind.grade(question) == 0) != mind.faulty
     return mind.pick("A", ["B"]) if good else mind.pick("B", ["A"])
 
 
+@answers
 def continuation(mind: Mind, question: Question) -> Reply:
     liked = mind.is_good(question.state, question.action) != mind.faulty
     return Reply("", likelihood=round(mind.rng.uniform(0.3, 0.6) + 0.3 * liked, 2))
 
 
+@answers
 def choice(mind: Mind, question: Question) -> str:
     """The numbers of the best `count` of `options`, which are questions about a state or a move."""
 
@@ -86,6 +96,7 @@ def choice(mind: Mind, question: Question) -> str:
     return "Best: " + ", ".join(str(index + 1) for index in order[: question.count])
 
 
+@answers
 def critique(mind: Mind, question: Question) -> str:
     error = mind.first_error(question.state, question.tried)
     if mind.faulty:
@@ -93,10 +104,7 @@ def critique(mind: Mind, question: Question) -> str:
     return "Correct" if error is None else f"Number {error + 1} is a mistake; go on another way."
 
 
+@answers
 def reflection(mind: Mind, question: Question) -> str:
     blamed = mind.rng.choice(question.tried) if question.tried else "the first move"
     return f"The attempt did not reach the goal. Try something other than {blamed}."
-
-
-ANSWERS: list[Answer] = [verdict, progress, rating, score, review, distance, approval, correctness]
-ANSWERS += [continuation, choice, critique, reflection]

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
-from engine.models.base import Question
-from engine.record import Reply
-from engine.tasks.base import Move, Task
+from engine.core.model import Question
+from engine.core.task import Move
+from engine.record.calls import Reply
+from engine.tasks.base import Task
 
 # A route this much dearer than the best is called impossible rather than likely.
 HOPELESS_DETOUR = 4
@@ -96,4 +97,11 @@ class Mind:
         return Reply(said, logprobs=[{word: round(math.log(p), 6) for word, p in odds.items()}])
 
 
-Answer = Callable[[Mind, Question], str | Reply]
+Answer = TypeVar("Answer", bound=Callable[[Mind, Question], str | Reply])
+ANSWERS: dict[str, Callable[[Mind, Question], str | Reply]] = {}
+
+
+def answers(function: Answer) -> Answer:
+    """Has the simulated model answer the questions whose kind is the function's name."""
+    ANSWERS[function.__name__] = function
+    return function

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from engine.tasks.replies import plain_line
+from engine.tasks.parsing.replies import plain_line
 from engine.tasks.searchbench.solving import Element
 
 MAX_ANSWER_CHARACTERS = 200_000

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.picture import Box, Caption, Picture, Shape
+from engine.core.picture import Box, Caption, Picture, Shape
 
 WIDTH, LARGEST_CELL, CAPTION = 288, 44, 18
 

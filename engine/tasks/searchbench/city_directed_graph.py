@@ -9,7 +9,7 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from engine.picture import Box, Caption, Line, Picture, Shape
+from engine.core.picture import Box, Caption, Line, Picture, Shape
 from engine.tasks.base import distances
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.overshooting import Overshooting

@@ -8,7 +8,7 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
-from engine.picture import Picture
+from engine.core.picture import Picture
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.boards import board
 from engine.tasks.searchbench.coin_sweep import cheapest_coins

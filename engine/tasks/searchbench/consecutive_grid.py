@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from engine.picture import Picture
+from engine.core.picture import Picture
 from engine.tasks.searchbench.boards import board, in_columns
 from engine.tasks.searchbench.consecutive_sweep import cheapest_order, may_come_next
 from engine.tasks.searchbench.filling import Filling, Grid, data_format, with_blanks

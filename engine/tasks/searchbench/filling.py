@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from engine.tasks.base import Move
+from engine.core.task import Move
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.boards import in_columns
 from engine.tasks.searchbench.problem import Broken, Problem

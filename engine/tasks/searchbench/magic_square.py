@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from engine.picture import Box, Caption, Picture, Shape
+from engine.core.picture import Box, Caption, Picture, Shape
 from engine.tasks.searchbench.boards import board, in_columns
 from engine.tasks.searchbench.filling import Filling, Grid, data_format, with_blanks
 from engine.tasks.searchbench.magic_bounds import Filler, Sum

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 
-from engine.tasks.base import Move, State
+from engine.core.task import Move, State
 from engine.tasks.searchbench.problem import Problem
 from engine.tasks.searchbench.solving import Successor
 

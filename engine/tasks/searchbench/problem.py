@@ -8,9 +8,11 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import Annotated, Any, ClassVar, NamedTuple
 
-from engine.picture import Picture
-from engine.settings import Settings, about
-from engine.tasks.base import PUZZLE, Check, Move, Offer, State, Task
+from engine.core.picture import Picture
+from engine.core.settings import Settings, about
+from engine.core.task import Move, State
+from engine.offers import PUZZLE, Offer
+from engine.tasks.base import Check, Task
 from engine.tasks.searchbench import published
 from engine.tasks.searchbench.answers import Form, read_answer
 from engine.tasks.searchbench.published import ProblemSettings

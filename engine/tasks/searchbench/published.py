@@ -5,10 +5,10 @@ import json
 import re
 from typing import Annotated, Any
 
+from engine.core.settings import Settings, about
 from engine.errors import BadInput, unknown
 from engine.registry import built_in
-from engine.settings import Settings, about
-from engine.tasks.records import NOT_DATA, Record, read_records
+from engine.tasks.parsing.records import NOT_DATA, Record, read_records
 from engine.text import clipped, count
 
 ARGS, TYPE, ID, COST = "is_correct_args", "problem_type", "diff_sorted_id", "opt_solution_cost"

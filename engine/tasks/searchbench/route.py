@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any, TypeVar
 
-from engine.tasks.base import Move
+from engine.core.task import Move
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.problem import Broken, Problem
 from engine.tasks.searchbench.published import listed, whole

@@ -7,7 +7,7 @@ from itertools import chain, combinations, pairwise
 from random import Random
 from typing import Any, ClassVar
 
-from engine.picture import Picture
+from engine.core.picture import Picture
 from engine.tasks.searchbench.boards import board, in_columns
 from engine.tasks.searchbench.buckets import cheapest_path
 from engine.tasks.searchbench.problem import Problem

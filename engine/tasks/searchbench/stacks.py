@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, ClassVar
 
-from engine.picture import Box, Caption, Picture, Shape
+from engine.core.picture import Box, Caption, Picture, Shape
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.boards import CAPTION, WIDTH, in_columns
 from engine.tasks.searchbench.problem import Broken, Problem

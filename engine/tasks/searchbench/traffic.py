@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from engine.picture import Picture
+from engine.core.picture import Picture
 from engine.tasks.searchbench.boards import board, in_columns
 from engine.tasks.searchbench.problem import FULL_EFFORT, Broken, scaled
 from engine.tasks.searchbench.published import as_record, require, table, whole

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, product
 from random import Random
 from typing import Any
 
-from engine.picture import Box, Line, Picture
+from engine.core.picture import Box, Line, Picture
 from engine.tasks.base import distances
 from engine.tasks.searchbench.boards import board, in_columns
 from engine.tasks.searchbench.overshooting import Overshooting

@@ -7,7 +7,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from engine.picture import Box, Caption, Picture, Shape
+from engine.core.picture import Box, Caption, Picture, Shape
 from engine.tasks.base import distances
 from engine.tasks.searchbench.answers import Form
 from engine.tasks.searchbench.problem import FULL_EFFORT, Broken, Problem, scaled

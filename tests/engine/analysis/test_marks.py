@@ -1,9 +1,9 @@
 import pytest
 
 import searchlens
-from searchlens.debugging.evidence import story_of
 from searchlens.location import open_database
-from searchlens.player_data import truth_marks
+from searchlens.running.evidence import story_of
+from searchlens.viewing.player_data import truth_marks
 from storage.runs import find_run
 
 

@@ -6,9 +6,9 @@ from itertools import combinations
 import pytest
 
 import searchlens
-from engine.heuristics.source import IN_THE_PAPER
 from engine.methods import all_methods
-from engine.methods.casting import tasks_of
+from engine.methods.autohd.source import IN_THE_PAPER
+from engine.methods.roles import tasks_of
 from engine.tasks import all_tasks
 from tests.support import EVERY_CASE, hurried, plain, takes_exact, tree_of
 

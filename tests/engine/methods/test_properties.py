@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import searchlens
-from engine.execution import Execution, check_parts
+from engine.core.settings import fields_of
 from engine.methods import all_methods
-from engine.methods.casting import tasks_of
+from engine.methods.roles import tasks_of
 from engine.roles.parts import EVALUATORS
-from engine.settings import fields_of
+from engine.runner.execution import Execution
+from engine.runner.specs import check_parts
 from searchlens.location import open_database
-from searchlens.starting import make_spec
+from searchlens.running.create import make_spec
 from storage.history import reusable_calls
 from storage.runs import find_run
 from tests.support import EVERY_CASE, hurried, plain, steps_of, takes_exact, tree_of

@@ -1,8 +1,8 @@
 import pytest
 
-from engine.models.base import Question, Request
+from engine.core.model import Question, Request
 from engine.models.simulated import SimulatedModel
-from engine.roles.evaluators import Verdict
+from engine.roles.evaluators.prompted import Verdict
 from engine.roles.parsing import read_word
 from tests.support import task
 

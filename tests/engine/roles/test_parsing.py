@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from engine.record import Reply
-from engine.roles.evaluators import Verdict
+from engine.record.calls import Reply
+from engine.roles.evaluators.prompted import Verdict
 from engine.roles.parsing import answer_text, read_number, read_word, read_yes
 from tests.support import public_data, task
 

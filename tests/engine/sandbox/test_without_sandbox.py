@@ -5,13 +5,14 @@ import builtins
 import pytest
 
 import searchlens
-from engine.heuristics.source import read_reply
-from engine.models.base import Question, Request
-from engine.models.simulated import SimulatedModel, own_code
-from engine.models.simulated.own_code import is_own_heuristic, is_own_program
-from engine.searchbench import assembly
-from engine.searchbench.replies import code_in, is_cut_off
-from engine.searchbench.running import ProgramRunner, request_to_run
+from engine.core.model import Question, Request
+from engine.methods.autohd.simulated import is_own_heuristic
+from engine.methods.autohd.source import read_reply
+from engine.methods.searchbench import assembly, own_code
+from engine.methods.searchbench.own_code import is_own_program
+from engine.methods.searchbench.replies import code_in, is_cut_off
+from engine.methods.searchbench.running import ProgramRunner, request_to_run
+from engine.models.simulated import SimulatedModel
 from tests.support import task
 
 SMALL = {"generations": 1, "pool": 3, "validation": 1, "test": 1}

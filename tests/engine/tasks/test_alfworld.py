@@ -10,13 +10,13 @@ import pytest
 import searchlens
 from engine.errors import BadInput
 from engine.tasks import all_tasks, find_task
-from engine.tasks.alfworld_game import game_data
-from engine.tasks.alfworld_reader import KINDS as TASK_TYPES
-from engine.tasks.alfworld_reader import Goal, read_problem
-from engine.tasks.alfworld_samples import EXAMPLE, KINDS, sample
+from engine.tasks.alfworld.game import game_data
+from engine.tasks.alfworld.reader import KINDS as TASK_TYPES
+from engine.tasks.alfworld.reader import Goal, read_problem
+from engine.tasks.alfworld.samples import EXAMPLE, KINDS, sample
 from engine.tasks.base import distances
 from tests.support import task
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 real = pytest.mark.skipif("alfworld" not in all_tasks(), reason="needs the extra alfworld")
 PLAN = ["go to cabinet 2", "open cabinet 2", "take mug 1 from cabinet 2", "go to sinkbasin 1"]

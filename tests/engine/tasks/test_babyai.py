@@ -8,9 +8,9 @@ import pytest
 import searchlens
 from engine.errors import BadInput
 from engine.tasks import all_tasks, find_task
-from engine.tasks.babyai_level import LEVELS
+from engine.tasks.babyai.level import LEVELS
 from tests.support import task
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 real = pytest.mark.skipif("babyai" not in all_tasks(), reason="needs the extra babyai")
 SOME = ["GoToLocal 6", "GoToObjS4 1", "PickupLoc 2", "PutNextLocal 1", "OneRoomS12 0"]

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import searchlens
+from engine.offers import Offer
 from engine.tasks import all_tasks
-from engine.tasks.base import Offer
 from tests.support import task
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 PUZZLES = [name for name, kind in all_tasks().items() if Offer.RULES in kind.offers]
 # By SearchBench's rules, a grid that is only partly filled is infeasible.

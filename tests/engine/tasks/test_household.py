@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from engine.errors import BadInput
+from engine.offers import Offer
 from engine.tasks import make_task
-from engine.tasks.base import Offer
 from engine.tasks.household import Household
-from engine.tasks.household_habits import LIKELY, PLACES
-from engine.tasks.household_world import LAMP
+from engine.tasks.household.habits import LIKELY, PLACES
+from engine.tasks.household.world import LAMP
 
 GOALS = [
     "put a mug on the desk",

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 import searchlens
 from engine.models.sandboxed import is_built_in
+from engine.offers import Offer
 from engine.tasks import all_tasks
-from engine.tasks.arithmetic import calculate
-from engine.tasks.base import Offer
-from engine.tasks.code_samples import SAMPLES
+from engine.tasks.code.samples import SAMPLES
+from engine.tasks.parsing.arithmetic import calculate
 from tests.support import public_data, task
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 NAMES = [name for name, kind in all_tasks().items() if Offer.RULES not in kind.offers]
 JUDGED = [name for name in NAMES if name != "custom"]

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from engine.errors import BadInput
+from engine.offers import Offer
 from engine.tasks import make_task
-from engine.tasks.base import Offer
 from engine.tasks.shop import Shop
 
 OWN = """\

@@ -7,7 +7,7 @@ from itertools import cycle
 import pytest
 
 import searchlens
-from engine.tasks.code_samples import SAMPLES
+from engine.tasks.code.samples import SAMPLES
 from tests.engine.methods.frameworks.cases import (
     PROBLEM,
     by_action,

@@ -10,13 +10,13 @@ import pytest
 
 import searchlens
 from engine.errors import BadInput
+from engine.methods.searchbench import assembly
 from engine.sandbox import Sandbox
-from engine.searchbench import assembly
 from engine.tasks.searchbench import TASKS
 from engine.tasks.searchbench.problem import FULL_EFFORT, GLANCE
 from engine.tasks.searchbench.solving import Effort, a_star
 from tests.support import THOROUGH, public_data, task
-from viz.drawing import to_svg
+from viz.svg.drawing import to_svg
 
 pytestmark = pytest.mark.parametrize("kind", TASKS, ids=lambda kind: kind.name)
 

@@ -1,6 +1,6 @@
 import math
 
-from engine.picture import Line
+from engine.core.picture import Line
 from engine.tasks.searchbench.trampoline_matrix import TrampolineMatrix
 from tests.engine.tasks.searchbench.mutations import assert_each_rule_is_enforced
 from tests.support import task

@@ -1,0 +1,1 @@
+"""The statistics of Align While Search."""

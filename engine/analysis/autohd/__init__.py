@@ -1,0 +1,1 @@
+"""AutoHD's heuristics: their family tree and their quality."""

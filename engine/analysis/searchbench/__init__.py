@@ -1,0 +1,1 @@
+"""What SearchBench's programs spend their time on."""

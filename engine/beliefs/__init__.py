@@ -1,1 +1,0 @@
-"""Beliefs about where a thing is: their arithmetic, and how words become numbers."""

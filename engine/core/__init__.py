@@ -1,0 +1,1 @@
+"""What every search is made of. Nothing here knows any one method."""

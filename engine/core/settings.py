@@ -1,0 +1,130 @@
+"""Typed settings: one declaration gives validation, `--set`, the form and the catalogue."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from engine.errors import BadInput, unknown
+
+
+class Settings(msgspec.Struct, kw_only=True):
+    """Subclass with fields annotated by `about(...)`."""
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def about(description: str, low: float | None = None, high: float | None = None) -> msgspec.Meta:
+    return msgspec.Meta(description=description, extra={"low": low, "high": high})
+
+
+class Field(NamedTuple):
+    name: str
+    kind: str  # "integer", "number", "choice" or "text"
+    default: Any
+    description: str
+    optional: bool
+    low: float | None
+    high: float | None
+    choices: tuple[str, ...]
+
+
+KINDS = {inspect.IntType: "integer", inspect.FloatType: "number", inspect.LiteralType: "choice"}
+
+
+@cache
+def fields_of(settings: type[Settings]) -> list[Field]:
+    struct = inspect.type_info(settings)
+    assert isinstance(struct, inspect.StructType)
+    return [_field(field) for field in struct.fields]
+
+
+def _field(field: inspect.Field) -> Field:
+    meta = field.type
+    assert isinstance(meta, inspect.Metadata), f"annotate {field.name} with about(...)"
+    assert meta.extra is not None and meta.extra_json_schema is not None
+    inner = meta.type.types[0] if isinstance(meta.type, inspect.UnionType) else meta.type
+    return Field(
+        name=field.name,
+        kind=KINDS.get(type(inner), "text"),
+        default=field.default,
+        description=meta.extra_json_schema["description"],
+        optional=isinstance(meta.type, inspect.UnionType),
+        low=meta.extra["low"],
+        high=meta.extra["high"],
+        choices=getattr(inner, "values", ()),
+    )
+
+
+def read_values(settings: type[Settings], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Check `given`, whose values may be text, and return it with each value in its type."""
+    fields = {field.name: field for field in fields_of(settings)}
+    for name in given:
+        if name not in fields:
+            raise unknown("setting", name, fields)
+    return {name: _read(fields[name], value) for name, value in given.items()}
+
+
+def read_settings(settings: type[S], given: Mapping[str, Any]) -> S:
+    return settings(**read_values(settings, given))
+
+
+def _read(field: Field, value: Any) -> Any:
+    text = str(value).strip()
+    if field.optional and text.lower() in ("", "none", "null", "auto"):
+        return None
+    if field.kind == "text":
+        return text
+    if field.kind == "choice":
+        if text.lower() not in field.choices:
+            raise unknown(f"value of {field.name}:", text, field.choices)
+        return text.lower()
+    try:
+        figure = float(text)
+    except ValueError:
+        figure = math.nan
+    low = -math.inf if field.low is None else field.low
+    high = math.inf if field.high is None else field.high
+    whole = field.kind == "integer"
+    if not (math.isfinite(figure) and low <= figure <= high) or (whole and figure % 1):
+        wanted = "a whole number" if whole else "a number"
+        if field.low is not None:
+            wanted += f" from {low:,} to {high:,}" if field.high else f" of at least {low:,}"
+        raise BadInput(f"{field.name} must be {wanted}, not '{text[:40]}'.")
+    return int(figure) if whole else figure
+
+
+class MethodSettings(Settings):
+    breadth: Annotated[
+        int | None,
+        about("Moves to ask for, if the method expands nodes. Empty: its own number.", 1, 100),
+    ] = None
+    ties: Annotated[
+        Literal["first", "last", "random"], about("Which of equally good nodes wins.")
+    ] = "first"
+    temperature: Annotated[float, about("A real model's sampling temperature.", 0, 2)] = 0.7
+    max_reply_tokens: Annotated[int, about("The longest reply of a real model.", 1)] = 1000
+
+    def depth_limit_or(self, usual: int) -> int:
+        return usual
+
+    def caches_by_state(self) -> bool:
+        return False
+
+
+class DepthSettings(MethodSettings):
+    depth: Annotated[int | None, about("The depth limit. Empty: the task's own.", 1, 10_000)] = None
+    state_cache: Annotated[
+        Literal["off", "on"],
+        about("On: a question about a state met before gets its earlier reply, with no call."),
+    ] = "off"
+
+    def depth_limit_or(self, usual: int) -> int:
+        return self.depth or usual
+
+    def caches_by_state(self) -> bool:
+        return self.state_cache == "on"

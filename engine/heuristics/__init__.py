@@ -1,1 +1,0 @@
-"""Heuristics as Python code: ours, reading them from replies, running them, and their records."""

@@ -1,0 +1,71 @@
+"""MC-DML: PUCT whose priors are asked anew after each reflection on a failure."""
+
+from typing import Annotated
+
+from engine.core.search import Search
+from engine.core.settings import about
+from engine.methods.llm_mcts import WorldSettings
+from engine.methods.method import ITERATION, TEXTBOOK_NEEDS, Method, Result, Table7
+from engine.procedures.answers import most_visited_line
+from engine.procedures.backup import back_up
+from engine.procedures.expand import reach
+from engine.procedures.mcts import next_iteration, select_child
+from engine.procedures.rollout import final_reward, random_rollout, reflect, succeeded
+from engine.procedures.sampling import in_tree, weigh_moves
+from engine.record.spec import Trait
+from engine.roles.consult import Reflections
+from engine.roles.evaluators.measures import FEEDBACK
+from engine.roles.policies.distributions import LogprobPolicy
+
+
+class MemorySettings(WorldSettings):
+    memory: Annotated[int, about("Failures reflected on before each real move.", 0, 20)] = 3
+
+
+def mc_dml(search: Search, settings: MemorySettings) -> Result:
+    lessons = no_reflections_yet(search)
+    while next_iteration(search, settings.iterations):
+        node = search.root
+        while in_tree(search, node) and (yield from weigh_moves(search, node)):
+            node = yield from select_child(search, node, settings.exploration)
+            yield from reach(search, node)
+        end = yield from random_rollout(search, node, settings.rollout)
+        reward = yield from final_reward(search, end)
+        if not succeeded(search, end, reward) and len(lessons) < settings.memory:
+            yield from reflect(search, end, settings.memory, with_attempt=True)
+        yield from back_up(search, end, reward, settings.backup, settings.discount)
+    return (yield from most_visited_line(search))
+
+
+def no_reflections_yet(search: Search) -> list[str]:
+    """Each real move is planned with an empty memory."""
+    (lessons := search.own(Reflections)).clear()
+    return lessons
+
+
+METHODS = [
+    Method(
+        name="mc-dml",
+        title="MC-DML",
+        summary="The prior is asked anew whenever memory changes: the moves of this trial, and "
+        "reflections on the trials that failed. It acts, observes and plans again.",
+        family="MCTS",
+        position=144,
+        citation="Monte Carlo Planning with Large Language Model for Text-Based Game Agents (2025)",
+        differs="The only reward is 1 at the goal, with no game score along the way. In-trial "
+        "memory is every move so far. The search depth does not adapt.",
+        table7=Table7("sampled", "yes", "PUCT", "sim. or env., random", ""),
+        home="household",
+        needs=TEXTBOOK_NEEDS,
+        algorithm=mc_dml,
+        settings=MemorySettings,
+        policy=LogprobPolicy(breadth=3),
+        loop="closed",
+        evaluator=FEEDBACK,
+        swappable=("policy", "evaluator", "loop"),
+        value_name="Q",
+        traits=(Trait.BACKS_UP,),
+        round=ITERATION,
+        part_settings=("selection", "discount"),
+    ),
+]

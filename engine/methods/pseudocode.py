@@ -1,0 +1,68 @@
+"""Turns an algorithm's source into the pseudocode on screen, so the two cannot drift apart."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engine.core.settings import Settings, fields_of
+
+CLOSED_LOOP_LINE = "make the plan's first move; observe; plan again"
+WIDTH = 58
+# Python that a reader of pseudocode does not need.
+PLUMBING = [
+    (r"\(yield from (\w+\((?:[^()]|\([^()]*\))*\))\)", r"\1"),
+    (r"yield from |\bsearch(, |\.|(?=\)))|\bsettings(\.|(?=\)))|\b(?:kit|math)\.", ""),
+    (r"(?<=\w): [\w\[\], |]+ = ", " = "),
+    (r" :?= ", " ← "),
+    (r"return None", "return failure"),
+    (r"\binf\b", "∞"),
+    (r" \*\* ", "^"),
+    (r"    ", "  "),
+]
+SYMBOLS = {
+    "g": "the cost of the path so far",
+    "h": "the estimate of the cost still to pay",
+    "f": "what the frontier is sorted by, made of g and h",
+    "reached": "for each state met so far, its node",
+    "frontier": "the nodes that wait to be expanded",
+    "beam": "the nodes kept at this level",
+    "Q": "a node's value: the rewards backed up through it",
+    "n": "its visits",
+    "N": "its parent's visits",
+    "c": "the exploration weight",
+    "prior": "the policy's probability of the move",
+}
+
+
+def lines_of(function: Callable[..., Any], with_parameters: bool = False) -> list[str]:
+    """Line for line, so that a running function's line can be lit."""
+    try:
+        lines = textwrap.dedent(inspect.getsource(function)).splitlines()
+    except OSError:
+        lines = [""]
+    parameters = f"({', '.join(inspect.signature(function).parameters)})"
+    for pattern, replacement in PLUMBING:
+        lines = [re.sub(pattern, replacement, line) for line in lines]
+    return [f"function {function.__name__}{parameters if with_parameters else ''}", *lines[1:]]
+
+
+def explained(
+    algorithm: Callable[..., Any],
+    formulas: Sequence[Callable[..., Any]],
+    symbols: dict[str, str],
+    settings: type[Settings],
+) -> list[str]:
+    """What follows the algorithm: its formulas, and then what each symbol and setting means."""
+    lines = [line for formula in formulas for line in ["", *lines_of(formula, True)]]
+    words = set(re.findall(r"[^\W_]+|\w+", "\n".join([*lines_of(algorithm)[1:], *lines])))
+    meanings = {name: text for name, text in SYMBOLS.items() if name in words} | symbols
+    used = algorithm.__code__.co_names
+    meanings |= {f.name: f.description for f in fields_of(settings) if f.name in used}
+    legend = [
+        line
+        for name, text in meanings.items()
+        for line in textwrap.wrap(f"# {name}: {text}", WIDTH, subsequent_indent="#   ")
+    ]
+    return [*lines, "", *legend] if legend else lines

@@ -1,0 +1,1 @@
+"""What a run stores. These structures are the stored format."""

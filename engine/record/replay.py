@@ -1,0 +1,50 @@
+"""Folds recorded changes into the tree as it stood. Needs no model and no algorithm."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import UNSET
+
+from engine.record.steps import Change
+
+Tree = dict[int, dict[str, Any]]
+
+# The browser's twin is viz/player/timeline.js; tests/data/fold_vectors.json checks both.
+BLANK_NODE: dict[str, Any] = {
+    "parent": None,
+    "action": None,
+    "state": None,
+    "depth": 0,
+    "status": "open",
+    "value": None,
+    "visits": 0,
+    "g": None,
+    "h": None,
+    "reward": None,
+    "unparsed": False,
+    "imagined": False,
+    "place": None,
+    "sources": None,
+}
+
+
+def fold(changes: Iterable[Change], onto: Tree | None = None) -> Tree:
+    tree = {} if onto is None else onto
+    for change in changes:
+        for patch in change.patches:
+            if patch.id not in tree:
+                tree[patch.id] = {"id": patch.id, **BLANK_NODE}
+            node = tree[patch.id]
+            for field in BLANK_NODE:
+                if (value := getattr(patch, field)) is not UNSET:
+                    node[field] = value
+    return tree
+
+
+def node_label(node: dict[str, Any], field: str) -> str:
+    """`field` is the run's `Display.label`."""
+    return str(node[field] or node["action"] or "start")
+
+
+def in_rollout(node: dict[str, Any]) -> bool:
+    return node["status"] in ("rollout", "discarded")

@@ -1,0 +1,1 @@
+"""Policies: where moves come from."""

@@ -1,0 +1,1 @@
+"""Takes a spec forward, one step at a time."""

@@ -1,0 +1,65 @@
+"""The sentences of the methods that have only a few of their own."""
+
+from engine.sentences.template import Sentences
+
+
+class TreeOfThoughts(Sentences):
+    FOLLOWED = (
+        "Followed {node:node}: its value, {value:number}, exceeds the threshold of {bar:number}."
+    )
+    UNVALUED = "Followed {node:node}: with no readable value, nothing shows it to be a dead end."
+    PRUNED = (
+        "Pruned {node:node}: its value, {value:number}, does not exceed the threshold of "
+        "{bar:number}."
+    )
+    DEAD_END = "Backtracked from {node:node}: it is a dead end."
+    TOO_DEEP = "Backtracked from {node:node}: it is at the depth limit of {limit}."
+    NO_TRIES = "Backtracked from {node:node}: it has no tries left."
+    EXHAUSTED = "it backtracked past the start with every try used"
+
+
+class Values(Sentences):
+    CHAIN_MEAN = " Value = the geometric mean, along the chain, of {evaluator}."
+    INHERITED = "Gave {children:#child/children} the parent's value as priority."
+    MEAN_ONWARDS = "the mean reward from each node onwards{goal:? plus 1 for the goal}"
+    UTILITY = " g is the {rule} of the steps' rewards: their {evaluator}."
+    CHAIN_COST = (
+        " A step adds (1−LCS)^{alpha:number} × (1−share)^{rest_alpha:number} to g, and "
+        "h = (1−place)^{beta:number} × (1−done)^{rest_beta:number}."
+        "{memory:! The task has no solved examples, so LCS and place are 0.}"
+    )
+    QUALITY = (
+        " v = v before + (1 − v before) × (2 × score − 1) / (steps left + 1), at least 0."
+        "{impossible:? Where the goal is called impossible, v = 0.}"
+    )
+    TARGET = " The target is {target}."
+
+
+class Planning(Sentences):
+    ROUTE = "The route has {count:#waypoint} before the goal{count:?: {waypoints:join , }}."
+    PDDL_TAKEN = "The planner takes the problem as written: {problem}."
+    PDDL_REFUSED = "The planner refuses it. {error:?{error}}{error:!It has no PDDL.}"
+    PDDL_UNREAD = "the planner could not read the model's PDDL"
+    CANNOT_ANSWER = "The model cannot answer yet from {paths:#path}{documents:? and the documents}."
+    ANSWER_UNREAD = "No answer could be read from {paths:#path}{documents:? and the documents}."
+    ANSWERS = "From {paths:#path}{documents:? and the documents}, the model answers “{answer}”."
+
+
+class Simulation(Sentences):
+    BELIEF = "The belief favours “{place}”; places already seen are ruled out."
+    WORLD = "Sampled a world in which {places:join  and }."
+    PLACE = "the {thing} is at {place}"
+    IN_WORLD = (
+        "In the {sampled:?sampled world}{sampled:!simulator}, {node:node} "
+        "{legal:?leads to “{state}”}{legal:!is illegal}."
+    )
+    NO_OUTCOME = "{node:node} leads nowhere this time: {reason}."
+    REUSED = "Reused one of {limit} outcomes of {node:node}: “{state}”."
+    COMPLETED = "The model completed the program, to {lines:#line}."
+    INCOMPLETE = "The model did not complete the program."
+    COMMITTED = "Committed to {node:node}, the most visited; the search goes on from there."
+    NO_MOVE = "No move leads on from {node:node}."
+    VERIFIED = (
+        "The second model finished {chains:#chain}, and agreed with {agreed}."
+        "{agreed:! All stay in the running.}"
+    )

@@ -1,0 +1,88 @@
+"""Reads a programming problem in HumanEval's or MBPP's format. Nothing in it is run here."""
+
+import ast
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from engine.errors import BadInput
+from engine.tasks.parsing.records import Record, pick_record, text_field, texts_field
+from engine.text import clipped
+
+MAX_CHARACTERS = 50_000
+
+
+class Problem(NamedTuple):
+    caption: str
+    # The text that a program goes on from. It stops short of its line end, because a model's
+    # token holds a line end together with the next line's indentation.
+    starter: str
+    public_tests: list[str]
+    hidden_tests: list[str]
+    # Run before the tests.
+    setup: str
+    reference: str
+
+
+def read_problem(text: str, wanted: str | None) -> Problem:
+    record = pick_record(text, wanted)
+    if "test_list" in record:
+        problem = _mbpp(record)
+    elif text_field(record, "prompt") and text_field(record, "entry_point"):
+        problem = _human_eval(record)
+    else:
+        raise BadInput(
+            "The record is in neither HumanEval's format (prompt, entry_point, test) nor MBPP's "
+            "(text, test_list). Add the missing fields."
+        )
+    if len(problem.starter) + len(problem.reference) > MAX_CHARACTERS:
+        raise BadInput(f"The problem is over {MAX_CHARACTERS:,} characters. Shorten it.")
+    lines = [line.rstrip() for line in problem.reference.expandtabs(4).splitlines()]
+    return problem._replace(
+        public_tests=texts_field(record, "public_tests") or problem.public_tests,
+        reference="".join(f"\n{line}" for line in lines if line),
+    )
+
+
+def _human_eval(record: Record) -> Problem:
+    starter, function = text_field(record, "prompt"), text_field(record, "entry_point")
+    test, name = text_field(record, "test"), text_field(record, "task_id")
+    return Problem(
+        caption=clipped(function if name in ("", function) else f"{name} {function}", 60),
+        starter=starter.strip("\n").rstrip(),
+        public_tests=_examples(starter, function) or [f"assert callable({function})"],
+        hidden_tests=[f"{test}\ncheck({function})"] * bool(test),
+        setup="",
+        reference=text_field(record, "canonical_solution"),
+    )
+
+
+def _examples(starter: str, function: str) -> list[str]:
+    """The docstring's examples, as assertions: `>>> f(1)` and then `2`, or `f(1) => 2`."""
+    link = r"[ \t]*(?:\n|#? ?(?:==?>?|->|➞|(?:should )?returns?))\s*"
+    tests = []
+    for call, result in re.findall(rf"\b({re.escape(function)}\(.*?\)){link}(.+)", starter):
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            result = re.sub(r"(?<=\D)\.$", "", result.strip())
+            called = ast.parse(call, mode="eval").body
+            if isinstance(called, ast.Call) and not called.keywords:
+                for value in [*called.args, ast.parse(result, mode="eval").body]:
+                    ast.literal_eval(value)
+                tests.append(f"assert {call} == {result}")
+    return tests
+
+
+def _mbpp(record: Record) -> Problem:
+    about, tests = text_field(record, "text", "prompt"), texts_field(record, "test_list")
+    if not (about and tests):
+        raise BadInput('An MBPP record needs a "text" and at least one test in "test_list".')
+    setup = [*texts_field(record, "test_imports"), text_field(record, "test_setup_code")]
+    shown = f"{about}\n{tests[0]}".replace("\\", "\\\\").replace('"""', "'''")
+    return Problem(
+        caption=clipped(about, 60),
+        starter=f'"""\n{shown}\n"""',
+        public_tests=tests[:1],
+        hidden_tests=tests,
+        setup="\n".join(setup).strip(),
+        reference=text_field(record, "code"),
+    )

@@ -1,0 +1,1 @@
+"""Reading numbers, names, plans and records, for any task."""

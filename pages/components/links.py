@@ -1,0 +1,54 @@
+"""What a page shows is in its link, so that it can be shared and reloaded."""
+
+from typing import NamedTuple, NoReturn
+
+import streamlit as st
+
+from pages.server.state import explore
+
+
+class Place(NamedTuple):
+    page: str
+    fields: tuple[str, ...]
+
+    def linked(self) -> dict[str, str]:
+        """Coming from another page there is no link, and the last one seen holds."""
+        link = {name: st.query_params[name] for name in self.fields if name in st.query_params}
+        if not link and (link := st.session_state.get(f"{self.page}/link", {})):
+            st.query_params.from_dict(link)
+        st.session_state[f"{self.page}/link"] = link
+        return link
+
+    def go(self, **link: str) -> None:
+        """To another run, in the same view unless one is named."""
+        view = {name: value for name, value in self.linked().items() if name == "view"}
+        st.query_params.from_dict(view | link)
+
+    def forget(self) -> None:
+        """For when what the link names has gone."""
+        st.session_state.pop(f"{self.page}/link", None)
+        st.query_params.clear()
+
+    def leave_for(self, run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
+        self.linked()
+        explore(run_id, step, play)
+
+    def choose(self, field: str, options: dict[str, str], usual: str) -> str:
+        """A row of buttons, whose choice is kept in the link."""
+        key, linked = f"{self.page}/{field}", st.query_params.get(field)
+        st.session_state[key] = linked if linked in options else usual
+        chosen = st.segmented_control(
+            field.capitalize(),
+            list(options),
+            required=True,
+            format_func=options.__getitem__,
+            key=key,
+            on_change=lambda: st.query_params.update({field: st.session_state[key]}),
+            label_visibility="collapsed",
+        )
+        return chosen or usual
+
+
+HEURISTICS = Place("heuristics", ("run", "example", "heuristic", "view"))
+EXPERIMENTS = Place("experiments", ("sweep", "view", "task"))
+SEARCHBENCH = Place("searchbench", ("run", "try", "view", "show"))

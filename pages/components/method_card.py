@@ -1,0 +1,35 @@
+"""A method's recipe and pseudocode, as the Catalogue and the Workbench show them."""
+
+import re
+from html import escape
+
+import streamlit as st
+
+from engine.methods.method import Method
+
+KEYWORDS = re.compile(r"\b(function|while|for|in|if|elif|else|break|return|not|or|and)\b")
+
+
+def show_parts(method: Method) -> None:
+    settings, evaluator = method.all_settings(), method.evaluator
+    parts = {
+        "Policy": (method.policy.name, method.policy.about),
+        "Transition": (method.transition.name, method.transition.about),
+        "Evaluator": (evaluator.name, evaluator.about) if evaluator else ("", ""),
+        "Selection": (getattr(settings, "selection", ""), ""),
+        "Back-up": (getattr(settings, "backup", ""), ""),
+        "Loop": (method.loop, ""),
+    }
+    if not (method.branches or method.swappable):
+        parts = {"Policy": ("whole attempts", "One call writes every move."), "Loop": parts["Loop"]}
+    cells = "".join(
+        f'<div title="{escape(part[1])}"><dt>{role}</dt><dd>{escape(part[0])}</dd></div>'
+        for role, part in parts.items()
+        if part[0]
+    )
+    st.html(f'<dl class="parts">{cells}</dl>')
+
+
+def show_pseudocode(lines: list[str]) -> None:
+    marked = (KEYWORDS.sub(r"<b>\1</b>", escape(line, quote=False)) for line in lines)
+    st.html(f'<pre class="pseudocode" aria-label="Pseudocode">{chr(10).join(marked)}</pre>')

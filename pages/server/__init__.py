@@ -1,0 +1,1 @@
+"""What serves the pages: routes, the gate, and shared state."""

@@ -1,0 +1,1 @@
+"""Align While Search in stored runs: edits of beliefs, and studies."""

@@ -1,0 +1,1 @@
+"""The public Python API. The command line is a thin layer over it."""

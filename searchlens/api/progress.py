@@ -1,0 +1,41 @@
+"""Work in the foreground, with a progress bar."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from tqdm import tqdm
+
+from engine.errors import Diverged, ModelFailure
+from searchlens.api.handle import Run
+from searchlens.config.keys import ApiKey
+from searchlens.running.worker import Worker
+from storage.database import Database
+
+
+def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+    """Appears on stderr only once the work has taken a second."""
+    interval = 0.1 if sys.stderr.isatty() else 2
+    return tqdm(
+        desc=title, unit=f" {unit}", total=total, delay=1, leave=False, mininterval=interval
+    )
+
+
+def work_on(
+    database: Database,
+    run_id: str,
+    api_key: ApiKey,
+    breakpoints: Sequence[str] = (),
+    **changes: Any,
+) -> Run:
+    with progress_bar(f"Run {run_id}", "steps") as bar:
+        worker = Worker(database, run_id, api_key, bar.update, breakpoints=breakpoints)
+        try:
+            worker.work(**changes)
+        except (ModelFailure, Diverged) as error:
+            error.run = Run(database, run_id, worker.new_calls)
+            raise
+        except KeyboardInterrupt as stop:
+            stop.add_note(f"`searchlens resume {run_id}` continues it.")
+            raise
+    return Run(database, run_id, worker.new_calls)

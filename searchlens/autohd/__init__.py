@@ -1,0 +1,1 @@
+"""AutoHD in stored runs: evolutions, and the heuristics that they wrote."""

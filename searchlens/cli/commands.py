@@ -1,0 +1,219 @@
+"""What each command does: a call to the Python API, and a way to word its result."""
+
+import json
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from typing import Any
+
+from engine.errors import BadInput
+from engine.offers import Offer
+from engine.tasks import find_task
+from engine.text import count, read_file
+from searchlens.api import debugging, handle, lessons, searchbench, searches, sweeps
+from searchlens.api.exporting import export
+from searchlens.cli import debugging_output, lessons_output, output, searchbench_output
+from searchlens.cli.arguments import LIMITS
+from searchlens.cli.sweeps_output import results_words
+from searchlens.config import sharing
+from searchlens.location import open_database
+from searchlens.registry import catalogue
+from searchlens.sweeps.estimate import estimate_words
+
+
+def _per_role(values: list[str]) -> dict[str, str]:
+    matches = (re.fullmatch(r"(?:(\w+)=)?(.*)", value, re.DOTALL) for value in values)
+    return {match[1] or "default": match[2] for match in matches if match}
+
+
+def _working(args: Namespace) -> dict[str, Any]:
+    shared = {name: getattr(args, name) for name in ("db", "pause_at", *LIMITS)}
+    return shared | {"base_url": _per_role(args.base_url)}
+
+
+def _choices(args: Namespace) -> dict[str, Any]:
+    return {"model": _per_role(args.model), "settings": dict(args.set), "name": args.name}
+
+
+def _run(args: Namespace) -> Any:
+    fixed = {"file": args.file, "method": args.method, "seed": args.seed}
+    return searches.run(
+        args.task, args.input, **fixed, **_choices(args), **_working(args)
+    ).summary()
+
+
+def _evolve(args: Namespace) -> Any:
+    fixed = {"file": args.file, "seed": args.seed}
+    return searches.evolve(args.task, **fixed, **_choices(args), **_working(args)).summary()
+
+
+def _branch(args: Namespace) -> Any:
+    return searches.branch(
+        args.run,
+        args.at,
+        values=dict(args.value),
+        prune=args.prune,
+        force=args.force,
+        replies=dict(args.reply),
+        prompts=dict(args.prompt),
+        heuristics={name: read_file(path) for name, path in args.heuristic},
+        programs={node: read_file(path) for node, path in args.program},
+        belief=dict(args.belief),
+        hypotheses=args.hypothesis or None,
+        check=args.check,
+        move=dict(args.move),
+        fresh=args.fresh,
+        **_choices(args),
+        **_working(args),
+    ).summary()
+
+
+def _judge(args: Namespace) -> Any:
+    try:
+        answer = json.loads(args.answer)
+    except (ValueError, RecursionError):
+        if Offer.SEARCHBENCH not in find_task(args.task).offers:
+            raise BadInput(
+                '--answer is not JSON. Give a list with double quotes, such as ["F2", "U"].'
+            ) from None
+        answer = args.answer
+    answer = answer if isinstance(answer, list | str) else args.answer
+    instance = {"file": args.file, "settings": dict(args.set), "seed": args.seed}
+    return searches.judge(args.task, args.input, answer=answer, **instance)
+
+
+def _fit(args: Namespace) -> Any:
+    models = {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
+    return searches.fit(args.task, args.practice, seed=args.seed, db=args.db, **models)
+
+
+def _agents(args: Namespace) -> Any:
+    chosen = {"model": _per_role(args.model), "settings": dict(args.set), "seed": args.seed}
+    return searches.compare_agents(
+        args.task, args.episodes, **chosen, recorded=args.recorded, db=args.db
+    )
+
+
+def _scoreboard(args: Namespace) -> Any:
+    chosen = {"methods": args.method, "tasks": args.task, "file": args.file, "seed": args.seed}
+    chosen |= {name: getattr(args, name) for name in ("db", *LIMITS)}
+    chosen |= {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
+    return searchbench.scoreboard(args.count, settings=dict(args.set), **chosen)
+
+
+def _import(args: Namespace) -> Any:
+    about = {"task": args.task, "input": args.input, "model": args.model}
+    return [run.summary() for run in searches.import_file(args.file, db=args.db, **about)]
+
+
+def _resume(args: Namespace) -> Any:
+    given = {"breakpoints": args.breakpoints, "replies": dict(args.reply)}
+    return searches.resume(args.run, **given, **_working(args)).summary()
+
+
+def _list(args: Namespace) -> Any:
+    if args.what == "lessons":
+        return lessons.list_lessons(db=args.db)
+    return getattr(catalogue, f"list_{args.what}")()
+
+
+def _listed(entries: list[dict[str, Any]]) -> str:
+    return (lessons_output.listed if "runs" in entries[0] else output.catalogue)(entries)
+
+
+def _sweep(args: Namespace) -> Any:
+    if args.estimate:
+        return sweeps.estimate_sweep(args.file, db=args.db)
+    chosen = {name: getattr(args, name) for name in ("workers", "cluster", "output", "db")}
+    return sweeps.sweep(args.file, base_url=_per_role(args.base_url), **chosen)
+
+
+def _lesson(args: Namespace) -> Any:
+    chosen = {"dial": args.dial, "seed": args.seed, "seeds": args.seeds}
+    return lessons.open_lesson(args.lesson, db=args.db, **chosen)
+
+
+def _bookmark(args: Namespace) -> Any:
+    run = handle.open_run(args.run, db=args.db)
+    if args.at is None and args.caption is None:
+        return handle.show(run)["bookmarks"]
+    if args.at is None or args.caption is None:
+        raise BadInput('Give both --at STEP and --caption TEXT. To remove one, give --caption "".')
+    return run.bookmark(args.at, args.caption, args.node)
+
+
+def _export(args: Namespace) -> Any:
+    chosen = {name: getattr(args, name) for name in ("at", "table", "prompts", "anonymous")}
+    path = export([args.run, *args.more], args.output, branches=args.branches, db=args.db, **chosen)
+    return {"path": str(path)}
+
+
+def _why(args: Namespace) -> Any:
+    told = {"good": args.good, "solution": args.solution, "price": args.price}
+    return debugging.why(args.run, fix=args.fix, repeats=args.repeat, db=args.db, **told)
+
+
+def _reask(args: Namespace) -> Any:
+    asked = {"prompt": args.prompt, "model": args.model, "base_url": args.base_url}
+    return debugging.reask(args.run, args.call, args.times, db=args.db, **asked)
+
+
+COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
+    "list": (_list, _listed),
+    "run": (_run, output.summary),
+    "evolve": (_evolve, output.summary),
+    "resume": (_resume, output.summary),
+    "branch": (_branch, output.summary),
+    "verify": (lambda args: searches.verify(args.run, db=args.db), output.verification),
+    "runs": (
+        lambda args: [run.summary() for run in handle.runs(db=args.db)],
+        output.run_table,
+    ),
+    "delete": (
+        lambda args: handle.delete(args.runs, db=args.db),
+        lambda told: f"Deleted {count(len(told['deleted']), 'run')}.",
+    ),
+    "show": (lambda args: handle.show(args.run, args.at, db=args.db), output.shown),
+    "judge": (_judge, output.verdict),
+    "generate": (
+        lambda args: searches.generate(args.task, args.count, args.seed, settings=dict(args.set)),
+        output.instances,
+    ),
+    "fit": (_fit, output.fit_report),
+    "agents": (_agents, output.agents),
+    "scoreboard": (_scoreboard, searchbench_output.scoreboard),
+    "profile": (
+        lambda args: searchbench.profile(args.run, args.node, settings=dict(args.set), db=args.db),
+        searchbench_output.profile,
+    ),
+    "why": (_why, debugging_output.why),
+    "causes": (
+        lambda args: debugging.causes(args.task, args.method, branches=args.branches, db=args.db),
+        debugging_output.causes,
+    ),
+    "compare": (
+        lambda args: debugging.compare(args.run, args.other, db=args.db),
+        debugging_output.comparison,
+    ),
+    "find": (
+        lambda args: debugging.find(args.run, args.text, breakpoints=args.breakpoints, db=args.db),
+        debugging_output.matches,
+    ),
+    "reask": (_reask, debugging_output.replies),
+    "stats": (
+        lambda args: debugging.stats(args.run, price=args.price, db=args.db),
+        debugging_output.statistics,
+    ),
+    "deviations": (lambda args: debugging.deviations(args.run, db=args.db), lessons_output.stops),
+    "sweep": (_sweep, lambda x: estimate_words(x) if isinstance(x, dict) else results_words(x)),
+    "lesson": (_lesson, lessons_output.opened),
+    "bookmark": (_bookmark, lessons_output.bookmarks),
+    "visitors": (
+        lambda args: sharing.visitors(open_database(args.db), args.delete),
+        lambda told: "Visitors: {visitors}. Their runs: {runs}. Deleted now: {deleted}.".format(
+            **told
+        ),
+    ),
+    "export": (_export, lambda result: f"Wrote {result['path']}"),
+    "import": (_import, output.imported),
+}

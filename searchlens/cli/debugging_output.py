@@ -1,0 +1,113 @@
+"""The debugger's results as text for people."""
+
+from typing import Any
+
+from engine.core.model import model_caption
+from engine.text import clipped, count, number
+from searchlens.cli.output import MAX_LINES, table
+from searchlens.debugging.comparing import changed_lines
+from searchlens.debugging.proof import outcome_words, repeat_words
+from searchlens.debugging.repair import estimate_words
+
+Record = dict[str, Any]
+
+
+def why(result: Record) -> str:
+    if not result["cause"]:
+        return str(result["explanation"])
+    where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
+    place = f" ({', '.join(where)})" if where else ""
+    lines = [f"Lost at step {result['lost_at']}: {result['cause']}{place}."]
+    lines.append(result["explanation"])
+    if result["fix_run"]:
+        lines.append(f"\nRun {result['fix_run']}: {outcome_words(result['fix'], result)}")
+    if result["repeats"]:
+        lines.append(repeat_words(result["repeats"]))
+    if result["estimate"]:
+        lines.append(f"\n{estimate_words(result['estimate'])} Add --yes to go ahead.")
+    elif not result["fix"]:
+        lines.append("\nThere is no branch that could test this.")
+    return "\n".join(lines)
+
+
+def causes(groups: list[Record]) -> str:
+    if not groups:
+        return "No run here has failed."
+    seen = [name for name in groups[0]["causes"] if any(g["causes"][name] for g in groups)]
+    rows = [
+        [g["task"], g["method"], model_caption(g["model"], g["simulated"])]
+        + [g["causes"][name] or "" for name in seen]
+        for g in groups
+    ]
+    return table([["task", "method", "model", *seen], *rows])
+
+
+def comparison(result: Record) -> str:
+    parts = ["They take the same steps."]
+    if result["first_difference"] is not None:
+        parts = [f"They first differ at step {result['first_difference']}."]
+    for run, step, said in zip(
+        result["runs"], result["first_effect"] or [], result["sentences"] or [], strict=False
+    ):
+        parts.append(f"  {run} has ended." if said is None else f"  {run}, step {step}: {said}")
+    if settings := result["settings"]:
+        rows = [[name, *(clipped(str(x), 40) for x in pair)] for name, pair in settings.items()]
+        parts += ["", table([["", *result["runs"]], *rows])]
+    texts = {f"The prompt {name}": pair for name, pair in result["prompts"].items()}
+    if call := result["first_call"]:
+        texts |= {f"Call {call['id']}'s prompt": call["prompts"], "Its reply": call["replies"]}
+    for title, pair in texts.items():
+        if lines := changed_lines(*pair):
+            parts += ["", f"{title}:", *(f"  {clipped(line, 120)}" for line in lines[:20])]
+    return "\n".join(parts)
+
+
+def matches(found: list[Record]) -> str:
+    rows = [[m["step"], m["in"], m["node"] or "", m["call"] or "", m["excerpt"]] for m in found]
+    more = f"\n{len(rows) - MAX_LINES:,} more; --json gives them." * (len(rows) > MAX_LINES)
+    return (
+        table([["step", "in", "node", "call", ""], *rows[:MAX_LINES]]) + more
+        if rows
+        else "No match."
+    )
+
+
+def replies(asked: list[Record]) -> str:
+    return "\n\n".join(
+        f"{n}. {model_caption(each['model'], each['simulated'])}, read as: "
+        f"{each['read_as'] or 'unparsed'}\n{each['reply']}"
+        for n, each in enumerate(asked, 1)
+    )
+
+
+def usage_rows(roles: list[Record]) -> list[list[str]]:
+    def cells(each: Record) -> list[str]:
+        counts = (f"{each[n]:,}" for n in ("calls", "reused", "prompt_tokens", "reply_tokens"))
+        cost = "no price" if each["cost"] is None else f"{each['cost']:.4f}"
+        model = model_caption(each["model"], each["model"].startswith("sim:"))
+        return [each["role"], model, *counts, f"{each['seconds']:.1f}", cost]
+
+    head = ["role", "model", "calls", "reused", "prompt tokens", "reply tokens", "seconds", "cost"]
+    return [head, *map(cells, roles)]
+
+
+def span(each: Record) -> str:
+    return " to ".join(dict.fromkeys(number(each[end]) for end in ("low", "high")))
+
+
+def auc_words(calibration: Record) -> str:
+    if calibration["auc"] is None:
+        return ""
+    nodes = count(sum(each["nodes"] for each in calibration["bins"]), "scored node")
+    return (
+        f"Over {nodes}, an optimal one outranks another {calibration['auc']:.0%} of the time. "
+        "Chance is 50%."
+    )
+
+
+def statistics(result: Record) -> str:
+    parts = [table(usage_rows(result["roles"])) if result["roles"] else "It made no calls."]
+    if bins := result["calibration"]["bins"]:
+        rows = [[span(b), b["nodes"], f"{b['solvable']:.0%}", f"{b['optimal']:.0%}"] for b in bins]
+        parts.append(table([["score", "nodes", "solvable", "optimal"], *rows]))
+    return "\n\n".join(filter(None, [*parts, auc_words(result["calibration"])]))

@@ -1,0 +1,39 @@
+"""Lessons, deviations and bookmarks, as the terminal prints them."""
+
+from typing import Any
+
+from engine.core.model import model_caption
+from engine.text import count
+
+Record = dict[str, Any]
+
+
+def listed(lessons: list[Record]) -> str:
+    width = max(len(each["name"]) for each in lessons)
+    return "\n".join(f"{each['name']:{width}}  {each['title']}" for each in lessons)
+
+
+def opened(lesson: Record) -> str:
+    lines = [lesson["title"]]
+    lines += [f"  {lesson['dial']['name']}: {lesson['position']}"] if lesson["dial"] else []
+    for letter, run in zip("ABCDEF", lesson["summaries"], strict=False):
+        about = f"{model_caption(run['model'], run['simulated'])}, {count(run['calls'], 'call')}"
+        lines.append(f"  {letter}  {run['id']}  {run['name']}: {run['status']}; {about}")
+    lines += [stops(lesson["stops"])] if lesson["stops"] else []
+    lines += [f"How often {lesson['effect']}:"] if lesson["frequency"] else []
+    for row in lesson["frequency"]:
+        interval = f"{row['low']:.0%} to {row['high']:.0%}"
+        lines.append(f"  {row['dial']}: {row['shown']} of {row['seeds']} seeds ({interval})")
+    return "\n".join(lines)
+
+
+def stops(found: list[Record]) -> str:
+    lines = (
+        f"Step {each['step']}: {each['title']}{'. ' * bool(each['title'])}{each['sentence']}"
+        for each in found
+    )
+    return "\n".join(lines) or "No deviation from the textbook was found."
+
+
+def bookmarks(marks: list[Record]) -> str:
+    return "\n".join(f"Step {m['step']}: {m['caption']}" for m in marks) or "It has no bookmarks."

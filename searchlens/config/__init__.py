@@ -1,0 +1,1 @@
+"""Keys, addresses, recipes, and what a shared server allows."""

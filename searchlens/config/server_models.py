@@ -1,0 +1,43 @@
+"""The names of the models that a server offers."""
+
+from engine.errors import BadInput
+from searchlens.config.sharing import is_shared
+
+SECONDS, MAX_NAMES, MAX_LENGTH = 8.0, 2000, 200
+
+
+def models_at(address: str, key: str | None) -> list[str]:
+    """What the server says of a failure is left out, as it may repeat the key."""
+    import openai
+
+    from engine.models.openai.bounded_http import BoundedClient
+
+    server = "The server" if is_shared() else address
+    if key and not (key.isascii() and key.isprintable()):
+        raise BadInput("The API key holds characters that no key has. Paste it again.")
+    try:
+        with openai.OpenAI(
+            base_url=address,
+            api_key=key or "none",
+            timeout=SECONDS,
+            max_retries=0,
+            http_client=BoundedClient(SECONDS),
+        ) as client:
+            listing = client.get("/models", cast_to=object)
+    except (openai.AuthenticationError, openai.PermissionDeniedError):
+        cause = "refused the API key" if key else "needs an API key"
+        raise BadInput(f"{server} {cause}. Type its key, and list the models again.") from None
+    except openai.APIConnectionError:
+        raise BadInput(f"{server} does not answer. Start it, or correct the base URL.") from None
+    except (openai.OpenAIError, ValueError):
+        listing = None
+    entries = listing.get("data") if isinstance(listing, dict) else listing
+    names = {
+        entry["id"]
+        for entry in (entries[:MAX_NAMES] if isinstance(entries, list) else [])
+        if isinstance(entry, dict) and isinstance(entry.get("id"), str)
+        if 0 < len(entry["id"]) <= MAX_LENGTH
+    }
+    if not names:
+        raise BadInput(f"{server} lists no models. Check the base URL, or type the model's name.")
+    return sorted(names)

@@ -1,0 +1,1 @@
+"""What is on offer, and the plug-ins that add to it."""

@@ -1,0 +1,111 @@
+"""Catches a plug-in's usual mistakes, and says which rule each breaks."""
+
+import ast
+import inspect
+import re
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from engine.core.node import Node
+from engine.core.parts import Evaluator, PartSettings
+from engine.core.search import Search
+from engine.core.settings import fields_of
+from engine.core.task import Move
+from engine.errors import BadInput
+from engine.methods import all_methods
+from engine.methods.method import Method
+from engine.roles.parts import EVALUATORS, all_evaluators
+from engine.tasks import all_tasks
+from engine.tasks.base import Task
+from engine.tasks.text_task import TextTask
+from engine.text import read_file
+
+STEPS = {"expand", "evaluate", "keep_best", "select_leaf", "estimate", "back_up"}
+STEPS |= {"best_answer", "most_visited", "step", "advance", "resample", "nested"}
+NO_STEPS = {"ask", "call", "add_node", "set_value", "prune", "end"}
+
+
+def is_foreign(evaluator: Any) -> bool:
+    return type(evaluator) not in map(type, EVALUATORS.values())
+
+
+def check_declared(found: dict[str, list[Any]], replaced: list[Any]) -> None:
+    if not any(found.values()):
+        raise BadInput("It declares nothing. End it with TASKS = [...] or METHODS = [...].")
+    for task in found["TASKS"]:
+        _check_task(task)
+    for evaluator in found["EVALUATORS"]:
+        _guard(evaluator)
+    for method in found["METHODS"]:
+        if not (isinstance(method, Method) and inspect.isgeneratorfunction(method.algorithm)):
+            raise BadInput("METHODS must list Methods, whose algorithms use `yield from`.")
+        given = {field.name for field in fields_of(method.all_settings)}
+        for name in set(method.part_settings) - given.intersection(PartSettings._fields):
+            raise BadInput(
+                f"part_settings names '{name}'. It can name the method's own settings called "
+                f"{', '.join(PartSettings._fields)}."
+            )
+    known: list[dict[str, Any]] = [all_tasks(), all_methods(), all_evaluators()]
+    for items, taken in zip(found.values(), known, strict=True):
+        for item in items:
+            if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", item.name):
+                raise BadInput(f"The name '{item.name}' may hold only a-z, digits, - and _.")
+            if item.name in taken and taken[item.name] not in replaced:
+                raise BadInput(f"The name '{item.name}' is taken.")
+
+
+def _check_task(task: Any) -> None:
+    if not (isinstance(task, type) and issubclass(task, Task)):
+        raise BadInput("TASKS must list classes built on searchlens.kit.Puzzle or TextTask.")
+    unset = {name for name in ("name", "title", "example") if not hasattr(task, name)}
+    if missing := sorted(unset | task.__abstractmethods__):
+        raise BadInput(f"The task {task.__name__} lacks {', '.join(missing)}.")
+    fields_of(task.settings)
+    example = task(task.example, task.settings())
+    if not hasattr(example, "initial"):
+        raise BadInput(f"{task.__name__}.__init__ must set self.initial to the first state.")
+    if isinstance(example, TextTask) and not hasattr(example, "question"):
+        raise BadInput(f"{task.__name__}.__init__ must call super().__init__(question, settings).")
+    moves = example.moves(example.initial)
+    if not (isinstance(moves, list) and all(isinstance(move, Move) for move in moves)):
+        raise BadInput(f"{task.__name__}.moves must return a list of Move(action, state).")
+    try:
+        hash((example.initial, *moves))
+    except TypeError:
+        raise BadInput(f"{task.__name__}'s states must be hashable: use tuples.") from None
+
+
+def _guard(evaluator: Any) -> None:
+    """Have each of its results checked."""
+    if not isinstance(evaluator, Evaluator):
+        raise BadInput("An evaluator must be an instance of a subclass of Evaluator: write Mine().")
+    unguarded, (low, high) = evaluator.evaluate, sorted([evaluator.lost, evaluator.won])
+
+    def evaluate(search: Search, nodes: Sequence[Node]) -> list[float | None]:
+        scores = unguarded(search, nodes)
+        if not (isinstance(scores, list) and len(scores) == len(nodes)) or not all(
+            score is None or (isinstance(score, Real) and low <= score <= high) for score in scores
+        ):
+            raise BadInput(
+                f"The evaluator {evaluator.name} gave {str(scores)[:60]}. It must return a list "
+                f"with a number from {low:g} to {high:g}, or None, for each node."
+            )
+        return [None if score is None else float(score) for score in scores]
+
+    evaluator.evaluate = evaluate  # type: ignore[method-assign]
+
+
+def check_source(file: Path) -> None:
+    """A step that is called without `yield from` would silently do nothing."""
+    tree = ast.parse(read_file(file)) if file.suffix == ".py" else ast.Module([], [])
+    driven = {node.value for node in ast.walk(tree) if isinstance(node, ast.YieldFrom)}
+    own = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)} - {"evaluate"}
+    for call in ast.walk(tree):
+        if isinstance(call, ast.Call) and call.args and ast.unparse(call.args[0]) == "search":
+            name = ast.unparse(call.func).removeprefix("kit.")
+            if name in STEPS - own and call not in driven:
+                raise BadInput(f"Line {call.lineno} must say `yield from {name}(…)`.")
+            if name in NO_STEPS - own and call in driven:
+                raise BadInput(f"Line {call.lineno}: {name}(…) is no step, so drop `yield from`.")

@@ -1,0 +1,1 @@
+"""Creates runs, takes them forward, and stores their steps."""

@@ -1,0 +1,1 @@
+"""Stored runs as data for the terminal and the player."""

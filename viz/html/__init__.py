@@ -1,0 +1,1 @@
+"""HTML that is made in Python, and the one-file replay."""

@@ -1,0 +1,1 @@
+"""Still pictures of states and trees."""
