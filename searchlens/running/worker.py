@@ -215,8 +215,6 @@ class Worker:
     def before_waiting(self, model: str) -> None:
         self._flush()
 
-    # What the engine's caller needs of its host.
-
     def keep(self, call: Call, at_once: bool) -> None:
         if self._watch:
             self._watch.story.add_call(call)

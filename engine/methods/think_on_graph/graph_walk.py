@@ -38,6 +38,12 @@ class Documents(Evaluator):
     name = "documents"
     about = "How well the passages about an entity match the question's words, with no call."
 
+    def label(self, search: Search, nodes: Sequence[Node]) -> str:
+        return "how well the documents match the question's words, with no call"
+
+    def uses_a_stand_in(self, search: Search, nodes: Sequence[Node]) -> bool:
+        return True
+
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
         """An entity is worth the scores of its passages among the best, fading by rank."""
         graph, decay = _graph(search), cast(Any, search.settings).decay

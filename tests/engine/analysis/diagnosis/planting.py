@@ -10,9 +10,8 @@ import msgspec
 import searchlens
 from engine.analysis.diagnosis import Diagnosis
 from engine.analysis.story import Story
-from engine.methods.autohd.relay import Offstage
-from engine.record.spec import EditReply
-from engine.runner.execution import Execution
+from engine.record.spec import EditReply, Limits
+from engine.runner.execution import InMemory
 from engine.runner.specs import display_of, load_task
 from searchlens.running.create import make_spec
 from searchlens.running.evidence import ground_truth
@@ -59,22 +58,10 @@ class Planted(NamedTuple):
         return (self.found.cause, self.found.fault_at) == (self.role, self.step)
 
 
-class Keeper(Offstage):
-    def __init__(self, spec):
-        super().__init__(spec)
-        self.calls = []
-
-    def keep(self, call, at_once):
-        self.calls.append(call)
-
-
 def played(spec):
-    execution = Execution(spec, {})
-    execution.caller.host = keeper = Keeper(spec)
-    steps = list(itertools.islice(execution, MAX_STEPS))
-    status = execution.outcome.status if execution.outcome else "budget"
-    message = execution.outcome.message if execution.outcome else "Over budget."
-    return Story(display_of(spec), steps, keeper.calls), status, message
+    run = InMemory(spec, Limits(max_steps=MAX_STEPS - 1))
+    steps = list(run)
+    return Story(display_of(spec), steps, run.calls), run.outcome.status, run.outcome.message
 
 
 def to_go(story, task, node):
