@@ -9,7 +9,7 @@ from engine.record.steps import Change
 
 Tree = dict[int, dict[str, Any]]
 
-# The browser's twin is viz/player/timeline.js; tests/data/fold_vectors.json checks both.
+# The browser's twin is viz/player/core/timeline.js; tests/data/fold_vectors.json checks both.
 BLANK_NODE: dict[str, Any] = {
     "parent": None,
     "action": None,

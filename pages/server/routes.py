@@ -150,7 +150,7 @@ def _route(path: str, answer: Callable[[Any, Query], Any], method: str = "GET") 
 
 
 def _file(request: Request) -> Response:
-    files = {f"player/{path.name}": path for path in PLAYER.iterdir()}
+    files = {f"player/{path.relative_to(PLAYER).as_posix()}": path for path in PLAYER.rglob("*")}
     files |= {f"lib/{name}": path for name, path in LIBRARIES.items()}
     path = files.get(request.path_params["name"])
     if path is None or path.suffix not in MEDIA_TYPES:

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-
-import { foldTree } from "../../viz/player/folding.js";
-import { ranking } from "../../viz/player/theme.js";
-import { Timeline } from "../../viz/player/timeline.js";
+import { ranking } from "../../viz/player/core/theme.js";
+import { Timeline } from "../../viz/player/core/timeline.js";
+import { foldTree } from "../../viz/player/tree/folding.js";
 
 const vectors = JSON.parse(
   readFileSync(new URL("../data/fold_vectors.json", import.meta.url)),

@@ -3,35 +3,22 @@
 import base64
 import gzip
 import hashlib
-import re
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from engine.strict_json import dumps
 from viz.assets import LIBRARIES, PLAYER
 
-IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.]+)";$', re.MULTILINE)
-EXPORT = re.compile(r"^export ((?:async )?(?:class|function|const) (\w+))", re.MULTILINE)
-COMMENT = re.compile(r"^ */\*\*.*?\*/\n|^ *//[^\n]*\n", re.MULTILINE | re.DOTALL)
-
-
-def _linked(name: str, modules: dict[str, str]) -> dict[str, str]:
-    """The player's modules, each after those that it imports. Browsers load none from a file."""
-    source = COMMENT.sub("", re.sub(r"/\*\*[^\n]*?\*/ ", "", (PLAYER / name).read_text("utf-8")))
-    for _, needed in IMPORT.findall(source):
-        if needed not in modules:
-            _linked(needed, modules)
-    names = ", ".join(exported for _, exported in EXPORT.findall(source))
-    body = EXPORT.sub(r"\1", IMPORT.sub(r'const \1 = modules["\2"];', source))
-    modules[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {names} }};\n}})();'
-    return modules
+# `npm run build` makes it from viz/player, as browsers load no modules from a file.
+BUNDLE = Path(__file__).with_name("player.min.js")
 
 
 @cache
 def _scripts() -> tuple[str, str]:
     library = LIBRARIES["vis-network.js"].read_text("utf-8").partition("//# sourceMappingURL")[0]
-    return library, "\n".join(["const modules = {};", *_linked("standalone.js", {}).values()])
+    return library, BUNDLE.read_text("utf-8")
 
 
 def _document(title: str, sheets: list[str], body: str, scripts: tuple[str, ...] = ()) -> str:
@@ -57,7 +44,13 @@ def replay_page(title: str, data: dict[str, Any]) -> str:
         f'<script type="application/gzip" id="runs">{packed}</script>\n'
         f'<script>{library}</script>\n<script type="module">{player}</script>'
     )
-    sheets = ["player.css", "beliefs.css", "debugging.css", "showing.css", "standalone.css"]
+    sheets = [
+        "player.css",
+        "core/line_chart.css",
+        "beliefs/beliefs.css",
+        "controls/controls.css",
+        "standalone.css",
+    ]
     return _document(title, sheets, body, (library, player))
 
 

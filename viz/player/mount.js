@@ -1,10 +1,10 @@
 // Puts the player into a Streamlit page. There is one player for the life of the browser tab, so
 // nothing that Streamlit does to the page can reset its zoom, selection or tab.
 
+import { resumePresenting } from "./controls/presenter.js";
+import { fitToWindow, loadStylesAndTree, whenPageShifts } from "./core/embedding.js";
+import { Source } from "./core/source.js";
 import { Player } from "./player.js";
-import { resumePresenting } from "./presenter.js";
-import { Source } from "./source.js";
-import { fitToWindow, loadStylesAndTree, whenPageShifts } from "./styles.js";
 
 const SETTLE_MS = 250;
 // Changing the address is slow, so a replay does it less often.

@@ -1,21 +1,21 @@
 // The player: it owns the cursor and the selection, and keeps its views in step with them.
 
-import { BeliefBoard } from "./belief_board.js";
-import { Breakpoints, MARK_COLOURS, markAt, TruthOverlay } from "./debugging.js";
-import { changeDetector, el, iconButton, keepFocus, keyIsTaken, remembered } from "./dom.js";
-import { Flags } from "./flags.js";
-import { Header } from "./header.js";
-import { Inspector } from "./inspector.js";
-import { MapView } from "./map.js";
-import { fillColourLegend, fillLegend } from "./marks.js";
-import { Narration } from "./narration.js";
-import { Overview } from "./overview.js";
-import { Playback, SPEEDS } from "./playback.js";
-import { clickerKeys, isPresenting, presenterButton } from "./presenter.js";
-import { LIGHT, ranking, themeOf } from "./theme.js";
-import { Tour } from "./tour.js";
-import { Transport } from "./transport.js";
-import { TreeView } from "./tree.js";
+import { BeliefBoard } from "./beliefs/belief_board.js";
+import { Bookmarks } from "./controls/bookmarks.js";
+import { Breakpoints, MARK_COLOURS, markAt, TruthOverlay } from "./controls/debugging.js";
+import { Flags } from "./controls/flags.js";
+import { Header } from "./controls/header.js";
+import { Narration } from "./controls/narration.js";
+import { clickerKeys, isPresenting, presenterButton } from "./controls/presenter.js";
+import { Transport } from "./controls/transport.js";
+import { changeDetector, el, iconButton, keepFocus, keyIsTaken, remembered } from "./core/dom.js";
+import { Playback, SPEEDS } from "./core/playback.js";
+import { LIGHT, ranking, themeOf } from "./core/theme.js";
+import { Inspector } from "./inspector/inspector.js";
+import { fillColourLegend, fillLegend } from "./tree/appearance.js";
+import { MapView } from "./tree/grid_map.js";
+import { Overview } from "./tree/overview.js";
+import { TreeView } from "./tree/tree.js";
 
 const LOOKAHEAD = 150;
 const EXPORT_ICON = "M11 4h2v8.2l3.1-3.1 1.4 1.4L12 16l-5.5-5.5 1.4-1.4 3.1 3.1zM5 18h14v2H5z";
@@ -56,15 +56,15 @@ export class Player {
     (step, node) => this.goTo(step, node),
     () => this.redraw(),
   );
-  #tour = new Tour(this);
+  #bookmarks = new Bookmarks(this);
   #share = iconButton("Export", "", EXPORT_ICON, () => {
     this.#current().playback.pause();
     this.#listener.share(this.#current().playback.timeline.cursor);
   });
   #transport = new Transport(this.#current, {
     breaks: this.breakpoints.element,
-    ticks: [this.breakpoints.ticks, this.#flags.ticks, this.#tour.ticks],
-    tools: [this.#tour.button, el(".needs-server", {}, this.#share), presenterButton()],
+    ticks: [this.breakpoints.ticks, this.#flags.ticks, this.#bookmarks.ticks],
+    tools: [this.#bookmarks.button, el(".needs-server", {}, this.#share), presenterButton()],
   });
   #markGood = el(
     "button.quiet.mark-good",
@@ -77,7 +77,7 @@ export class Player {
     ".body",
     { hidden: true },
     this.#header.element,
-    el(".controls", {}, this.#transport.element, this.#tour.element),
+    el(".controls", {}, this.#transport.element, this.#bookmarks.element),
     el(
       "section.panel.stage",
       {},
@@ -169,7 +169,7 @@ export class Player {
    * @param {number} direction
    */
   #advance(direction) {
-    if (!this.#tour.jump(direction)) this.opened?.playback.move(direction);
+    if (!this.#bookmarks.jump(direction)) this.opened?.playback.move(direction);
   }
 
   #fit() {
@@ -196,7 +196,7 @@ export class Player {
     this.#transport.update();
     this.breakpoints.update();
     this.#flags.update();
-    this.#tour.update();
+    this.#bookmarks.update();
     this.#markGood.hidden = this.selected === null;
     this.#listener.changed(playback, this.selected);
     this.tree.element.hidden = this.overview.on;
@@ -280,7 +280,7 @@ export class Player {
       n: () => this.breakpoints.runTo(1),
       p: () => this.breakpoints.runTo(-1),
       d: () => this.#flags.jump(event.shiftKey ? -1 : 1),
-      m: () => this.#tour.edit(),
+      m: () => this.#bookmarks.edit(),
       escape: () => this.#select(null),
       ...clickerKeys((direction) => this.#advance(direction)),
     };

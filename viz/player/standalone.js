@@ -1,8 +1,8 @@
 // An exported file: the player, on runs that the file itself holds.
 
-import { el } from "./dom.js";
+import { resumePresenting } from "./controls/presenter.js";
+import { el } from "./core/dom.js";
 import { Player } from "./player.js";
-import { resumePresenting } from "./presenter.js";
 
 /**
  * @typedef {object} Held what searchlens/exporting/replay.py writes of a run

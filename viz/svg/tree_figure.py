@@ -15,7 +15,7 @@ MAX_ROWS, MAX_SHOWN = 48, 400
 ROW, MARGIN, TOP, CHARACTER, MAX_LABEL = 20, 14, 62, 6.3, 34
 INK, MUTED, LINE, PATH = "#1a1d24", "#626b7c", "#c5cbd6", "#e8710a"
 VALUE = "#2f5fd0"
-# Points on viridis, as in player/theme.js.
+# Points on viridis, as in player/core/theme.js.
 SCALE = ["#482878", "#38588c", "#26828e", "#35b779", "#a0da39", "#fde725"]
 Node = dict[str, Any]
 

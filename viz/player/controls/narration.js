@@ -1,0 +1,72 @@
+// What the current step did and why, beside the pseudocode with its line lit.
+
+import { changeDetector, el, fill } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { table } from "../core/table.js";
+
+export class Narration {
+  #sentence = el("p.sentence");
+  #tags = el(".tags");
+  #numbers = el(".numbers");
+  told = el(".told", {}, this.#tags, this.#sentence);
+  story = el("section.panel.story", {}, this.told, this.#numbers);
+  code = el("section.panel.code", { ariaLabel: "Pseudocode" });
+  #stepChanged = changeDetector();
+  #methodChanged = changeDetector();
+  #scrolling = 0;
+  #onSelect;
+
+  /** @param {(id: number) => void} onSelect */
+  constructor(onSelect) {
+    this.#onSelect = onSelect;
+  }
+
+  /** @param {Pick<Scene, "timeline" | "display">} scene */
+  update({ timeline, display }) {
+    const { change, why } = timeline.step;
+    if (this.#methodChanged(display)) fill(this.code, ...display.pseudocode.map(codeLine));
+    if (!this.#stepChanged(why, change)) return;
+    fill(
+      this.#tags,
+      el("span.chip.phase", {}, change.phase === "backup" ? "back up" : change.phase),
+      why.round ? el("span", {}, `${display.round_name} ${why.round.toLocaleString("en")}`) : null,
+      change.calls && el("span", {}, count(change.calls.length, "call")),
+      why.tie && el("span.chip.warn", {}, "tie"),
+      why.feedback &&
+        el(
+          "span.chip",
+          { title: "The real environment checked or rewarded the model's moves" },
+          "environment feedback",
+        ),
+    );
+    const parts = why.sentence.split(/(“[^”]{1,30}”[.,:;]?)/);
+    fill(this.#sentence, ...parts.map((part, i) => (i % 2 ? el("span.name", {}, part) : part)));
+    const rows = (why.rows ?? []).map(([node, label, cells, chosen]) => ({
+      node,
+      cells: [label, ...cells],
+      chosen,
+    }));
+    fill(
+      this.#numbers,
+      rows.length > 0 && table(["node", ...(why.columns ?? [])], rows, this.#onSelect),
+    );
+    [...this.code.children].forEach((line, index) => {
+      line.ariaCurrent = index === why.line ? "step" : null;
+    });
+    // Reading a position now would make the browser lay the page out twice for this frame.
+    clearTimeout(this.#scrolling);
+    this.#scrolling = setTimeout(() => {
+      const lit = this.code.children[why.line ?? -1];
+      if (lit) this.code.scrollTop = lit.offsetTop - this.code.clientHeight / 2;
+      this.#numbers.scrollTop = 0;
+    });
+  }
+}
+
+/** @param {string} text */
+function codeLine(text) {
+  const parts = text.trim().split(/\b(function|while|for|if|elif|else|return|not|or|and)\b/);
+  const line = el(".line", {}, ...parts.map((part, i) => (i % 2 ? el("b", {}, part) : part)));
+  line.style.setProperty("--indent", text.search(/\S|$/));
+  return line;
+}

@@ -1,0 +1,68 @@
+// The open nodes, best first.
+
+import { el, fill } from "../core/dom.js";
+import { count, label } from "../core/format.js";
+import { table } from "../core/table.js";
+
+const MAX_ROWS = 100;
+
+export class FrontierTab {
+  element = el(".tab");
+  #onSelect;
+
+  /** @param {(id: number) => void} onSelect */
+  constructor(onSelect) {
+    this.#onSelect = onSelect;
+  }
+
+  /** @param {Scene} scene */
+  update({ timeline, display, rank, selected, run }) {
+    /** @type {(node: TreeNode) => number} */
+    const merit = (node) => {
+      if (display.order === "value") return rank(node) ?? -1;
+      return display.order === "deepest" ? node.depth : -node.depth;
+    };
+    const latestFirst = run.settings.ties === "last" ? -1 : 1;
+    const open = timeline.nodes
+      .filter((node) => node.status === "open")
+      .map((node) => ({ node, merit: merit(node) }));
+    open.sort((a, b) => b.merit - a.merit || latestFirst * (a.node.id - b.node.id));
+    const top = open.slice(0, MAX_ROWS).map(({ node }) => node);
+    /** @type {[string, (node: TreeNode) => Cell][]} */
+    const columns = [
+      ["id", (node) => node.id],
+      ["node", (node) => label(node, display)],
+      ["depth", (node) => node.depth],
+      ["g", (node) => node.g],
+    ];
+    if (top.some((node) => node.h !== null)) columns.push(["h", (node) => node.h]);
+    if (top.some((node) => node.visits)) columns.push(["visits", (node) => node.visits]);
+    if (display.value_name) {
+      columns.push([
+        display.value_name,
+        (node) => (node.unparsed && node.value === null ? "unparsed" : node.value),
+      ]);
+    }
+    const rows = top.map((node) => ({
+      node: node.id,
+      cells: columns.map(([, cell]) => cell(node)),
+      chosen: node.id === selected?.id,
+    }));
+    const order = display.order === "value" ? "best" : display.order;
+    fill(
+      this.element,
+      el(
+        "p.hint",
+        {},
+        open.length ? `${count(open.length, "open node")}, ${order} first.` : "No node is open.",
+      ),
+      open.length > 0 &&
+        table(
+          columns.map(([name]) => name),
+          rows,
+          this.#onSelect,
+          open.length,
+        ),
+    );
+  }
+}

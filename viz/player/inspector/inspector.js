@@ -1,0 +1,91 @@
+// The tabs beside the tree.
+
+import { BeliefTab } from "../beliefs/belief_tab.js";
+import { el } from "../core/dom.js";
+import { CallsTab } from "./calls_tab.js";
+import { CodeTab } from "./code_tab.js";
+import { FrontierTab } from "./frontier_tab.js";
+import { NodeTab } from "./node_tab.js";
+
+const [PROMPTS, CODE, BELIEF] = [1, 3, 4];
+
+export class Inspector {
+  element;
+  #tabs;
+  #calls;
+  #current = 0;
+  /** @type {Scene | null} */
+  #scene = null;
+
+  /**
+   * @param {(id: number) => void} onSelect
+   * @param {(call?: Call) => void} onBranch
+   */
+  constructor(onSelect, onBranch) {
+    this.#calls = new CallsTab(onBranch);
+    const views = {
+      Node: new NodeTab(onSelect),
+      Prompts: this.#calls,
+      Frontier: new FrontierTab(onSelect),
+      Code: new CodeTab(),
+      Belief: new BeliefTab((node) => {
+        onSelect(node);
+        this.show(PROMPTS);
+      }),
+    };
+    this.#tabs = Object.entries(views).map(([name, view], index) => ({
+      view,
+      button: el("button", { role: "tab", onclick: () => this.show(index) }, name),
+    }));
+    const branch = el(
+      "button.outline.branching",
+      { onclick: () => onBranch(), title: "Change something and run on (B)" },
+      "Branch here…",
+    );
+    this.element = el(
+      "section.panel.inspector",
+      {},
+      el(
+        "header",
+        {},
+        el(".tabs", { role: "tablist" }, ...this.#tabs.map(({ button }) => button)),
+        branch,
+      ),
+      ...this.#tabs.map(({ view }) => view.element),
+    );
+    this.show(0);
+  }
+
+  /**
+   * @param {Scene["source"]} source the run that is being opened
+   * @param {Sought} sought
+   */
+  reveal(source, sought) {
+    this.#calls.sought = { ...sought, source };
+    this.show(sought.call === null ? 0 : PROMPTS);
+  }
+
+  /** @param {number} index */
+  show(index) {
+    if (this.#tabs[index].button.hidden) return;
+    this.#current = index;
+    this.#tabs.forEach(({ view, button }, i) => {
+      view.element.hidden = i !== index;
+      button.ariaSelected = String(i === index);
+    });
+    if (this.#scene) this.update(this.#scene);
+  }
+
+  /** @param {Scene} scene */
+  update(scene) {
+    const opened = scene.timeline !== this.#scene?.timeline;
+    this.#scene = scene;
+    const hasCode = scene.display.evolution || scene.timeline.heuristics.length > 0;
+    this.#tabs[CODE].button.hidden = !hasCode;
+    this.#tabs[BELIEF].button.hidden = !scene.display.beliefs;
+    if (opened && scene.display.evolution) return this.show(CODE);
+    if (opened && scene.display.beliefs) return this.show(BELIEF);
+    if (this.#tabs[this.#current].button.hidden) return this.show(0);
+    this.#tabs[this.#current].view.update(scene);
+  }
+}

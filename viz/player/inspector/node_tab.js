@@ -1,0 +1,125 @@
+// One node: its state drawn, its figures, their history, and the way to it.
+
+import { MARK_COLOURS } from "../controls/debugging.js";
+import { changeDetector, el, fill } from "../core/dom.js";
+import { label, number, statusText, valueText } from "../core/format.js";
+import { HistoryChart } from "./charts.js";
+
+const MAX_PATH = 12;
+// A drawing taller than this would be illegible at the usual height.
+const TALL = 240;
+
+export class NodeTab {
+  #title = el(".node-title");
+  #drawing = el(".drawing");
+  #figures = el("dl.figures");
+  #state = el("p.state");
+  #path = el("ol.path", { ariaLabel: "Path" });
+  #hint = el("p.hint", {}, "Following the search. Click a node to hold it and chart its history.");
+  #chart = new HistoryChart();
+  element = el(
+    ".tab",
+    {},
+    this.#title,
+    el(".node-body", {}, this.#drawing, this.#figures),
+    this.#state,
+    this.#path,
+    this.#chart.element,
+    this.#hint,
+  );
+  #stateChanged = changeDetector();
+  /** @type {{ source: Scene["source"], state: string | null } | null} */
+  #wanted = null;
+  #onSelect;
+
+  /** @param {(id: number) => void} onSelect */
+  constructor(onSelect) {
+    this.#onSelect = onSelect;
+  }
+
+  /** @param {Scene} scene */
+  update(scene) {
+    const { timeline, display, selected, source } = scene;
+    const node = selected ?? timeline.focus[0] ?? timeline.nodes[0];
+    const mark = scene.markOf?.(node);
+    fill(
+      this.#title,
+      el("strong", {}, label(node, display)),
+      node.imagined &&
+        el(
+          "span.chip.warn",
+          { title: "The model said that this is the state; nothing checked it" },
+          "imagined",
+        ),
+      mark && el("span.chip.truth-chip", { style: `--mark:${MARK_COLOURS[mark]}` }, mark),
+      timeline.made.has(node.id) && el("span.chip", {}, "made for real"),
+      el("span", {}, `node ${node.id} · ${statusText(node, display)}`),
+    );
+    const figures = [
+      (display.value_name !== null || node.value !== null) && [
+        display.value_name ?? "value",
+        valueText(node),
+      ],
+      node.visits > 0 && ["visits", String(node.visits)],
+      node.reward !== null && ["reward", number(node.reward)],
+      !display.evolution && ["g", number(node.g)],
+      node.h !== null && display.value_name !== "h" && ["h", number(node.h)],
+      !display.evolution && ["depth", String(node.depth)],
+    ];
+    fill(
+      this.#figures,
+      ...figures.flatMap((pair) => (pair ? [el("dt", {}, pair[0]), el("dd", {}, pair[1])] : [])),
+    );
+    this.#state.textContent = node.state ?? "What this move leads to is not known yet.";
+    this.#state.hidden = node.state === label(node, display);
+    const way = timeline.path(node);
+    const path = way.slice(-MAX_PATH).map((step) => {
+      return el(
+        "li",
+        {},
+        el(
+          "button",
+          { onclick: () => this.#onSelect(step.id) },
+          step.action ?? label(step, display),
+        ),
+      );
+    });
+    const hidden = way.length - MAX_PATH;
+    fill(
+      this.#path,
+      hidden > 0 &&
+        el(
+          "li",
+          {},
+          el("button", { onclick: () => this.#onSelect(way[hidden - 1].id) }, `${hidden} earlier`),
+        ),
+      ...path,
+    );
+    this.#hint.hidden = Boolean(selected);
+    if (selected) this.#chart.update(selected, scene);
+    else this.#chart.element.hidden = true;
+    if (this.#stateChanged(source, node.state)) this.#draw(source, node.state);
+  }
+
+  /**
+   * At speed, states come faster than drawings: only the latest is fetched.
+   * @param {Scene["source"]} source
+   * @param {string | null} state
+   */
+  async #draw(source, state) {
+    const busy = this.#wanted;
+    this.#wanted = { source, state };
+    if (busy) return;
+    for (let asked = null; asked !== this.#wanted; ) {
+      asked = this.#wanted;
+      const svg = asked.state && (await asked.source.drawing(asked.state).catch(() => null));
+      // The one use of markup: viz/svg/drawing.py builds it from shapes, and escapes their text.
+      this.#drawing.innerHTML = svg ?? "";
+      const picture = this.#drawing.firstElementChild;
+      this.element.classList.toggle("sl-worded", picture?.hasAttribute("data-worded") ?? false);
+      picture?.classList.toggle("sl-tall", Number(picture.getAttribute("height")) > TALL);
+      if (picture) picture.style.width = `${picture.getAttribute("width") / 13}em`;
+    }
+    this.#wanted = null;
+  }
+}
