@@ -12,6 +12,7 @@ from engine.offers import Offer
 from engine.strict_json import dumps
 from engine.tasks import find_task, make_task
 from searchlens.location import open_database
+from searchlens.running import reexecution
 from storage.history import read_steps
 
 ROOT = Path(__file__).parent.parent
@@ -69,3 +70,8 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result
+
+
+def as_a_new_process():
+    """Drops the paused searches that this process keeps alive."""
+    reexecution._paused.clear()

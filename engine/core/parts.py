@@ -60,7 +60,7 @@ class PartSettings(NamedTuple):
     samples: int | None = None
     discount: float | None = None
     weight: float | None = None
-    # The rule by which MCTS selects a child.
+    # The rule by which a tree search selects a child.
     selection: str = "uct"
 
 

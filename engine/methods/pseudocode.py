@@ -17,6 +17,7 @@ PLUMBING = [
     (r"(?<=\w): [\w\[\], |]+ = ", " = "),
     (r" :?= ", " ← "),
     (r"return None", "return failure"),
+    (r"return float\((.*)\)$", r"return \1"),
     (r"\binf\b", "∞"),
     (r" \*\* ", "^"),
     (r"    ", "  "),
@@ -42,10 +43,12 @@ def lines_of(function: Callable[..., Any], with_parameters: bool = False) -> lis
         lines = textwrap.dedent(inspect.getsource(function)).splitlines()
     except OSError:
         lines = [""]
-    parameters = f"({', '.join(inspect.signature(function).parameters)})"
+    body = set(re.findall(r"\w+", "\n".join(lines[1:]))) - {"search", "settings"}
+    used = [name for name in inspect.signature(function).parameters if name in body]
+    parameters = f"({', '.join(used)})" if used and with_parameters else ""
     for pattern, replacement in PLUMBING:
         lines = [re.sub(pattern, replacement, line) for line in lines]
-    return [f"function {function.__name__}{parameters if with_parameters else ''}", *lines[1:]]
+    return [f"function {function.__name__}{parameters}", *lines[1:]]
 
 
 def explained(

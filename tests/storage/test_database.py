@@ -1,15 +1,19 @@
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from msgspec import msgpack
 
 import searchlens
 from searchlens.location import open_database
 from storage.database import Database
 from storage.history import append_calls, read_calls
+from storage.recorder import STEPS_PER_BLOCK
 from storage.schema import metadata
+from tests.support import plain
 
 
 def sql(path, statement, *values):
@@ -18,9 +22,14 @@ def sql(path, statement, *values):
 
 
 def as_format_0006(path):
+    sql(path, "CREATE TABLE steps (run_id, step, change, why, PRIMARY KEY (run_id, step))")
+    for run_id, first, _, *packed in sql(path, "SELECT * FROM step_blocks"):
+        columns = (msgpack.decode(zlib.decompress(each)) for each in packed)
+        for step, pair in enumerate(zip(*columns, strict=True), first):
+            sql(path, "INSERT INTO steps VALUES (?, ?, ?, ?)", run_id, step, *pair)
     for index in ("ix_runs_defaults", "ix_lineage_source_id"):
         sql(path, f"DROP INDEX {index}")
-    for table in ("passage_uses", "defaults"):
+    for table in ("passage_uses", "defaults", "step_blocks"):
         sql(path, f"DROP TABLE {table}")
     for column in ("trashed_at", "defaults"):
         sql(path, f"ALTER TABLE runs DROP COLUMN {column}")
@@ -78,7 +87,7 @@ def test_plain_sql_sees_a_branchs_nodes_and_calls(db):
 def test_a_branch_copies_no_step_and_what_prompts_share_is_stored_once(db):
     run = searchlens.run("game24", method="tot-bfs")
     branch = searchlens.branch(run, 4)
-    assert sql(db, "SELECT min(step) FROM steps WHERE run_id = ?", branch.id) == [(5,)]
+    assert sql(db, "SELECT min(first) FROM step_blocks WHERE run_id = ?", branch.id) == [(5,)]
     question = "Can the goal be reached"
     assert sum(question in prompt for prompt in set(run.calls().prompt)) > 20
     assert sql(db, "SELECT count(*) FROM passages WHERE instr(text, ?)", question) == [(1,)]
@@ -149,3 +158,15 @@ def test_a_file_in_the_first_format_is_migrated_with_its_runs(db):
     sql(db, "UPDATE alembic_version SET version_num = '0001'")
     assert searchlens.show(run.id)["call_log"] == shown["call_log"]
     assert searchlens.verify(run.id)["identical"]
+
+
+def test_long_runs_and_their_branches_keep_every_step_through_the_migration(db):
+    old = db.with_name("old.db")
+    run = searchlens.run("game24", "1 1 1 2", method="mcts", model="exact", db=old, seed=1)
+    branches = [searchlens.branch(run, at, values={1: 0.9}) for at in (100, 255, 256)]
+    shown = [plain(searchlens.show(each)) for each in (run, *branches)]
+    assert run.summary()["steps"] > STEPS_PER_BLOCK
+    sql(old, "VACUUM INTO ?", str(db))
+    as_format_0006(db)
+    assert [plain(searchlens.show(each.id)) for each in (run, *branches)] == shown
+    assert all(searchlens.verify(each.id)["identical"] for each in (run, *branches))

@@ -150,6 +150,7 @@ def test_show_at_a_step_equals_the_live_search_at_that_step(method, data):
     live = [
         {name: getattr(node, name) for name in fields}
         | {"id": str(node.id), "parent": node.parent and str(node.parent.id)}
+        | {"sources": []}
         | {"state": node.text if node.state is None else describe(node.state)}
         for node in execution.search.nodes
     ]
@@ -190,8 +191,10 @@ def test_an_exported_branch_imports_whole(method, data, tmp_path):
 @pytest.mark.parametrize("method", all_methods())
 def test_each_step_has_a_sentence_and_a_line_of_pseudocode(method):
     code = all_methods()[method].pseudocode()
-    assert len(code) <= 14
-    assert not any(word in line for line in code for word in ("yield", "search.", "settings"))
+    # Formulas and the meanings of symbols follow the algorithm, after an empty line.
+    assert [*code, ""].index("") <= 14
+    plumbing = ("yield", "search.", "settings", "checked(", "cast(", "float(")
+    assert not any(word in line.partition("#")[0] for line in code for word in plumbing)
     for step in steps_of(searchlens.run(all_methods()[method].home, method=method, max_steps=200))[
         1:-1
     ]:

@@ -7,7 +7,7 @@ import pytest
 import searchlens
 from searchlens.importing import export_posthoc, limits
 from searchlens.location import open_database
-from storage import history
+from storage.recorder import Recorder
 from storage.runs import find_run
 
 TABLE = "id,parent,state,value\nc,b,4 6,0.5\na,,4 9 10 13,\nb,a,4 4 10,1e-1\nd,c,24,1\n"
@@ -191,8 +191,8 @@ def test_limits_are_kept(refusal, monkeypatch):
 
 
 def test_a_failure_while_storing_leaves_no_run(load, monkeypatch):
-    derive = iter([history.derive_tables])
-    monkeypatch.setattr(history, "derive_tables", lambda *args: next(derive)(*args))
+    derive = iter([Recorder.derive_tables])
+    monkeypatch.setattr(Recorder, "derive_tables", lambda *args: next(derive)(*args))
     with pytest.raises(StopIteration):
         load([{"idx": 0, "ys": ["a"]}, {"idx": 1, "ys": ["b"]}])
     assert searchlens.runs() == []

@@ -10,7 +10,7 @@ import searchlens
 from searchlens.location import open_database
 from searchlens.running.manager import LiveRuns
 from tests.stand_in import play_game24
-from tests.support import COMMAND, wait_until
+from tests.support import COMMAND, as_a_new_process, wait_until
 
 SETTINGS = ["--set", "width=2", "--set", "breadth=4", "--set", "samples=1"]
 # A shell's background job ignores Ctrl-C, and its children inherit that.
@@ -130,6 +130,7 @@ def test_processes_and_readers_share_one_new_database():
 def test_changed_code_is_reported_at_its_step_and_the_record_stays(monkeypatch):
     run = searchlens.run("grid", method="astar", model="exact", pause_at=9)
     before = searchlens.show(run)
+    as_a_new_process()
     monkeypatch.setattr(
         "engine.tasks.grid.Grid.heuristic", lambda self, cell: 7 if cell == (0, 2) else 0
     )

@@ -70,7 +70,9 @@ def test_of_many_waiting_calls_one_looks_for_a_pause_and_it_stops_them_all(monke
 
     model = SimpleNamespace(remote=True, complete=complete)
     asking = caller.Caller({}, [])
-    asking.host = SimpleNamespace(limits=Limits(), model=lambda *_: model, wait=look)
+    asking.host = SimpleNamespace(
+        limits=Limits(), model=lambda *_: model, wait=look, before_waiting=lambda _: None
+    )
     with pytest.raises(caller.Stopped):
         asking.ask("openai:m", "policy", [request()] * 8)
     assert looks[:2] == [0, "paused"]
