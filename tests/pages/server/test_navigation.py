@@ -69,8 +69,8 @@ SLOW_TO_READ = """
 import time
 import streamlit as st
 from streamlit.runtime.app_session import AppSession
-from pages.following import rerun_when
-from pages.reruns import answer_in_order
+from pages.components.following import rerun_when
+from pages.server.reruns import answer_in_order
 
 def main():
     st.session_state.runs = st.session_state.get("runs", 0) + 1
