@@ -24,7 +24,7 @@ def figure(database: Database, run: RunInfo, choices: Choices, ending: str) -> s
         node["state"], node["action"] = keep.text([node["state"], node["action"]])
     caption = keep.text([title_of(run), f"{about(run)} · step {at:,} of {run.steps:,}"])
     draw = tree_figure.to_svg if ending == ".svg" else tree_figure.to_dot
-    return draw(tree, run.display, changes[-1].focus[:12], caption)
+    return draw(tree, run.display, changes, caption)
 
 
 def table(database: Database, run: RunInfo, choices: Choices) -> str:

@@ -2,64 +2,90 @@
 
 import heapq
 import math
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from engine.record.replay import Tree, node_label
 from engine.record.spec import Display
+from engine.record.steps import Change, Population
 from engine.text import clipped, number
 from viz.svg.drawing import escaped
+from viz.svg.layout import (
+    Node,
+    above,
+    children_of,
+    is_nested_root,
+    lay_out,
+    other_sources,
+    ways_to,
+)
 
-MAX_ROWS, MAX_SHOWN = 48, 400
-ROW, MARGIN, TOP, CHARACTER, MAX_LABEL = 20, 14, 62, 6.3, 34
+MAX_ROWS, MAX_SHOWN, MAX_FOCUS = 48, 400, 12
+ROW, MARGIN, TOP, MAX_LABEL = 20, 14, 62, 34
+# The width of a letter, and of a space or a punctuation mark.
+CHARACTER, NARROW = 6.6, 3.6
 INK, MUTED, LINE, PATH = "#1a1d24", "#626b7c", "#c5cbd6", "#e8710a"
-VALUE = "#2f5fd0"
+VALUE, SOURCE = "#2f5fd0", "#8a4fd3"
+DASHED = f'stroke="{SOURCE}" stroke-dasharray="5 3"'
 # Points on viridis, as in player/core/theme.js.
 SCALE = ["#482878", "#38588c", "#26828e", "#35b779", "#a0da39", "#fde725"]
-Node = dict[str, Any]
 
 
-@dataclass
+@dataclass(eq=False)
 class Item:
     """A node; or, without one, a count of those left out."""
 
     node: Node | None
-    text: str
-    parent: "Item | None"
-    column: int
-    children: list["Item"] = field(default_factory=list)
-    row: float = 0
+    name: str
+    value: str = ""
+    particles: str = ""
+    children: list["Item"] = field(default_factory=list, repr=False)
+    x: float = 0
+    y: float = 0
+
+    @property
+    def width(self) -> float:
+        text = "  ".join(filter(None, (self.name, self.value, self.particles)))
+        return sum(NARROW if character in " ,.:;[]()·" else CHARACTER for character in text)
+
+    @property
+    def is_framed(self) -> bool:
+        return bool(self.node and is_nested_root(self.node))
 
 
-def _colours(tree: Tree, display: Display) -> dict[float, str]:
-    """By rank, as real values bunch."""
-    values = {n["value"] for n in tree.values() if n["value"] is not None}
-    ranked = sorted((v for v in values if not math.isnan(v)), reverse=display.lower_is_better)
+def _colours(tree: Tree, display: Display) -> dict[int, str]:
+    """By rank, as real values bunch. A nested search has a scale of its own, so it gets none."""
+    nested: set[int] = set()
+    for id, node in tree.items():
+        if is_nested_root(node) or node["parent"] in nested:
+            nested.add(id)
+    values = {id: n["value"] for id, n in tree.items() if id not in nested}
+    values = {id: v for id, v in values.items() if v is not None and not math.isnan(v)}
+    ranked = sorted(set(values.values()), reverse=display.lower_is_better)
     last = max(len(ranked) - 1, 1)
-    return {v: SCALE[round(place * (len(SCALE) - 1) / last)] for place, v in enumerate(ranked)}
+    scale = {v: SCALE[round(place * (len(SCALE) - 1) / last)] for place, v in enumerate(ranked)}
+    return {id: scale[value] for id, value in values.items()}
 
 
-def _way_to(tree: Tree, focus: list[int]) -> set[int]:
-    way: set[int] = set()
-    for id in focus:
-        while id is not None and id not in way:
-            way.add(id)
-            id = tree[id]["parent"]
-    return way
+def _particles(changes: Iterable[Change]) -> dict[int, str]:
+    """Each node's particles and weight, at the last resampling that it was part of."""
+    return {
+        id: f"×{copies:,} · {'<1%' if 0 < weight < 0.005 else f'{weight:.0%}'}"
+        for change in changes
+        for event in change.events
+        if isinstance(event, Population)
+        for id, weight, copies in zip(event.nodes, event.weights, event.copies, strict=True)
+    }
 
 
-def _label(node: Node, display: Display) -> str:
-    value = "" if node["value"] is None else f"  {number(node['value'])}"
-    return clipped(node_label(node, display.label), MAX_LABEL) + value
+def _shown(tree: Tree, children: dict[int | None, list[int]], needed: set[int]) -> set[int]:
+    """The needed nodes, and then those that the search made most of, while there are rows."""
+    answers = [id for id, node in tree.items() if node["status"] == "answered"]
+    answering = ways_to(tree, answers)
 
-
-def _shown(tree: Tree, children: dict[int | None, list[int]], lit: set[int]) -> set[int]:
-    """The lit path, and then the nodes that the search made most of, while there are rows."""
-
-    def merit(id: int) -> tuple[bool, bool, bool, int, int]:
-        node = tree[id]
-        return id not in lit, node["status"] == "pruned", not children[id], node["depth"], id
+    def merit(id: int) -> tuple[bool, bool, bool, bool, int, int]:
+        pruned, depth = tree[id]["status"] == "pruned", tree[id]["depth"]
+        return id not in needed, id not in answering, pruned, not children[id], depth, id
 
     shown, rows = set[int](), 0
     hidden = {parent: len(ids) for parent, ids in children.items()}
@@ -67,67 +93,83 @@ def _shown(tree: Tree, children: dict[int | None, list[int]], lit: set[int]) -> 
     while waiting and len(shown) < MAX_SHOWN:
         id = heapq.heappop(waiting)[-1]
         # A parent's last hidden child takes the row of its count.
-        more = hidden[tree[id]["parent"]] != 1
-        if id in lit or rows + more < MAX_ROWS:
+        more = hidden[above(tree[id])] != 1
+        if id in needed or rows + more < MAX_ROWS:
             shown.add(id)
-            rows, hidden[tree[id]["parent"]] = rows + more, hidden[tree[id]["parent"]] - 1
+            rows += more
+            hidden[above(tree[id])] -= 1
             for child in children[id]:
                 heapq.heappush(waiting, merit(child))
     return shown
 
 
-def _lay_out(tree: Tree, display: Display, lit: set[int]) -> list[Item]:
-    children: dict[int | None, list[int]] = defaultdict(list)
-    for id, node in tree.items():
-        if node["status"] != "discarded" or id in lit:
-            children[node["parent"]].append(id)
-    shown, items = _shown(tree, children, lit), list[Item]()
+def _items(tree: Tree, display: Display, lit: set[int], particles: dict[int, str]) -> list[Item]:
+    """What is drawn, each with its position, parents first."""
+    children = children_of(n for id, n in tree.items() if n["status"] != "discarded" or id in lit)
+    sources = [source for id in lit for source in other_sources(tree[id])]
+    items: dict[int | None, Item] = {None: Item(None, "")}
+    for id in _shown(tree, children, lit | ways_to(tree, sources)):
+        node = tree[id]
+        # The action of a nested search's root is its title, which is on its frame.
+        named = {"state": node["state"], "action": None} if is_nested_root(node) else node
+        name = clipped(node_label(named, display.label), MAX_LABEL)
+        value = "" if node["value"] is None else number(node["value"])
+        items[id] = Item(node, name, value, particles.get(id, ""))
+    for parent, item in items.items():
+        item.children = [items[child] for child in children[parent] if child in items]
+        if left := [tree[child]["status"] for child in children[parent] if child not in items]:
+            word = "pruned" if set(left) == {"pruned"} else "more"
+            item.children.append(Item(None, f"+{len(left):,} {word}"))
+    places = lay_out(items[None].children, lambda it: it.children, lambda it: it.is_framed)
+    widths = [0.0] * (1 + max(place.column for place in places.values()))
+    for item, (column, _) in places.items():
+        widths[column] = max(widths[column], item.width + 46)
+    for item, (column, row) in places.items():
+        item.x, item.y = MARGIN + 6 + sum(widths[:column]), TOP + ROW * row
+    return list(places)
 
-    def below(id: int | None, parent: Item | None) -> list[Item]:
-        column, ids = parent.column + 1 if parent else 0, children[id]
-        made = [Item(tree[c], _label(tree[c], display), parent, column) for c in ids if c in shown]
-        left = [tree[child]["status"] for child in ids if child not in shown]
-        word = "pruned" if set(left) == {"pruned"} else "more"
-        return made + [Item(None, f"+{len(left):,} {word}", parent, column)] * bool(left)
 
-    stack, rows = below(None, None)[::-1], 0
-    while stack:
-        items.append(item := stack.pop())
-        item.children = below(item.node["id"], item) if item.node else []
-        stack += item.children[::-1]
-        item.row, rows = rows, rows + (not item.children)
-    for item in reversed(items):
-        if item.children:
-            item.row = (item.children[0].row + item.children[-1].row) / 2
-    return items
-
-
-def to_svg(tree: Tree, display: Display, focus: list[int], caption: list[str]) -> str:
+def to_svg(tree: Tree, display: Display, changes: list[Change], caption: list[str]) -> str:
     """Each node is a dot with its label, and edges leave from the label's end."""
-    lit, colours = _way_to(tree, focus), _colours(tree, display)
-    items = _lay_out(tree, display, lit)
-    widths = [0.0] * (1 + max(item.column for item in items))
-    for item in items:
-        widths[item.column] = max(widths[item.column], CHARACTER * len(item.text) + 46)
-    lefts = [MARGIN + 6 + sum(widths[:column]) for column in range(len(widths))]
-    edges, marks = [], []
-    for item in items:
-        x, y, node = lefts[item.column], TOP + ROW * item.row, item.node
-        on_path = bool(node and node["id"] in lit)
-        if parent := item.parent:
-            start = lefts[parent.column] + 12 + CHARACTER * len(parent.text)
-            from_y, bend = TOP + ROW * parent.row, x - 20
-            style = f'stroke="{PATH}" stroke-width="2"' if on_path else f'stroke="{LINE}"'
-            curve = f"M{start:g} {from_y:g}H{x - 32:g}"
-            curve += f"C{bend:g} {from_y:g} {bend:g} {y:g} {x - 5:g} {y:g}"
-            edges.append((on_path, f'<path d="{curve}" {style}/>'))
-        marks.append(_mark(item, x, y, colours, on_path))
-    width = max(2 * MARGIN + sum(widths) - 24, 2 * MARGIN + 6.6 * max(62, *map(len, caption)))
-    height = TOP + ROW * max(item.row for item in items) + MARGIN + 26
-    title, about = map(escaped, caption)
+    lit, colours = ways_to(tree, changes[-1].focus[:MAX_FOCUS]), _colours(tree, display)
+    items = _items(tree, display, lit, _particles(changes))
+    drawn = {item.node["id"]: item for item in items if item.node}
+    on_path = {drawn[id] for id in lit if id in drawn}
+    edges = [
+        _edge(item, child, DASHED if child.is_framed else f'stroke="{LINE}"')
+        for item in items
+        for child in item.children
+        if child not in on_path
+    ]
+    merges = [
+        _edge(drawn[source], item, DASHED)
+        for id, item in drawn.items()
+        for source in other_sources(tree[id])
+        if source in drawn
+    ]
+    path = [
+        _edge(item, child, f'stroke="{PATH}" stroke-width="2"')
+        for item in items
+        for child in item.children
+        if child in on_path
+    ]
+    frames = [_frame(item) for item in items if item.is_framed]
     better = "lower" if display.lower_is_better else "higher"
-    key = f"Blue: {display.value_name}; {better} is better and brighter. " * bool(colours)
-    key += "Pale: pruned. ■ dead end, ★ goal."
+    meanings = {
+        f"Blue: {display.value_name}; {better} is better and brighter.": bool(colours),
+        "Pale: pruned. ■ dead end, ★ goal.": True,
+        "◆ answer.": any(tree[id]["status"] == "answered" for id in drawn),
+        "Dashed: also made from.": bool(merges),
+        "Framed: a nested search.": bool(frames),
+        "×3 · 40%: particles and weight.": any(item.particles for item in items),
+    }
+    key = " ".join(text for text, is_used in meanings.items() if is_used)
+    right = max(max(item.x + item.width for item in items) + 30, *(edge for _, edge in frames), 0)
+    width = max(right, MARGIN + 5.4 * len(key), MARGIN + 6.6 * max(map(len, caption))) + MARGIN
+    height = max(item.y for item in items) + MARGIN + 26 + (8 if frames else 0)
+    title, about = map(escaped, caption)
+    lines = [*(frame for frame, _ in frames), '<g fill="none">', *edges, *merges, *path, "</g>"]
+    lines += [_mark(item, colours, item in on_path) for item in items]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
         f'viewBox="0 0 {width:g} {height:g}" font-family="Helvetica, Arial, sans-serif" '
@@ -135,32 +177,79 @@ def to_svg(tree: Tree, display: Display, focus: list[int], caption: list[str]) -
         f'<text x="{MARGIN}" y="22" font-size="13" font-weight="700" fill="{INK}">{title}</text>\n'
         f'<text x="{MARGIN}" y="38" fill="{MUTED}">{about}</text>\n'
         f'<text x="{MARGIN}" y="{height - 10:g}" fill="{MUTED}">{escaped(key)}</text>\n'
-        + "\n".join(['<g fill="none">', *(edge for _, edge in sorted(edges)), "</g>", *marks])
+        + "\n".join(lines)
         + "\n</svg>\n"
     )
 
 
-def _mark(item: Item, x: float, y: float, colours: dict[float, str], on_path: bool) -> str:
-    name, _, value = map(escaped, item.text.partition("  "))
-    figure = f'<tspan dx="7" fill="{VALUE}" font-weight="400">{value}</tspan>' * bool(value)
-    text = f'y="{y + 4:g}">{name}{figure}</text>'
-    if not (node := item.node):
+def _edge(start: Item, end: Item, style: str) -> str:
+    left, bend = start.x + 12 + start.width, end.x - 20
+    curve = f"M{left:g} {start.y:g}H{max(left, end.x - 32):g}"
+    curve += f"C{max(left, bend):g} {start.y:g} {bend:g} {end.y:g} {end.x - 5:g} {end.y:g}"
+    return f'<path d="{curve}" {style}/>'
+
+
+def _bounds(item: Item) -> tuple[float, float, float]:
+    """The top, right and bottom of its subtree, with the frames in it."""
+    top, right, bottom = item.y - 9, item.x + item.width + 14, item.y + 9
+    stack = list(item.children)
+    while stack:
+        each = stack.pop()
+        box = (each.y - 9, each.x + each.width + 14, each.y + 9)
+        if each.is_framed:
+            box = _bounds(each)
+        else:
+            stack += each.children
+        top, right, bottom = min(top, box[0]), max(right, box[1]), max(bottom, box[2])
+    return top - 18, max(right, item.x + CHARACTER * len(_title(item))) + 4, bottom + 4
+
+
+def _title(item: Item) -> str:
+    return clipped(str((item.node and item.node["action"]) or ""), 60)
+
+
+def _frame(item: Item) -> tuple[str, float]:
+    """With its right edge."""
+    left, (top, right, bottom) = item.x - 12, _bounds(item)
+    svg = (
+        f'<rect x="{left:g}" y="{top:g}" width="{right - left:g}" height="{bottom - top:g}" rx="6" '
+        f'fill="{SOURCE}" fill-opacity="0.05" stroke="{SOURCE}" stroke-opacity="0.55"/>'
+        f'<text x="{left + 7:g}" y="{top + 14:g}" fill="{SOURCE}" font-weight="700">'
+        f"{escaped(_title(item))}</text>"
+    )
+    return svg, right
+
+
+def _mark(item: Item, colours: dict[int, str], on_path: bool) -> str:
+    x, y, node = item.x, item.y, item.node
+    figures = "".join(
+        f'<tspan dx="7" fill="{colour}" font-weight="400">{escaped(text)}</tspan>'
+        for text, colour in ((item.value, VALUE), (item.particles, MUTED))
+        if text
+    )
+    text = f'y="{y + 4:g}">{escaped(item.name)}{figures}</text>'
+    if not node:
         return f'<text x="{x - 2:g}" fill="{MUTED}" font-style="italic" {text}'
-    fill = colours.get(node["value"], LINE if node["status"] == "expanded" else "#fff")
+    fill = colours.get(node["id"], LINE if node["status"] == "expanded" else "#fff")
     paint = f'fill="{fill}" stroke="{MUTED}"'
     shape = f'<circle cx="{x:g}" cy="{y:g}" r="4.5" {paint}/>'
     if node["status"] in ("dead", "rejected"):
         shape = f'<rect x="{x - 4:g}" y="{y - 4:g}" width="8" height="8" {paint}/>'
+    if node["status"] == "answered":
+        paint = f'fill="{colours.get(node["id"], SOURCE)}" stroke="{MUTED}"'
+        shape = f'<path d="M{x:g} {y - 6:g}l6 6-6 6-6-6z" {paint}/>'
     if node["status"] == "goal":
         points = "l2.1 4.6 5 .6-3.7 3.4 1 5-4.4-2.5-4.4 2.5 1-5-3.7-3.4 5-.6z"
         shape = f'<path d="M{x:g} {y - 7.5:g}{points}" fill="{SCALE[-1]}" stroke="{MUTED}"/>'
-    look = ' opacity="0.45"' * (node["status"] == "pruned") + ' font-weight="700"' * on_path
+    look = ' opacity="0.45"' if node["status"] == "pruned" else ""
+    look += ' font-weight="700"' if on_path else ""
     return f'<g id="node-{node["id"]}"{look}>{shape}<text x="{x + 9:g}" fill="{INK}" {text}</g>'
 
 
-def to_dot(tree: Tree, display: Display, focus: list[int], caption: list[str]) -> str:
+def to_dot(tree: Tree, display: Display, changes: list[Change], caption: list[str]) -> str:
     """Every node, with none left out."""
-    lit, colours = _way_to(tree, focus), _colours(tree, display)
+    lit, colours = ways_to(tree, changes[-1].focus[:MAX_FOCUS]), _colours(tree, display)
+    particles = _particles(changes)
     lines = [
         "digraph search {",
         f"  rankdir=LR; labelloc=t; fontname=Helvetica; label={_quoted(*caption)};",
@@ -168,15 +257,20 @@ def to_dot(tree: Tree, display: Display, focus: list[int], caption: list[str]) -
         f'  edge [color="{MUTED}", arrowsize=0.6];',
     ]
     for id, node in tree.items():
-        label = [clipped(node_label(node, display.label), 60)]
-        label += [number(node["value"])] * (node["value"] is not None)
-        look = f'color="{colours.get(node["value"], LINE)}"'
-        look += f', style="rounded,dashed", fontcolor="{MUTED}"' * (node["status"] == "pruned")
-        look += ", peripheries=2" * (node["status"] == "goal")
-        lines.append(f"  n{id} [label={_quoted(*label)}, {look}];")
+        name = clipped(node_label(node, "action" if is_nested_root(node) else display.label), 60)
+        value = "" if node["value"] is None else number(node["value"])
+        look = f'color="{colours.get(id, LINE)}"'
+        if node["status"] == "pruned":
+            look += f', style="rounded,dashed", fontcolor="{MUTED}"'
+        if node["status"] == "goal":
+            look += ", peripheries=2"
+        label = _quoted(name, *filter(None, (value, particles.get(id))))
+        lines.append(f"  n{id} [label={label}, {look}];")
         if node["parent"] is not None:
-            path = f' [color="{PATH}", penwidth=2]' * (id in lit)
+            path = f' [color="{PATH}", penwidth=2]' if id in lit else ""
             lines.append(f"  n{node['parent']} -> n{id}{path};")
+        for source in node["sources"] or []:
+            lines.append(f'  n{source} -> n{id} [color="{SOURCE}", style=dashed];')
     return "\n".join([*lines, "}\n"])
 
 
