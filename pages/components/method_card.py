@@ -31,5 +31,12 @@ def show_parts(method: Method) -> None:
 
 
 def show_pseudocode(lines: list[str]) -> None:
-    marked = (KEYWORDS.sub(r"<b>\1</b>", escape(line, quote=False)) for line in lines)
-    st.html(f'<pre class="pseudocode" aria-label="Pseudocode">{chr(10).join(marked)}</pre>')
+    """The comments at the end define the symbols. They are wrapped, so are joined again."""
+    code, _, comments = escape("\n".join(lines), quote=False).partition("\n\n# ")
+    definitions = (line.partition(": ") for line in comments.replace("\n#  ", "").split("\n# "))
+    symbols = "".join(f"<dt>{name}</dt><dd>{text}</dd>" for name, _, text in definitions if text)
+    marked = KEYWORDS.sub(r"<b>\1</b>", code)
+    st.html(
+        f'<pre class="pseudocode" aria-label="Pseudocode">{marked}</pre>'
+        + (f'<dl class="symbols">{symbols}</dl>' if symbols else "")
+    )

@@ -14,7 +14,7 @@ const strict = (value) => (typeof value === "number" ? (SPELLING[value] ?? value
 test("the fold matches the shared vectors, forwards and backwards", () => {
   const timeline = new Timeline();
   timeline.append(vectors.map(({ change }) => ({ change, why: {} })));
-  for (const at of [0, 1, 2, 3, 4, 3, 2, 1, 0, 4, 1]) {
+  for (const at of [0, 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1, 0, 6, 1]) {
     timeline.seek(at);
     assert.equal(timeline.nodes.length, vectors[at].tree.length);
     vectors[at].tree.forEach((fields, id) => {
@@ -75,4 +75,72 @@ test("colours go by rank, and NaN has none", () => {
   const nodes = [0.001, 1, 60, Infinity, NaN, null].map((value) => ({ value }));
   assert.deepEqual(nodes.map(ranking(nodes, false)), [0, 1 / 3, 2 / 3, 1, null, null]);
   assert.deepEqual(nodes.map(ranking(nodes, true)), [1, 2 / 3, 1 / 3, 0, null, null]);
+});
+
+function played(...changes) {
+  const timeline = new Timeline();
+  timeline.append(changes.map((change) => ({ change, why: {} })));
+  timeline.seek(Infinity);
+  return timeline;
+}
+
+const NESTING = [
+  { patches: [{ id: 0 }, { id: 1, parent: 0, value: 1 }, { id: 2, parent: 0, value: 2 }] },
+  { patches: [{ id: 3, sources: [1] }], events: [{ kind: "open", root: 3, title: "A*" }] },
+  { patches: [{ id: 4, parent: 3, value: 99 }], focus: [4] },
+  { events: [{ kind: "close", root: 3, answer: 4 }] },
+];
+
+test("a nested search hangs below the node that it began from, with room for its title", () => {
+  const timeline = played(...NESTING);
+  assert.deepEqual(
+    timeline.path(timeline.nodes[4]).map(({ id }) => id),
+    [0, 1, 3, 4],
+  );
+  const rank = ranking(timeline.nodes, false);
+  assert.deepEqual(timeline.nodes.map(rank), [null, 0, 1, null, null]);
+  const { items } = foldTree({ timeline, selected: null, rank }, ROOM, new Map());
+  const root = items.find(({ key }) => key === "3");
+  assert.deepEqual([root.parent.key, root.column], ["1", 2]);
+  assert.ok(root.row >= 1);
+});
+
+test("a nested search has no answer until the step that closes it", () => {
+  const timeline = played(...NESTING);
+  assert.deepEqual(timeline.events.spans, [{ root: 3, title: "A*", running: false, answer: 4 }]);
+  timeline.seek(2);
+  assert.deepEqual(timeline.events.spans, [{ root: 3, title: "A*", running: true, answer: null }]);
+  timeline.seek(0);
+  assert.deepEqual(timeline.events.spans, []);
+});
+
+test("a loop through a source is refused", () => {
+  assert.throws(() => played(...NESTING, { patches: [{ id: 1, parent: 4 }] }), /no tree/);
+});
+
+test("a node keeps the particles of its last resampling up to the cursor", () => {
+  const draw = (nodes, weights, copies) => ({
+    events: [{ kind: "population", nodes, weights, copies }],
+  });
+  const timeline = played(NESTING[0], draw([1, 2], [0.75, 0.25], [3, 1]), draw([1], [1], [4]));
+  assert.deepEqual(timeline.events.particles(1), { step: 2, weight: 1, copies: 4, isLatest: true });
+  assert.equal(timeline.events.particles(2).isLatest, false);
+  timeline.seek(1);
+  assert.deepEqual(timeline.events.particles(1), {
+    step: 1,
+    weight: 0.75,
+    copies: 3,
+    isLatest: true,
+  });
+  timeline.seek(0);
+  assert.equal(timeline.events.particles(1), undefined);
+});
+
+test("the sources of the current node are never folded away", () => {
+  const star = scene(100, () => 0, 0);
+  star.timeline.append([
+    { change: { patches: [{ id: 100, parent: 1, sources: [98] }], focus: [100] }, why: {} },
+  ]);
+  star.timeline.seek(1);
+  assert.ok(foldTree(star, ROOM, new Map()).items.some(({ key }) => key === "98"));
 });

@@ -12,8 +12,8 @@ import { changeDetector, el, iconButton, keepFocus, keyIsTaken, remembered } fro
 import { Playback, SPEEDS } from "./core/playback.js";
 import { LIGHT, ranking, themeOf } from "./core/theme.js";
 import { Inspector } from "./inspector/inspector.js";
-import { fillColourLegend, fillLegend } from "./tree/appearance.js";
 import { MapView } from "./tree/grid_map.js";
+import { fillColourLegend, fillLegend } from "./tree/legend.js";
 import { Overview } from "./tree/overview.js";
 import { TreeView } from "./tree/tree.js";
 
@@ -236,11 +236,12 @@ export class Player {
       scene.paint = (node) => MARK_COLOURS[markOf(node) ?? ""] ?? theme.paper;
       scene.interest = (node) => Number(markOf(node) === "optimal");
     }
-    const hasVisits = display.round_phase === "backup";
-    const acts = timeline.made.size > 0;
-    if (this.#legendChanged(display, acts, marks, theme)) {
-      if (marks) fillColourLegend(this.#legend, { ...MARK_COLOURS, unknown: theme.paper });
-      else fillLegend(this.#legend, display, hasVisits, acts);
+    const { made, hasMerges, hasNesting, events } = timeline;
+    const used = [made.size > 0, hasMerges, hasNesting, events.hasParticles];
+    if (this.#legendChanged(display, marks, theme, ...used)) {
+      if (marks)
+        fillColourLegend(this.#legend, { ...MARK_COLOURS, unknown: theme.paper }, timeline);
+      else fillLegend(this.#legend, scene);
     }
     const stage = beliefs
       ? [this.board]

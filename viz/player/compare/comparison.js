@@ -5,7 +5,7 @@ import { fitToWindow, loadStylesAndTree, whenPageShifts } from "../core/embeddin
 import { label, valueText } from "../core/format.js";
 import { ranking, themeOf } from "../core/theme.js";
 import { Timeline } from "../core/timeline.js";
-import { fillColourLegend } from "../tree/appearance.js";
+import { fillColourLegend } from "../tree/legend.js";
 import { TreeView } from "../tree/tree.js";
 import { StoredRun } from "./stored_run.js";
 
@@ -21,7 +21,7 @@ const COLOURS = {
  * @param {StoredRun[]} sides
  */
 function pairNodes(sides) {
-  /** @type {{ position: number, parent: number | null, ids: (number | undefined)[] }[]} */
+  /** @type {{ position: number, parent: number | null, sources: number[], ids: (number | undefined)[] }[]} */
   const pairs = [];
   /** @type {Map<string, number[]>} */
   const byWay = new Map();
@@ -32,11 +32,13 @@ function pairNodes(sides) {
       for (const patch of timeline.steps[steps[position]]?.change.patches ?? []) {
         if (merged[which][patch.id] !== undefined) continue;
         const parent = merged[which][patch.parent ?? -1] ?? null;
-        const way = JSON.stringify([parent, patch.action, parent === null ? "" : patch.state]);
+        const sources = (patch.sources ?? []).flatMap((id) => merged[which][id] ?? []);
+        const state = parent === null ? "" : patch.state;
+        const way = JSON.stringify([parent, sources, patch.action, state]);
         const alike = byWay.get(way) ?? [];
         let id = alike.find((each) => pairs[each].ids[which] === undefined);
         if (id === undefined) {
-          id = pairs.push({ position, parent, ids: [] }) - 1;
+          id = pairs.push({ position, parent, sources, ids: [] }) - 1;
           byWay.set(way, [...alike, id]);
         }
         pairs[id].ids[which] = patch.id;
@@ -239,10 +241,10 @@ class Comparison {
     const kinds = [];
     const patches = pairs
       .filter((pair) => pair.position <= position)
-      .map(({ parent, ids }, id) => {
+      .map(({ parent, sources, ids }, id) => {
         const [a, b] = scenes.map(({ timeline }, which) => timeline.nodes[ids[which] ?? -1]);
         kinds[id] = differenceOf(a, b);
-        return { ...(!a || (b && a.status === "pruned") ? b : a), id, parent };
+        return { ...(!a || (b && a.status === "pruned") ? b : a), id, parent, sources };
       });
     const focus = scenes.flatMap(({ timeline }, which) =>
       timeline.focus.map(({ id }) => merged[which][id]),
@@ -253,7 +255,7 @@ class Comparison {
     const { theme } = scenes[0];
     /** @type {Record<string, string>} */
     const colours = { "in both": theme.line, ...COLOURS };
-    fillColourLegend(this.#legend, colours);
+    fillColourLegend(this.#legend, colours, timeline);
     return {
       ...scenes[0],
       timeline,

@@ -4,6 +4,9 @@ import { changeDetector, el, fill } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { table } from "../core/table.js";
 
+// How much of what follows the algorithm stays in view, in pixels.
+const PEEK = 22;
+
 export class Narration {
   #sentence = el("p.sentence");
   #tags = el(".tags");
@@ -24,7 +27,7 @@ export class Narration {
   /** @param {Pick<Scene, "timeline" | "display">} scene */
   update({ timeline, display }) {
     const { change, why } = timeline.step;
-    if (this.#methodChanged(display)) fill(this.code, ...display.pseudocode.map(codeLine));
+    if (this.#methodChanged(display)) fill(this.code, ...listing(display.pseudocode));
     if (!this.#stepChanged(why, change)) return;
     fill(
       this.#tags,
@@ -57,15 +60,33 @@ export class Narration {
     clearTimeout(this.#scrolling);
     this.#scrolling = setTimeout(() => {
       const lit = this.code.children[why.line ?? -1];
-      if (lit) this.code.scrollTop = lit.offsetTop - this.code.clientHeight / 2;
+      // The formulas and symbols that follow a blank line must not push the algorithm out of view.
+      const gap = [...this.code.children].slice(why.line).find((line) => !line.textContent);
+      const last = (gap?.offsetTop ?? Infinity) - this.code.clientHeight + PEEK;
+      if (lit) this.code.scrollTop = Math.min(lit.offsetTop - this.code.clientHeight / 2, last);
       this.#numbers.scrollTop = 0;
     });
   }
 }
 
+/**
+ * The comments at the end define the symbols. They are wrapped for a terminal, so are joined again.
+ * @param {string[]} lines
+ */
+function listing(lines) {
+  const end = lines.findLastIndex((line) => !line.startsWith("#")) + 1;
+  const comments = lines.slice(end).join("\n").replaceAll("\n#  ", "");
+  const definitions = [...comments.matchAll(/^# (.+?): (.*)$/gm)].flatMap(([, symbol, meaning]) => [
+    el("dt", {}, symbol),
+    el("dd", {}, meaning),
+  ]);
+  const symbols = definitions.length > 0 && el("dl.symbols", {}, ...definitions);
+  return [...lines.slice(0, end).map(codeLine), symbols];
+}
+
 /** @param {string} text */
 function codeLine(text) {
-  const parts = text.trim().split(/\b(function|while|for|if|elif|else|return|not|or|and)\b/);
+  const parts = text.trim().split(/\b(function|while|for|in|if|elif|else|return|not|or|and)\b/);
   const line = el(".line", {}, ...parts.map((part, i) => (i % 2 ? el("b", {}, part) : part)));
   line.style.setProperty("--indent", text.search(/\S|$/));
   return line;

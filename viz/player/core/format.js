@@ -35,7 +35,14 @@ export function count(n, noun) {
  * @param {Display} display
  */
 export function label(node, display) {
-  return (display.label === "state" && node.state) || node.action || "start";
+  // The action of a nested search's root is that search's title.
+  const byState = display.label === "state" && node.nestedRoot !== node.id;
+  return (byState && node.state) || node.action || "start";
+}
+
+/** @param {{ copies: number, weight: number }} draw */
+export function particlesText({ copies, weight }) {
+  return `×${copies.toLocaleString("en")} · ${percent(weight)}`;
 }
 
 /** @param {TreeNode} node */
@@ -66,5 +73,6 @@ const HEURISTIC_WORDS = {
  * @param {Display} display
  */
 export function statusText(node, display) {
+  if (node.nestedRoot && node.status === "answered") return "the nested search’s answer";
   return (display.evolution ? HEURISTIC_WORDS : STATUS_WORDS)[node.status] ?? node.status;
 }

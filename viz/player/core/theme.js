@@ -20,6 +20,7 @@ export const LIGHT = {
   soft: "#eef1f6",
   path: "#e8710a",
   accent: "#2f5fd0",
+  source: "#8a4fd3",
 };
 
 export const DARK = {
@@ -31,6 +32,7 @@ export const DARK = {
   soft: "#222836",
   path: "#ff9a3d",
   accent: "#86a8ff",
+  source: "#c4a2f7",
 };
 
 /** @typedef {typeof LIGHT} Theme */
@@ -54,7 +56,7 @@ export function colour(rank) {
 
 /**
  * Ranks nodes among the distinct values in the tree. Real values bunch, so a linear scale would
- * give most of them one colour.
+ * give most of them one colour. A nested search has a scale of its own, so it is left out.
  * @param {TreeNode[]} nodes
  * @param {boolean} lowerIsBetter
  * @returns {Scene["rank"]}
@@ -64,7 +66,8 @@ export function ranking(nodes, lowerIsBetter) {
   /** @type {Set<number>} */
   const distinct = new Set();
   let last = null;
-  for (const { value } of nodes) {
+  for (const { value, nestedRoot } of nodes) {
+    if (nestedRoot) continue;
     if (value !== null && value !== last && !Number.isNaN(value)) distinct.add(value);
     last = value;
   }
@@ -72,5 +75,6 @@ export function ranking(nodes, lowerIsBetter) {
   if (lowerIsBetter) sorted.reverse();
   const top = sorted.length - 1;
   const ranks = new Map(Array.from(sorted, (value, i) => [value, top ? i / top : 0.5]));
-  return ({ value }) => (value === null ? null : (ranks.get(tidy(value)) ?? null));
+  return ({ value, nestedRoot }) =>
+    value === null || nestedRoot ? null : (ranks.get(tidy(value)) ?? null);
 }

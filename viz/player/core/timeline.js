@@ -1,5 +1,6 @@
 // The recorded steps, and the tree as it stood at the cursor. Its twin is engine/record/replay.py.
 
+import { Events } from "./events.js";
 import { revive } from "./format.js";
 
 const FIGURES = /** @type {const} */ (["value", "g", "h", "reward"]);
@@ -19,6 +20,9 @@ const BLANK_NODE = {
   unparsed: false,
   imagined: false,
   place: null,
+  sources: null,
+  above: null,
+  nestedRoot: null,
 };
 
 /** @typedef {{ step: number, patch: Patch, node: TreeNode, before: Version | undefined }} Version */
@@ -46,6 +50,9 @@ const patched = (old, patch) => ({
   unparsed: patch.unparsed ?? old.unparsed,
   imagined: patch.imagined ?? old.imagined,
   place: patch.place === undefined ? old.place : patch.place,
+  sources: patch.sources ?? old.sources,
+  above: old.above,
+  nestedRoot: old.nestedRoot,
 });
 
 export class Timeline {
@@ -54,6 +61,10 @@ export class Timeline {
   /** @type {TreeNode[]} */
   nodes = [];
   cursor = -1;
+  events = new Events(this);
+  /** Whether any node has a source besides its parent. */
+  hasMerges = false;
+  hasNesting = false;
   /** @type {Set<number>} the nodes whose move was made for real, in a closed loop */
   made = new Set();
   /** @type {{ step: number, heuristic: Heuristic }[]} */
@@ -89,19 +100,35 @@ export class Timeline {
         for (const name of FIGURES)
           if (typeof patch[name] === "string") patch[name] = revive(patch[name]);
         const before = this.#latest[patch.id];
-        this.#latest[patch.id] = {
-          step: at,
-          patch,
-          before,
-          node: patched(before?.node ?? BLANK_NODE, patch),
-        };
+        const node = patched(before?.node ?? BLANK_NODE, patch);
+        if (patch.parent !== undefined || patch.sources) this.#attach(node, !before);
+        this.#latest[patch.id] = { step: at, patch, before, node };
       }
+      for (const event of change.events ?? []) this.events.add(event, at);
       this.#sizes.push(this.#latest.length);
       if (change.phase === "act") this.made.add(change.focus?.[0] ?? 0);
       for (const heuristic of change.heuristics ?? [])
         this.heuristics.push({ step: at, heuristic });
       this.#noteFaults(at);
     }
+  }
+
+  /**
+   * A nested search's root has no parent. It is drawn below its source, so all views see one tree.
+   * @param {TreeNode} node
+   * @param {boolean} isNew
+   */
+  #attach(node, isNew) {
+    const sources = node.sources ?? [];
+    const nested = node.parent === null && sources[0] < node.id;
+    node.above = nested ? sources[0] : node.parent;
+    node.nestedRoot = nested ? node.id : (this.#latest[node.parent ?? -1]?.node.nestedRoot ?? null);
+    this.hasNesting ||= nested;
+    this.hasMerges ||= sources.length > Number(nested);
+    if (isNew || !this.hasNesting) return;
+    // An imported file is checked for loops of parents, but not for loops through sources.
+    for (let up = node.above; up !== null; up = this.#latest[up]?.node.above ?? null)
+      if (up === node.id) throw new Error(`Node ${up} is below itself, so this is no tree.`);
   }
 
   /** @param {number} step */
@@ -176,12 +203,12 @@ export class Timeline {
   }
 
   /**
-   * From a root down to the node.
+   * From a root down to the node, into any nested search.
    * @param {TreeNode} node
    */
   path(node) {
     const path = [node];
-    for (let up = node.parent; up !== null; up = this.nodes[up].parent) path.push(this.nodes[up]);
+    for (let up = node.above; up !== null; up = this.nodes[up].above) path.push(this.nodes[up]);
     return path.reverse();
   }
 
@@ -191,6 +218,14 @@ export class Timeline {
    */
   waysTo(nodes) {
     return new Set(nodes.flatMap((node) => this.path(node).map(({ id }) => id)));
+  }
+
+  /**
+   * What a node was made from, besides the node above it.
+   * @param {TreeNode} node
+   */
+  otherSources({ sources, above }) {
+    return (sources ?? []).flatMap((id) => (id === above ? [] : (this.nodes[id] ?? [])));
   }
 
   /**

@@ -15,6 +15,11 @@ interface TreeNode {
   unparsed: boolean;
   imagined: boolean;
   place: [number, number] | null;
+  sources: number[] | null;
+  /** Worked out here: its parent or, for a nested search's root, the node it began from. */
+  above: number | null;
+  /** Worked out here: the root of the innermost nested search that it is part of. */
+  nestedRoot: number | null;
 }
 
 type Patch = Partial<TreeNode> & { id: number };
@@ -83,8 +88,13 @@ interface Survey {
   types: Record<string, string[]>;
 }
 
+type StepEvent =
+  | { kind: "population"; nodes: number[]; weights: number[]; copies: number[] }
+  | { kind: "open"; root: number; title: string }
+  | { kind: "close"; root: number; answer?: number };
+
 interface Step {
-  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[]; belief?: Belief; candidates?: Candidate[]; look?: Look };
+  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[]; belief?: Belief; candidates?: Candidate[]; look?: Look; events?: StepEvent[] };
   why: {
     sentence: string;
     columns?: string[];
@@ -109,6 +119,7 @@ interface Display {
   round_name: string;
   round_phase: string;
   pseudocode: string[];
+  traits: ("backs-up" | "graph-search" | "beam" | "whole-plans" | "no-search" | "ranks-by-h" | "named-bfs" | "named-dfs")[];
   answers?: boolean;
   evolution?: boolean;
   beliefs?: boolean;
@@ -241,7 +252,7 @@ interface Scene {
   board: Board | null;
   run: Summary;
   selected: TreeNode | null;
-  /** 0 for the worst value in the tree, 1 for the best; null for none. */
+  /** 0 for the worst value in the tree, 1 for the best; null for none, and in a nested search. */
   rank: (node: TreeNode) => number | null;
   theme: import("./theme.js").Theme;
   /** A node's truth at the cursor, while the overlay is on. */

@@ -22,7 +22,11 @@ export class HistoryChart {
         ]);
     /** @type {import("../core/line_chart.js").Series[]} */
     const all = [
-      { name: display.value_name ?? "value", colour: theme.accent, points: points("value") },
+      {
+        name: (!node.nestedRoot && display.value_name) || "value",
+        colour: theme.accent,
+        points: points("value"),
+      },
       { name: "visits", colour: theme.path, points: points("visits"), right: true },
     ];
     const series = all

@@ -1,4 +1,4 @@
-// The open nodes, best first.
+// The open nodes of the search that is running, best first.
 
 import { el, fill } from "../core/dom.js";
 import { count, label } from "../core/format.js";
@@ -17,14 +17,17 @@ export class FrontierTab {
 
   /** @param {Scene} scene */
   update({ timeline, display, rank, selected, run }) {
+    const nested = timeline.events.spans.findLast(({ running }) => running);
     /** @type {(node: TreeNode) => number} */
     const merit = (node) => {
+      // The run does not record how a nested search orders its frontier.
+      if (nested) return -node.id;
       if (display.order === "value") return rank(node) ?? -1;
       return display.order === "deepest" ? node.depth : -node.depth;
     };
     const latestFirst = run.settings.ties === "last" ? -1 : 1;
     const open = timeline.nodes
-      .filter((node) => node.status === "open")
+      .filter((node) => node.status === "open" && node.nestedRoot === (nested?.root ?? null))
       .map((node) => ({ node, merit: merit(node) }));
     open.sort((a, b) => b.merit - a.merit || latestFirst * (a.node.id - b.node.id));
     const top = open.slice(0, MAX_ROWS).map(({ node }) => node);
@@ -37,9 +40,12 @@ export class FrontierTab {
     ];
     if (top.some((node) => node.h !== null)) columns.push(["h", (node) => node.h]);
     if (top.some((node) => node.visits)) columns.push(["visits", (node) => node.visits]);
-    if (display.value_name) {
+    const valueName = nested
+      ? top.some((node) => node.value !== null) && "value"
+      : display.value_name;
+    if (valueName) {
       columns.push([
-        display.value_name,
+        valueName,
         (node) => (node.unparsed && node.value === null ? "unparsed" : node.value),
       ]);
     }
@@ -48,13 +54,16 @@ export class FrontierTab {
       cells: columns.map(([, cell]) => cell(node)),
       chosen: node.id === selected?.id,
     }));
-    const order = display.order === "value" ? "best" : display.order;
+    const order = nested ? "oldest" : display.order === "value" ? "best" : display.order;
+    const where = nested ? ` in the nested search (${nested.title})` : "";
     fill(
       this.element,
       el(
         "p.hint",
         {},
-        open.length ? `${count(open.length, "open node")}, ${order} first.` : "No node is open.",
+        open.length
+          ? `${count(open.length, "open node")}${where}, ${order} first.`
+          : `No node is open${where}.`,
       ),
       open.length > 0 &&
         table(

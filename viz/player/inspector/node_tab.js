@@ -2,7 +2,7 @@
 
 import { MARK_COLOURS } from "../controls/debugging.js";
 import { changeDetector, el, fill } from "../core/dom.js";
-import { label, number, statusText, valueText } from "../core/format.js";
+import { label, number, percent, statusText, valueText } from "../core/format.js";
 import { HistoryChart } from "./charts.js";
 
 const MAX_PATH = 12;
@@ -15,6 +15,7 @@ export class NodeTab {
   #figures = el("dl.figures");
   #state = el("p.state");
   #path = el("ol.path", { ariaLabel: "Path" });
+  #links = el(".links");
   #hint = el("p.hint", {}, "Following the search. Click a node to hold it and chart its history.");
   #chart = new HistoryChart();
   element = el(
@@ -24,6 +25,7 @@ export class NodeTab {
     el(".node-body", {}, this.#drawing, this.#figures),
     this.#state,
     this.#path,
+    this.#links,
     this.#chart.element,
     this.#hint,
   );
@@ -55,15 +57,19 @@ export class NodeTab {
       timeline.made.has(node.id) && el("span.chip", {}, "made for real"),
       el("span", {}, `node ${node.id} · ${statusText(node, display)}`),
     );
+    const draw = timeline.events.particles(node.id);
+    const valueIsH = display.traits.includes("ranks-by-h") && node.value === node.h;
     const figures = [
       (display.value_name !== null || node.value !== null) && [
-        display.value_name ?? "value",
+        (!node.nestedRoot && display.value_name) || "value",
         valueText(node),
       ],
+      draw && ["weight", percent(draw.weight)],
+      draw && [draw.isLatest ? "particles" : `particles at step ${draw.step}`, String(draw.copies)],
       node.visits > 0 && ["visits", String(node.visits)],
       node.reward !== null && ["reward", number(node.reward)],
       !display.evolution && ["g", number(node.g)],
-      node.h !== null && display.value_name !== "h" && ["h", number(node.h)],
+      node.h !== null && !valueIsH && ["h", number(node.h)],
       !display.evolution && ["depth", String(node.depth)],
     ];
     fill(
@@ -95,10 +101,39 @@ export class NodeTab {
         ),
       ...path,
     );
+    this.#link(node, scene);
     this.#hint.hidden = Boolean(selected);
     if (selected) this.#chart.update(selected, scene);
     else this.#chart.element.hidden = true;
     if (this.#stateChanged(source, node.state)) this.#draw(source, node.state);
+  }
+
+  /**
+   * The nodes that it is tied to, other than by its path.
+   * @param {TreeNode} node
+   * @param {Scene} scene
+   */
+  #link(node, { timeline, display }) {
+    const { nodes, events } = timeline;
+    const root = nodes[node.nestedRoot ?? -1];
+    const others = timeline.otherSources(node);
+    const answer = root && nodes[events.span(root.id)?.answer ?? -1];
+    /** @type {[string, (TreeNode | undefined)[]][]} */
+    const groups = [
+      ["Made from", others.length ? [nodes[node.parent ?? -1], ...others] : []],
+      ["Nested search", [root]],
+      ["Began from", [nodes[root?.above ?? -1]]],
+      ["Its answer", [answer]],
+    ];
+    const rows = groups.flatMap(([name, all]) => {
+      const buttons = all.flatMap((each) =>
+        each ? el("button", { onclick: () => this.#onSelect(each.id) }, label(each, display)) : [],
+      );
+      return buttons.length
+        ? [el("span", {}, name), el("", { role: "group", ariaLabel: name }, ...buttons)]
+        : [];
+    });
+    fill(this.#links, ...rows);
   }
 
   /**

@@ -73,7 +73,7 @@ class Lane {
     );
     this.#sentence.textContent = timeline.step.why.sentence;
     const { value_name: value, lower_is_better: low } = setting.display;
-    const figure = value === "f" ? "h" : value;
+    const figure = timeline.nodes.some(({ h }) => h !== null) ? "h" : value;
     this.#key.textContent = value
       ? `Numbers: ${this.#map.element.clientWidth ? figure : value}. Brighter: ${low ? "lower" : "higher"} ${value}.`
       : "";

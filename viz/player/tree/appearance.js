@@ -1,10 +1,12 @@
-// How nodes and edges look to vis-network, and the legend that explains it.
+// How nodes and edges look to vis-network.
 
-import { el, fill } from "../core/dom.js";
 import { colour } from "../core/theme.js";
 
+const SOURCE_DASHES = [6, 4];
 /** @type {Record<string, string>} */
 const SHAPES = { goal: "star", answered: "diamond", dead: "square", rejected: "square" };
+/** @type {Record<string, number>} */
+const SIZES = { star: 1.6, diamond: 1.25, square: 0.8 };
 
 /** @param {TreeNode} node */
 export function isFaded(node) {
@@ -20,7 +22,10 @@ export function fillOf(node, { rank, theme, paint }) {
   const place = rank(node);
   if (place !== null) return colour(place);
   if (node.status === "goal") return colour(1);
-  return node.status === "expanded" ? theme.line : theme.paper;
+  if (node.nestedRoot && node.status === "answered") return theme.source;
+  return node.status === "expanded" || (node.nestedRoot && node.value !== null)
+    ? theme.line
+    : theme.paper;
 }
 
 /**
@@ -38,7 +43,7 @@ export function nodeMark({ key, node, stub }, scene, { radius, mostVisits }) {
   return {
     id: key,
     shape,
-    size: Math.round(size * (shape === "star" ? 1.6 : shape === "square" ? 0.8 : 1) * 2) / 2,
+    size: Math.round(size * (SIZES[shape] ?? 1) * 2) / 2,
     borderWidth: ring ? 4 : unparsed ? 1.8 : 1,
     opacity: isFaded(node) ? (scene.paint || ring ? 0.6 : 0.3) : 1,
     color: {
@@ -58,60 +63,40 @@ export function edgeMark({ key, node, stub, parent }, { theme, timeline }, lit, 
   const onPath = !stub && lit.has(node.id);
   const onPicked = !stub && picked.has(node.id);
   const made = !stub && timeline.made.has(node.id);
+  const nests = !stub && node.nestedRoot === node.id;
+  const plain = nests ? theme.source : theme.line;
   return {
     id: key,
     from: parent?.key,
     to: key,
     width: made ? 5 : onPath ? 3 : onPicked ? 2 : 1,
-    dashes: stub || node.status === "rollout" ? [3, 4] : false,
+    dashes: nests ? SOURCE_DASHES : stub || node.status === "rollout" ? [3, 4] : false,
     color: {
-      color: made ? theme.ink : onPath ? theme.path : onPicked ? theme.accent : theme.line,
+      color: made ? theme.ink : onPath ? theme.path : onPicked ? theme.accent : plain,
       opacity: isFaded(node) && !onPath && !onPicked ? 0.45 : 1,
     },
   };
 }
 
 /**
- * @param {HTMLElement} legend
- * @param {Record<string, string>} colours by what each means
+ * An arrow from each of a node's other sources, or from the stub into which that is folded.
+ * @param {Item} item
+ * @param {Scene} scene
+ * @param {(key: string) => boolean} isDrawn
  */
-export function fillColourLegend(legend, colours) {
-  const entries = Object.entries(colours).map(([meaning, colour]) =>
-    el("span", {}, el("i.mark", { style: `background:${colour}` }), meaning),
-  );
-  fill(
-    legend,
-    ...entries,
-    el("span", {}, el("i.mark.mark-path"), "path"),
-    "Pruned nodes are paler.",
-  );
-}
-
-/**
- * @param {HTMLElement} legend
- * @param {Display} display
- * @param {boolean} hasVisits
- * @param {boolean} acts
- */
-export function fillLegend(legend, display, hasVisits, acts) {
-  /** @type {(mark: string, text: string, symbol?: string) => HTMLElement} */
-  const entry = (mark, text, symbol) => el("span", {}, el(`i.mark.mark-${mark}`, {}, symbol), text);
-  const ramp = el("i.ramp");
-  ramp.style.background = `linear-gradient(90deg,${[0, 0.2, 0.4, 0.6, 0.8, 1].map(colour)})`;
-  const best = display.lower_is_better ? "best (low)" : "best";
-  const valued = display.value_name !== null;
-  fill(
-    legend,
-    valued && el("span", { title: "Coloured by rank" }, `${display.value_name}: worst`, ramp, best),
-    hasVisits && entry("big", "visits"),
-    entry("path", "path"),
-    acts && entry("made", "real move"),
-    entry("hollow", valued ? "unscored" : "frontier"),
-    !valued && entry("expanded", "expanded"),
-    valued && entry("symbol", "unparsed", "△"),
-    entry("faded", display.evolution ? "dropped" : "pruned"),
-    entry("square", display.evolution ? "failed" : "dead end"),
-    display.answers && entry("symbol", "answer", "◆"),
-    entry("symbol", display.evolution ? "best" : "goal", "★"),
-  );
+export function sourceMarks({ key, node, stub }, { theme, timeline }, isDrawn) {
+  return (stub ? [] : timeline.otherSources(node)).flatMap((source) => {
+    const nearest = timeline.path(source).findLast(({ id }) => isDrawn(String(id)));
+    const from = nearest === source ? String(source.id) : `below ${nearest?.id}`;
+    if (!isDrawn(from)) return [];
+    return {
+      id: `${key} from ${source.id}`,
+      from,
+      to: key,
+      width: 1.5,
+      dashes: SOURCE_DASHES,
+      arrows: { to: { enabled: true, scaleFactor: 0.45 } },
+      color: { color: theme.source, opacity: isFaded(node) ? 0.3 : 1 },
+    };
+  });
 }

@@ -6,6 +6,9 @@ const MAX_ITEMS = 260;
 const MAX_FOCUS = 12;
 // A deep tree shows a window of its columns, which moves this many at a time.
 const WINDOW_STRIDE = 4;
+// The rows that a nested search's frame takes, for its title and below it.
+const FRAME = { above: 1.4, below: 0.4 };
+const MAX_ANSWERS = 40;
 
 /**
  * @param {Pick<Scene, "timeline" | "selected" | "rank" | "interest">} scene
@@ -16,7 +19,8 @@ const WINDOW_STRIDE = 4;
 export function foldTree(scene, room, opened) {
   const { timeline, selected } = scene;
   const anchors = [...(selected ? [selected] : []), ...timeline.focus.slice(0, MAX_FOCUS)];
-  const needed = timeline.waysTo(anchors);
+  const sources = anchors.flatMap((node) => timeline.otherSources(node)).slice(0, MAX_FOCUS);
+  const needed = timeline.waysTo([...anchors, ...sources]);
   const hierarchy = new Hierarchy(timeline.nodes, needed);
   const { roots, sizes } = hierarchy;
 
@@ -48,6 +52,8 @@ export function foldTree(scene, room, opened) {
   /** @type {(node: TreeNode, parent: Item | null) => Item} */
   const place = (node, parent) => {
     const item = add(node, parent);
+    const framed = node.nestedRoot === node.id;
+    if (framed) rows += FRAME.above;
     const all = hierarchy.childrenOf(node.id);
     for (const child of all) if (shown.has(child.id)) place(child, item);
     const hidden = all.filter((child) => !shown.has(child.id));
@@ -59,6 +65,7 @@ export function foldTree(scene, room, opened) {
     }
     const below = item.children;
     item.row = below.length ? (below[0].row + below[below.length - 1].row) / 2 : rows++;
+    if (framed) rows += FRAME.below;
     return item;
   };
   if (skipped > 0) {
@@ -82,9 +89,12 @@ export function foldTree(scene, room, opened) {
 function choose({ timeline, rank, interest }, tops, hierarchy, needed, room, opened) {
   const touched = new Set((timeline.step.change.patches ?? []).map(({ id }) => id));
   const kept = timeline.waysTo([...opened.keys()].flatMap((id) => timeline.nodes[id] ?? []));
+  const answers = timeline.events.spans.flatMap(({ answer }) => timeline.nodes[answer ?? -1] ?? []);
+  const answering = timeline.waysTo(answers.slice(-MAX_ANSWERS));
   /** @type {(node: TreeNode) => number[]} */
   const merit = (node) => [
     interest?.(node) ?? 0,
+    Number(answering.has(node.id)),
     Number(node.status !== "pruned"),
     Number(touched.has(node.id)),
     Number(node.status === "goal"),
@@ -104,13 +114,15 @@ function choose({ timeline, rank, interest }, tops, hierarchy, needed, room, ope
   const waiting = [];
   let rows = 0;
   // Showing a parent's last hidden child takes the row of its stub.
-  const rowsFor = (/** @type {TreeNode} */ node) => Number(hiddenBelow.get(node.parent) !== 1);
+  const rowsFor = (/** @type {TreeNode} */ node) =>
+    Number(hiddenBelow.get(node.above) !== 1) +
+    (node.nestedRoot === node.id ? FRAME.above + FRAME.below : 0);
 
   /** @type {(node: TreeNode, column: number) => void} */
   const show = (node, column) => {
     rows += rowsFor(node);
     shown.add(node.id);
-    hiddenBelow.set(node.parent, (hiddenBelow.get(node.parent) ?? 0) - 1);
+    hiddenBelow.set(node.above, (hiddenBelow.get(node.above) ?? 0) - 1);
     const below = hierarchy.childrenOf(node.id).map((child) => ({
       node: child,
       column: column + 1,

@@ -21,7 +21,7 @@ export class Hierarchy {
     );
     [this.#first, this.#next] = [first, next];
     for (let id = nodes.length - 1; id >= 0; id--) {
-      const { parent, status } = nodes[id];
+      const { above: parent, status } = nodes[id];
       if (status === "discarded" && !kept?.has(id)) continue;
       if (parent === null) this.roots.push(nodes[id]);
       else {

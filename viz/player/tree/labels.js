@@ -1,30 +1,11 @@
 // Writes on the tree as on a map: at one size whatever the zoom, leaving out what would collide.
 
-import { label, number } from "../core/format.js";
+import { label, number, particlesText } from "../core/format.js";
 import { isFaded } from "./appearance.js";
+import { HEIGHT, pill, pillWidth, shortened, widthOf, write } from "./canvas_text.js";
+import { drawFrames, drawTitles, opensFrame } from "./nested_frames.js";
 
-const HEIGHT = 13;
 const BREATHING_ROOM = 8;
-const MAX_CHARACTERS = 24;
-
-const MAX_WIDTHS = 5000;
-
-/** The font of the text in hand. Setting it on the pen is slow, and so is measuring. */
-let face = "";
-/** @type {Map<string, number>} */
-const widths = new Map();
-document.fonts.addEventListener("loadingdone", () => widths.clear());
-
-/** @type {(pen: CanvasRenderingContext2D, text: string) => number} */
-const widthOf = (pen, text) => {
-  const key = `${face} ${text}`;
-  if (!widths.has(key)) {
-    if (widths.size > MAX_WIDTHS) widths.clear();
-    pen.font = face;
-    widths.set(key, pen.measureText(text).width);
-  }
-  return widths.get(key) ?? 0;
-};
 
 /** @typedef {{ item: Item, left: number, top: number, width: number, height: number }} Spot */
 
@@ -51,6 +32,8 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
       width: 2 * radius,
       height: 2 * radius,
     }));
+  const dots = new Map(spots.map((spot) => [spot.item, spot]));
+  const sources = new Set(placed.flatMap(({ item }) => item.node.sources ?? []));
   const focus = new Set(scene.timeline.step.change.focus);
   /** @type {(item: Item) => number} */
   const urgency = ({ node, stub }) => {
@@ -67,6 +50,9 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
   pen.lineJoin = "round";
   // The numbers of a state must not run together.
   pen.wordSpacing = "2px";
+  const titles = drawTitles(pen, placed, scene, font);
+  spots.push(...titles);
+  drawParticles(pen, placed, spots, scene, font);
 
   for (const { item, at, radius } of placed.toSorted((a, b) => urgency(b.item) - urgency(a.item))) {
     const { node, stub } = item;
@@ -81,17 +67,19 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
       pen.arc(at.x, at.y, radius + 4, 0, 2 * Math.PI);
       Object.assign(pen, { strokeStyle: theme.accent, lineWidth: 2.5 }).stroke();
     }
-    const whole = label(node, scene.display);
+    // A nested search's title is on its frame.
+    const start = (scene.display.label === "state" && node.state) || "start";
+    const whole = opensFrame(item) ? start : label(node, scene.display);
     const value = node.value === null ? "" : number(node.value);
-    face = `${isSelected || lit.has(node.id) ? 650 : 450} ${size}px ${font}`;
-    const valueWidth = value ? 7 + widthOf(pen, value) : 0;
+    const face = `${isSelected || lit.has(node.id) ? 650 : 450} ${size}px ${font}`;
+    const valueWidth = value ? 7 + widthOf(pen, value, face) : 0;
     const toEdge = right - at.x - radius - valueWidth - 12;
     const gap = radius + (isSelected ? 7 : 4);
     const parentAt = item.parent && places.get(item.parent);
     const isLit = isSelected || lit.has(node.id);
     /** @type {(name: string) => Record<string, Spot & { name: string }>} */
     const around = (name) => {
-      const width = widthOf(pen, name) + valueWidth;
+      const width = widthOf(pen, name, face) + valueWidth;
       const box = { item, name, width, height: HEIGHT };
       const centred = Math.max(4, Math.min(at.x - width / 2, right - width - 4));
       return {
@@ -101,17 +89,22 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
         under: { ...box, left: centred, top: at.y + gap - 1 },
       };
     };
-    const { above, under } = around(shortened(pen, whole, Infinity));
+    const { above, under } = around(shortened(pen, whole, face, Infinity));
     // Between close columns only the lit path is labelled, or labels would bury the tree.
     const crowded = item.children.length && parentAt && at.x - parentAt.x < above.width * 0.8;
     if (crowded && !isLit) continue;
     const offTheEdge = parentAt && parentAt.y < at.y - 1 ? [under, above] : [above, under];
-    const { beside, before } = around(shortened(pen, whole, Math.max(toEdge, 60)));
+    const { beside, before } = around(shortened(pen, whole, face, Math.max(toEdge, 60)));
     // A lit leaf is often the answer, so it moves off the side sooner than lose its end.
     const uncut = isLit && beside.name !== above.name ? offTheEdge : [];
-    const options = item.children.length ? offTheEdge : [...uncut, beside, before];
+    // Edges leave a source on its right, where a leaf's label would go.
+    const ofLeaf = sources.has(node.id)
+      ? [...offTheEdge, before, beside]
+      : [...uncut, beside, before];
+    const options = item.children.length ? offTheEdge : ofLeaf;
     const free = options.find(
-      (option) => isInView(option) && !spots.some((s) => s.item !== item && overlap(s, option)),
+      (option) =>
+        isInView(option) && !spots.some((s) => s !== dots.get(item) && overlap(s, option)),
     );
     const spot = free ?? (isSelected ? (item.children.length ? offTheEdge[0] : beside) : null);
     if (!spot) continue;
@@ -123,15 +116,9 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
     write(pen, value, spot.left + spot.width - valueWidth + 7, spot.top, theme.accent, theme.paper);
     pen.globalAlpha = 1;
   }
+  drawFrames(pen, titles, spots, theme);
   return spots;
 }
-
-/** @type {(pen: CanvasRenderingContext2D, text: string, room: number) => string} */
-const shortened = (pen, text, room) => {
-  const share = Math.min(1, room / widthOf(pen, text));
-  const fitting = Math.min(MAX_CHARACTERS, Math.floor(text.length * share));
-  return text.length > fitting ? `${text.slice(0, fitting - 1)}…` : text;
-};
 
 /** @type {(a: Spot, b: Spot) => boolean} */
 const overlap = (a, b) => {
@@ -140,27 +127,39 @@ const overlap = (a, b) => {
   return across && a.top < b.top + b.height - 1 && b.top < a.top + a.height - 1;
 };
 
-/** @type {(pen: CanvasRenderingContext2D, text: string, x: number, top: number, ink: string, halo: string) => void} */
-const write = (pen, text, x, top, ink, halo) => {
-  Object.assign(pen, { strokeStyle: halo, lineWidth: 4, fillStyle: ink });
-  pen.strokeText(text, x, top + HEIGHT / 2 + 0.5);
-  pen.fillText(text, x, top + HEIGHT / 2 + 0.5);
+/** @type {(pen: CanvasRenderingContext2D, item: Item, at: Point, theme: Scene["theme"], font: string) => Spot} */
+const drawStub = (pen, item, { x, y }, theme, font) => {
+  const text = item.stub?.text ?? "";
+  const left = item.stub?.earlier ? x - pillWidth(pen, text, font) + 6 : x - 7;
+  return { item, ...pill(pen, text, { x: left, y }, { fill: theme.soft, ink: theme.muted, font }) };
 };
 
-/** @type {(pen: CanvasRenderingContext2D, item: Item, at: Point, theme: Scene["theme"], font: string) => Spot} */
-const drawStub = (pen, item, at, theme, font) => {
-  const text = item.stub?.text ?? "";
-  face = `500 11px ${font}`;
-  const width = widthOf(pen, text) + 10;
-  const left = item.stub?.earlier ? at.x - width + 6 : at.x - 7;
-  const spot = { item, left, top: at.y - HEIGHT / 2, width, height: HEIGHT };
-  pen.beginPath();
-  pen.roundRect(spot.left, spot.top, width, HEIGHT, HEIGHT / 2);
-  Object.assign(pen, { fillStyle: theme.soft }).fill();
-  Object.assign(pen, { fillStyle: theme.muted, font: face });
-  pen.fillText(text, spot.left + 5, at.y + 0.5);
-  return spot;
-};
+/**
+ * Each node's particles and weight, on the edge that leads to it. The latest draw is in bold.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {{ item: Item, at: Point, radius: number }[]} placed
+ * @param {Spot[]} spots those that it draws are added
+ * @param {Scene} scene
+ * @param {string} font
+ */
+function drawParticles(pen, placed, spots, { timeline, theme }, font) {
+  const drawn = placed.flatMap((place) => {
+    const draw = !place.item.stub && timeline.events.particles(place.item.node.id);
+    return draw ? { ...place, draw } : [];
+  });
+  drawn.sort((a, b) => b.draw.step - a.draw.step || b.draw.copies - a.draw.copies);
+  for (const { item, at, radius, draw } of drawn) {
+    const text = particlesText(draw);
+    const width = pillWidth(pen, text, font);
+    const left = Math.max(2, at.x - radius - 5 - width);
+    const spot = { item, left, top: at.y - HEIGHT / 2, width, height: HEIGHT };
+    const bold = draw.isLatest && draw.copies > 0;
+    if (!bold && spots.some((other) => other.item !== item && overlap(other, spot))) continue;
+    const [fill, ink] = bold ? [theme.ink, theme.paper] : [theme.soft, theme.muted];
+    pill(pen, text, { x: left, y: at.y }, { fill, ink, font });
+    spots.push(spot);
+  }
+}
 
 /**
  * The item at or near a point. Dots are small, so a near miss counts.

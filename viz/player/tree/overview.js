@@ -41,7 +41,7 @@ export class Overview {
       const block = this.#blockAt(event);
       if (!block) return;
       const up = block.node.id === this.#top;
-      this.zoomTo(up ? block.node.parent : block.node.id);
+      this.zoomTo(up ? block.node.above : block.node.id);
       onSelect(this.#top);
     };
     this.#canvas.onmousemove = (/** @type {MouseEvent} */ event) => {
@@ -117,6 +117,9 @@ export class Overview {
       textBaseline: "middle",
     });
     for (const block of blocks) this.#paint(pen, block, x(block.column), scene);
+    pen.fillStyle = theme.source;
+    for (const { node, column, top, height } of blocks)
+      if (node.nestedRoot === node.id) pen.fillRect(x(column), top, 2, height);
     for (const { node, column, top, height } of blocks) {
       if (!lit.has(node.id) && !picked.has(node.id)) continue;
       Object.assign(pen, {
@@ -130,9 +133,10 @@ export class Overview {
   /** @type {(pen: CanvasRenderingContext2D, block: Block, left: number, scene: Scene) => void} */
   #paint = (pen, { node, top, height }, left, scene) => {
     const width = this.#width - Number(this.#width > 6);
-    const unvalued = !scene.paint && node.value === null && node.status !== "goal";
+    const unvalued = !scene.paint && scene.rank(node) === null && node.status !== "goal";
+    const neutral = node.nestedRoot ? scene.theme.source : scene.theme.muted;
     pen.globalAlpha = isFaded(node) ? 0.3 : unvalued ? 0.55 : 1;
-    pen.fillStyle = unvalued ? scene.theme.muted : fillOf(node, scene);
+    pen.fillStyle = unvalued ? neutral : fillOf(node, scene);
     pen.fillRect(left, top, width, height - Number(height > 4));
     pen.globalAlpha = 1;
     if (width < LABELLED.width || height < LABELLED.height) return;

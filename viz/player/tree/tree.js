@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 import { statusText } from "../core/format.js";
-import { edgeMark, nodeMark } from "./appearance.js";
+import { edgeMark, nodeMark, sourceMarks } from "./appearance.js";
 import { foldTree } from "./folding.js";
 import { drawLabels, itemAt } from "./labels.js";
 
@@ -99,6 +99,11 @@ export class TreeView {
   locate(key) {
     const body = this.#network.body.nodes[key];
     return body && this.#network.canvasToDOM(body);
+  }
+
+  /** The ends of each edge, as the keys of nodes or stubs. */
+  get edges() {
+    return this.#edges.map((/** @type {{ from: string, to: string }} */ e) => [e.from, e.to]);
   }
 
   /** Show the whole tree again, with opened stubs folded. */
@@ -210,9 +215,13 @@ export class TreeView {
       const edge = item.parent && edgeMark(item, scene, this.#lit, picked);
       if (edge && isNews(`edge ${item.key}`, edge)) news.edges.push(edge);
     });
-    const old = [...before.keys()];
-    this.#edges.remove(old.filter((key) => !this.#sent.has(`edge ${key}`)));
-    this.#nodes.remove(old.filter((key) => !this.#drawn.has(key)));
+    for (const item of items)
+      for (const edge of sourceMarks(item, scene, (key) => this.#drawn.has(key)))
+        if (isNews(`edge ${edge.id}`, edge)) news.edges.push(edge);
+    /** @type {string[]} */
+    const edges = this.#edges.getIds();
+    this.#edges.remove(edges.filter((id) => !this.#sent.has(`edge ${id}`)));
+    this.#nodes.remove([...before.keys()].filter((key) => !this.#drawn.has(key)));
     this.#nodes.update(news.nodes);
     this.#edges.update(news.edges);
   }
