@@ -5,7 +5,7 @@ import { count } from "../core/format.js";
 import { table } from "../core/table.js";
 
 // How much of what follows the algorithm stays in view, in pixels.
-const PEEK = 22;
+const PEEK = 12;
 
 export class Narration {
   #sentence = el("p.sentence");

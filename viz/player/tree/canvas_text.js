@@ -33,22 +33,27 @@ export const write = (pen, text, x, top, ink, halo) => {
   pen.fillText(text, x, top + HEIGHT / 2 + 0.5);
 };
 
-/** @type {(pen: CanvasRenderingContext2D, text: string, font: string) => number} */
-export const pillWidth = (pen, text, font) => widthOf(pen, text, `500 11px ${font}`) + 10;
+/** @typedef {{ family: string, size: number }} Font */
+
+const faceOf = (/** @type {Font} */ { family, size }) => `500 ${size}px ${family}`;
+
+/** @type {(pen: CanvasRenderingContext2D, text: string, font: Font) => number} */
+export const pillWidth = (pen, text, font) => widthOf(pen, text, faceOf(font)) + 10;
 
 /**
  * Small text on a rounded ground.
  * @param {CanvasRenderingContext2D} pen
  * @param {string} text
  * @param {Point} at the middle of its left end
- * @param {{ fill: string, ink: string, font: string }} look
+ * @param {{ fill: string, ink: string, font: Font }} look
  */
 export function pill(pen, text, { x, y }, { fill, ink, font }) {
-  const box = { left: x, top: y - HEIGHT / 2, width: pillWidth(pen, text, font), height: HEIGHT };
+  const height = font.size + 2;
+  const box = { left: x, top: y - height / 2, width: pillWidth(pen, text, font), height };
   pen.beginPath();
-  pen.roundRect(box.left, box.top, box.width, HEIGHT, HEIGHT / 2);
+  pen.roundRect(box.left, box.top, box.width, height, height / 2);
   Object.assign(pen, { fillStyle: fill }).fill();
-  Object.assign(pen, { fillStyle: ink, font: `500 11px ${font}` });
+  Object.assign(pen, { fillStyle: ink, font: faceOf(font) });
   pen.fillText(text, x + 5, y + 0.5);
   return box;
 }

@@ -7,7 +7,7 @@ const MAX_FOCUS = 12;
 // A deep tree shows a window of its columns, which moves this many at a time.
 const WINDOW_STRIDE = 4;
 // The rows that a nested search's frame takes, for its title and below it.
-const FRAME = { above: 1.4, below: 0.4 };
+const FRAME = { above: 1.5, below: 0.6 };
 const MAX_ANSWERS = 40;
 
 /**

@@ -50,9 +50,10 @@ export function drawLabels(pen, placed, scene, lit, style, hurried) {
   pen.lineJoin = "round";
   // The numbers of a state must not run together.
   pen.wordSpacing = "2px";
-  const titles = drawTitles(pen, placed, scene, font);
+  const small = { family: font, size: Math.max(11, size - 1) };
+  const titles = drawTitles(pen, placed, scene, small);
   spots.push(...titles);
-  drawParticles(pen, placed, spots, scene, font);
+  drawParticles(pen, placed, spots, scene, small);
 
   for (const { item, at, radius } of placed.toSorted((a, b) => urgency(b.item) - urgency(a.item))) {
     const { node, stub } = item;
@@ -127,20 +128,21 @@ const overlap = (a, b) => {
   return across && a.top < b.top + b.height - 1 && b.top < a.top + a.height - 1;
 };
 
-/** @type {(pen: CanvasRenderingContext2D, item: Item, at: Point, theme: Scene["theme"], font: string) => Spot} */
-const drawStub = (pen, item, { x, y }, theme, font) => {
+/** @type {(pen: CanvasRenderingContext2D, item: Item, at: Point, theme: Scene["theme"], family: string) => Spot} */
+const drawStub = (pen, item, { x, y }, theme, family) => {
+  const font = { family, size: 11 };
   const text = item.stub?.text ?? "";
   const left = item.stub?.earlier ? x - pillWidth(pen, text, font) + 6 : x - 7;
   return { item, ...pill(pen, text, { x: left, y }, { fill: theme.soft, ink: theme.muted, font }) };
 };
 
 /**
- * Each node's particles and weight, on the edge that leads to it. The latest draw is in bold.
+ * Each node's particles and weight, on the edge that leads to it. The latest draw stands out.
  * @param {CanvasRenderingContext2D} pen
  * @param {{ item: Item, at: Point, radius: number }[]} placed
  * @param {Spot[]} spots those that it draws are added
  * @param {Scene} scene
- * @param {string} font
+ * @param {import("./canvas_text.js").Font} font
  */
 function drawParticles(pen, placed, spots, { timeline, theme }, font) {
   const drawn = placed.flatMap((place) => {

@@ -29,7 +29,7 @@ function frameTitle(root, timeline) {
  * @param {CanvasRenderingContext2D} pen
  * @param {{ item: Item, at: Point, radius: number }[]} placed
  * @param {Scene} scene
- * @param {string} font
+ * @param {import("./canvas_text.js").Font} font
  * @returns {Spot[]} the outer searches' first
  */
 export function drawTitles(pen, placed, { timeline, theme }, font) {
@@ -43,7 +43,7 @@ export function drawTitles(pen, placed, { timeline, theme }, font) {
       .map(
         ({ item, at, radius }) =>
           titles.get(item)?.top ??
-          at.y - Math.max(radius, 6) - (item.children.length ? HEIGHT + 3 : 2),
+          at.y - Math.max(radius, 6) - (item.children.length ? HEIGHT + 3 : 5),
       );
     const corner = { x: at.x - LEFT_OF_ROOT, y: Math.min(...tops) - HEIGHT / 2 - 2 };
     const look = { fill: theme.source, ink: theme.paper, font };
