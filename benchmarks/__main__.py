@@ -13,7 +13,7 @@ ALL = [
     *(searching.recording, searching.blind_search, searching.mcts, searching.concurrency),
     *(browsing.long_runs, browsing.live_steps, searching.branching, searching.help_text),
     *(browsing.start_up, searching.scaling, searching.prompts, searching.deleting),
-    teaching.classroom,
+    *(searching.stepping, teaching.classroom),
 ]
 
 

@@ -1,5 +1,6 @@
 """Writes a run's steps, whatever takes them: the engine, a traced program or an imported log."""
 
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -23,7 +24,11 @@ from storage.schema import beliefs, nodes, step_blocks
 STEPS_PER_BLOCK = 256
 # An old SQLite takes 999 values in a statement, and `nodes` has 14 columns.
 ROWS_PER_INSERT = 64
-STEPS_PER_FOLD = 50_000
+# A larger fold updates fewer rows, and holds more in memory. An import holds its file too.
+STEPS_PER_FOLD, STEPS_PER_IMPORT_FOLD = 50_000, 10_000
+
+# The driver binds numbers several times faster than None and False, and SQLite stores NaN as NULL.
+BLANK_ROW = {name: {None: math.nan, False: 0}.get(x, x) for name, x in BLANK_NODE.items()}
 
 # Its first and last step, and their changes and explanations.
 Block = tuple[int, int, bytes, bytes]
@@ -66,20 +71,22 @@ class Recorder:
         insert_run(connection, run)
         self.write(connection, run.id)
         append_calls(connection, run.id, calls)
-        self.derive_tables(connection, run.id)
+        self.derive_tables(connection, run.id, STEPS_PER_IMPORT_FOLD)
 
     def clear_tables(self, connection: Connection, run_id: str) -> None:
         self._derived = 0, 0
         for table in (nodes, beliefs):
             connection.execute(delete(table).where(table.c.run_id == run_id))
 
-    def derive_tables(self, connection: Connection, run_id: str) -> None:
+    def derive_tables(
+        self, connection: Connection, run_id: str, at_once: int = STEPS_PER_FOLD
+    ) -> None:
         """Brings the run's `nodes` and `beliefs` up to the steps that have been written."""
         done, known = self._derived
         if not done:
             self.clear_tables(connection, run_id)
         packed = packed_in(connection, run_id, "changes", done, EVERY_STEP)
-        while some := list(islice(packed, STEPS_PER_FOLD)):
+        while some := list(islice(packed, at_once)):
             known = _derive(connection, run_id, map(_decode_patches, some), done, known)
             done += len(some)
         self._derived = done, known
@@ -101,7 +108,7 @@ def _derive(
     """`known` nodes have their rows already. Returns how many have now."""
     new: list[dict[str, Any]] = []
     changed: dict[int, dict[str, Any]] = defaultdict(dict)
-    held, blank, columns = [], BLANK_NODE | {"run_id": run_id}, nodes.columns.keys()
+    held, blank, columns = [], BLANK_ROW | {"run_id": run_id}, nodes.columns.keys()
     for step, change in enumerate(changes, first):
         for patch in change.patches:
             if (index := patch["id"] - known) == len(new):

@@ -3,7 +3,8 @@
 import math
 import zlib
 from bisect import bisect_left
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import lru_cache, partial
 from random import Random
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ T = TypeVar("T")
 Steps = Generator[Step, None, T]
 
 FIGURES = frozenset({"value", "g", "h", "reward"})
+# Rounding to decimal places is slow, and a search ranks the same values again and again.
+_rounded: Callable[[float], float] = lru_cache(4096)(partial(round, ndigits=9))
 TIES = {"first": Say.TIE_FIRST, "last": Say.TIE_LAST, "random": Say.TIE_RANDOM}
 
 
@@ -192,7 +195,7 @@ class Search:
         """Sorts better values first, and missing ones last. Rounding lets √2 sums tie."""
         if value is None or value != value:
             return math.inf
-        return round(value if self.minimise else -value, 9)
+        return _rounded(value if self.minimise else -value)
 
     def level_with(self, node: Node, nodes: Sequence[Node]) -> int:
         """How many of the nodes have this one's value."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct, defstruct
 
 from engine.record.steps import Change
 
@@ -26,6 +26,13 @@ BLANK_NODE: dict[str, Any] = {
     "place": None,
     "sources": None,
 }
+# Read and written like a copy of `BLANK_NODE`, in under a third of the memory.
+CompactNode: Any = defstruct(
+    "CompactNode",
+    [(name, Any, blank) for name, blank in BLANK_NODE.items()],
+    namespace={"__getitem__": Struct.__getattribute__, "__setitem__": Struct.__setattr__},
+    gc=False,
+)
 
 
 def fold(changes: Iterable[Change], onto: Tree | None = None) -> Tree:

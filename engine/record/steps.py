@@ -203,10 +203,13 @@ class Tally:
 
     def add(self, change: Change, packed: bytes) -> None:
         self.steps += 1
-        self.unparsed += len(change.unparsed)
+        if change.unparsed:
+            self.unparsed += len(change.unparsed)
         for patch in change.patches:
-            self.nodes += patch.id == self.nodes
-            self.expanded += patch.status == "expanded"
+            if patch.id == self.nodes:
+                self.nodes += 1
+            if patch.status == "expanded":
+                self.expanded += 1
         self._hash.update(packed)
 
     @property

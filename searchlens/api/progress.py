@@ -1,7 +1,7 @@
 """Work in the foreground, with a progress bar."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -21,6 +21,10 @@ def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]"
     )
 
 
+def moving(bar: "tqdm[Any]") -> Callable[[int], object]:
+    return lambda done: bar.update(done - bar.n)
+
+
 def work_on(
     database: Database,
     run_id: str,
@@ -29,7 +33,7 @@ def work_on(
     **changes: Any,
 ) -> Run:
     with progress_bar(f"Run {run_id}", "steps") as bar:
-        worker = Worker(database, run_id, api_key, bar.update, breakpoints=breakpoints)
+        worker = Worker(database, run_id, api_key, moving(bar), breakpoints=breakpoints)
         try:
             worker.work(**changes)
         except (ModelFailure, Diverged) as error:

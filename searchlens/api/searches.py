@@ -19,7 +19,7 @@ from searchlens import importing
 from searchlens.align_while_search import study as studies
 from searchlens.align_while_search.belief_edits import BeliefChanges
 from searchlens.api.handle import FilePath, Run, open_run
-from searchlens.api.progress import progress_bar, work_on
+from searchlens.api.progress import moving, progress_bar, work_on
 from searchlens.autohd.evolving import evolution_spec, read_instances
 from searchlens.branching import Edits, start_branch
 from searchlens.config.keys import ApiKey
@@ -167,7 +167,7 @@ def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
     require_own(info := run._info(), "verified")
     try:
         with progress_bar(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
-            catch_up(run._database, info, bar.update).later_steps.close()
+            catch_up(run._database, info, moving(bar)).later_steps.close()
     except Diverged as difference:
         return {
             "identical": False,

@@ -59,7 +59,7 @@ def turn_of(run: RunInfo) -> str:
 def questions(database: Database, run: RunInfo) -> list[Asked]:
     if not turn_of(run):
         return []
-    caught, by_prompt = catch_up(database, run, lambda: None), dict[str, Asked]()
+    caught, by_prompt = catch_up(database, run, lambda _: None), dict[str, Asked]()
 
     def note(model: str, role: str, unanswered: Unanswered, service: Model | None) -> None:
         for call, request in unanswered if model == YOU else []:

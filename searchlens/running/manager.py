@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 from engine.errors import SearchLensError
 from searchlens.config.keys import Keyring
@@ -74,9 +75,6 @@ class LiveRuns:
         return not unheld
 
     def _work(self, run_id: str) -> None:
-        def count_step() -> None:
-            self._executed[run_id] += 1
-
         # A command can arrive just as the worker is stopping; then it must start again.
         while self._take_command(run_id):
             self._executed[run_id] = 0
@@ -85,7 +83,7 @@ class LiveRuns:
                     self.database,
                     run_id,
                     self.keys,
-                    count_step,
+                    partial(self._executed.__setitem__, run_id),
                     pace=lambda: self._paces[run_id],
                     breakpoints=self._breakpoints[run_id],
                 ).work()

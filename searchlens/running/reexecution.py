@@ -66,7 +66,10 @@ def require_own(run: RunInfo, done: str) -> None:
 
 
 def catch_up(
-    database: Database, run: RunInfo, on_step: Callable[[], object], borrowed: Journal | None = None
+    database: Database,
+    run: RunInfo,
+    on_step: Callable[[int], object],
+    borrowed: Journal | None = None,
 ) -> CaughtUp:
     """No model is called. Raises Diverged at the first step that comes out differently."""
     with corrections_named(database, run), rare_collections():
@@ -97,7 +100,7 @@ def journal_of(database: Database, run: RunInfo) -> Journal:
 
 
 def _catch_up(
-    database: Database, run: RunInfo, on_step: Callable[[], object], borrowed: Journal | None
+    database: Database, run: RunInfo, on_step: Callable[[int], object], borrowed: Journal | None
 ) -> CaughtUp:
     execution = Execution(run.spec, {**(borrowed or {}), **journal_of(database, run)})
     caught = CaughtUp(execution, iter(execution), Recorder())
@@ -111,7 +114,7 @@ def _catch_up(
             kinds = f"the recorded {was} step is now a {now} step"
             raise Diverged(number, kinds if was != now else f"the {was} step has other results")
         tally.add(step.change, recorded)
-        on_step()
+        on_step(number + 1)
     if tally.digest != run.digest:
         raise Diverged(tally.steps, "the steps do not add up to the stored digest")
     return caught

@@ -44,13 +44,14 @@ class Worker:
         database: Database,
         run_id: str,
         api_key: ApiKey = None,
-        on_step: Callable[[], object] = lambda: None,
+        on_step: Callable[[int], object] = lambda steps: None,
         pace: Callable[[], float] = lambda: 0.0,
         borrowed: Journal | None = None,
         breakpoints: Sequence[str] = (),
     ) -> None:
         """`pace` gives the seconds to leave between steps, so that a person can follow.
 
+        `on_step` is told how many steps have been executed, counting from the run's start.
         `borrowed` are another run's replies, to use before any model is asked.
         """
         self.database, self.run_id, self._api_key = database, run_id, api_key
@@ -159,7 +160,8 @@ class Worker:
         if self._breakpoints:
             self._watch, _ = watch(self.database, self.run, self._breakpoints)
         while execution.outcome is None:
-            self._check_pause()
+            if self._stop_at is not None:
+                self._check_pause()
             self._check_size(tally.nodes)
             if tally.steps >= self.limits.max_steps:
                 raise over_budget(self.limits.max_steps, "steps")
@@ -168,7 +170,6 @@ class Worker:
             if not same_pseudocode:
                 step.why.line = None
             recorder.add(step)
-            self._on_step()
             if self._watch and (hit := self._watch.take(step)) and execution.outcome is None:
                 raise Stopped("paused", f"It stopped at a breakpoint: {hit.reason}.")
             if execution.outcome is None and (
@@ -197,6 +198,7 @@ class Worker:
             elif ending:
                 recorder.derive_tables(connection, self.run_id)
         recorder.written()
+        self._on_step(recorder.tally.steps + 1)
         self._flushed_at = time.monotonic()
 
     def _would_copy_much(self, ending: dict[str, Any]) -> bool:

@@ -174,7 +174,7 @@ def _same_as_before(
         if not run.deleted and _identity(run.spec) == then:
             with suppress(Diverged):
                 as_today = msgspec.structs.replace(run, spec=jobs[identity].spec)
-                catch_up(database, as_today, lambda: None).later_steps.close()
+                catch_up(database, as_today, lambda _: None).later_steps.close()
                 found[identity] = run.id
     return found
 
