@@ -1,9 +1,11 @@
 """JSON that any parser accepts: infinity and NaN travel as the strings inf, -inf and nan."""
 
+import gzip
+import io
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -32,6 +34,30 @@ def dumps(value: Any) -> str:
     except ValueError:
         # Walking the whole value is slow, so it is done only when there is something to replace.
         return json.dumps(_finite(builtins), separators=(",", ":"))
+
+
+def in_pieces(value: Any) -> Iterator[str]:
+    """As `dumps`. An iterator, alone or as a dict's value, becomes a list one item at a time."""
+    if isinstance(value, Iterator):
+        yield "["
+        for index, item in enumerate(value):
+            yield "," if index else ""
+            yield from in_pieces(item)
+        yield "]"
+    elif isinstance(value, dict) and any(isinstance(item, Iterator) for item in value.values()):
+        for index, (key, item) in enumerate(value.items()):
+            yield f"{',' if index else '{'}{dumps(key)}:"
+            yield from in_pieces(item)
+        yield "}"
+    else:
+        yield dumps(value)
+
+
+def gzipped(value: Any) -> bytes:
+    packed = io.BytesIO()
+    with io.TextIOWrapper(gzip.GzipFile(fileobj=packed, mode="wb", mtime=0), "ascii") as file:
+        file.writelines(in_pieces(value))
+    return packed.getvalue()
 
 
 def packed_to_json(packed: Sequence[bytes]) -> bytes:

@@ -20,6 +20,7 @@ unpack_change = msgspec.msgpack.Decoder(Change).decode
 unpack_why = msgspec.msgpack.Decoder(Why).decode
 _unpack_block = msgspec.msgpack.Decoder(list[bytes]).decode
 
+STEPS_PER_READ = 1024
 CALL_COLUMNS = ("id", "step", "node", "role", "model", "params", "key", "slot", "source")
 REPLY_COLUMNS = tuple(name for name in Reply.__struct_fields__ if name != "text")
 
@@ -71,6 +72,12 @@ def read_steps(database: Database, run_id: str, first: int, last: int) -> list[S
         # A run that is being recorded may gain a step between the two.
         pairs = zip([*changes], whys, strict=False)
         return [Step(unpack_change(change), unpack_why(why).in_words()) for change, why in pairs]
+
+
+def stream_steps(database: Database, run_id: str, first: int, last: int) -> Iterator[Step]:
+    """A few at a time, for a run that is too long to hold."""
+    for start in range(first, last + 1, STEPS_PER_READ):
+        yield from read_steps(database, run_id, start, min(start + STEPS_PER_READ - 1, last))
 
 
 def read_tree(database: Database, run_id: str, at: int) -> Tree:

@@ -17,7 +17,7 @@ from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.opening import open_lesson, roles_to_play
 from searchlens.lessons.shelf import find_lesson
 from searchlens.running.answering import turn_of
-from searchlens.running.evidence import story_of, watch
+from searchlens.running.evidence import watch
 from searchlens.viewing import player_data
 from searchlens.viewing.bookmarks import set_bookmark
 from searchlens.viewing.summaries import call_row, summary
@@ -83,8 +83,7 @@ def calls(run: RunInfo, query: Query) -> Any:
 
 
 def truth(run: RunInfo, query: Query) -> Any:
-    story = story_of(database(), run)
-    marks = player_data.truth_marks(run, story, query.good.split(), query.solution or None)
+    marks = player_data.truth_marks(database(), run, query.good.split(), query.solution or None)
     return marks if query.early else marks["truth"]
 
 

@@ -4,7 +4,7 @@ import getpass
 import re
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -96,16 +96,19 @@ class Anonymiser:
         return ", ".join(changed) or f"branch {self._aliases[run.id].removeprefix('run-')}"
 
     def scrub(self, value: Any) -> Any:
-        return self._scrub(msgspec.to_builtins(value))
-
-    def _scrub(self, value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return value
         if isinstance(value, str):
             return self._pattern.sub(lambda found: self._aliases.get(found[0], REMOVED), value)
         if isinstance(value, dict):
             # The names of fields stay, even if the author's account is called `value`.
             keys = (
-                key if FIELD.fullmatch(key) and key not in self._aliases else self._scrub(key)
+                key if FIELD.fullmatch(key) and key not in self._aliases else self.scrub(key)
                 for key in value
             )
-            return dict(zip(keys, map(self._scrub, value.values()), strict=True))
-        return [self._scrub(item) for item in value] if isinstance(value, list | tuple) else value
+            return dict(zip(keys, map(self.scrub, value.values()), strict=True))
+        if isinstance(value, Iterator):
+            return map(self.scrub, value)
+        if isinstance(value, list | tuple):
+            return [self.scrub(item) for item in value]
+        return self.scrub(msgspec.to_builtins(value))

@@ -1,16 +1,17 @@
 """Runs as HTML that plays anywhere: one file, or a folder of them with an index."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from engine.errors import BadInput
+from engine.record.calls import Call
+from engine.record.older_runs import add_types
+from engine.record.steps import Step
 from searchlens.exporting.choices import Choices, Filter, about, title_of
-from searchlens.running.evidence import story_of
 from searchlens.viewing import player_data
 from searchlens.viewing.summaries import summary
 from storage.database import Database
-from storage.history import read_tree
+from storage.history import read_calls, read_tree, stream_steps
 from storage.runs import RunInfo, all_runs, family_lines
 from viz.html.page import index_page, replay_page
 from viz.svg.sketch import sketch
@@ -42,7 +43,7 @@ def replay(database: Database, runs: Sequence[RunInfo], choices: Choices, home: 
     keep, drawings = Filter(database, held, choices), dict[str, dict[str, str]]()
     data = [_data(database, run, keep, [run.id for run in held], drawings) for run in held]
     first = {"run": runs[0].id, "step": choices.at}
-    whole = keep.text({"runs": data, "first": first, "home": home, "drawings": drawings})
+    whole = keep.text({"runs": iter(data), "first": first, "home": home, "drawings": drawings})
     return replay_page(keep.text(title_of(keep.run(runs[0]))), whole)
 
 
@@ -53,14 +54,18 @@ def _data(
     ids: list[str],
     drawings: dict[str, dict[str, str]],
 ) -> dict[str, Any]:
-    run, story = keep.run(stored), story_of(database, stored)
+    run, calls = keep.run(stored), {call.id: call for call in read_calls(database, stored.id)}
     # A branch holds only what comes after its fork, if its parent is there too.
     parent = run.parent if run.parent in ids else None
     shared = (run.fork_step or 0) + 1 if parent else 0
     family = next(id for id in family_lines(database)[run.id] if id in ids)
     drawn = drawings.setdefault(family, {})
-    states = (patch.state for step in story.steps for patch in step.change.patches if patch.state)
-    for state in islice(dict.fromkeys(states), MAX_DRAWINGS):
+    changes = (step.change for step in stream_steps(database, run.id, 0, run.steps))
+    states: set[str] = set()
+    for state in (patch.state for change in changes for patch in change.patches if patch.state):
+        states.add(state)
+        if len(states) > MAX_DRAWINGS:
+            break
         if state not in drawn and (svg := player_data.drawing(database, run, state)):
             drawn[state] = svg.replace(' xmlns="http://www.w3.org/2000/svg"', "")
     survey = player_data.beliefs(database, run) if run.display.beliefs else None
@@ -69,12 +74,19 @@ def _data(
         "setting": player_data.setting(database, run) | {"read_only": True, "family": family},
         "parent": parent,
         "is_branch": family != run.id,
-        "steps": story.steps[shared:],
-        "calls": [keep.call(c) for c in story.calls.values() if shared <= c.step <= run.steps],
-        **player_data.truth_marks(stored, story),
+        "steps": _steps(database, run, shared, calls),
+        "calls": (keep.call(c) for c in calls.values() if shared <= c.step <= run.steps),
+        **player_data.truth_marks(database, stored),
         "deviations": player_data.flags(database, stored),
         "beliefs": survey and survey | {"label": run.name or run.display.method_title},
     }
+
+
+def _steps(database: Database, run: RunInfo, first: int, calls: dict[int, Call]) -> Iterator[Step]:
+    for step in stream_steps(database, run.id, first, run.steps):
+        if run.display.traits is None:
+            add_types(step, calls)
+        yield step
 
 
 def site(database: Database, runs: Sequence[RunInfo], choices: Choices) -> dict[str, str]:

@@ -8,12 +8,13 @@ import msgspec
 
 from engine.analysis.align_while_search.belief_quality import Frame, frames_of, route_of
 from engine.analysis.deviations import Deviation, deviations_of
-from engine.analysis.ground_truth import marks_of
+from engine.analysis.ground_truth import IMPOSSIBLE, marks_of
 from engine.analysis.marks import early_marks
 from engine.analysis.story import Story
 from engine.errors import BadInput
 from engine.probability import entropy
 from engine.record.older_runs import traits_of
+from engine.record.replay import CompactNode, fold
 from engine.record.steps import beliefs_in
 from engine.runner.specs import load_task
 from engine.tasks.base import Task
@@ -21,7 +22,7 @@ from engine.tasks.hiding import HidingTask
 from searchlens.align_while_search.study import agent_name
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
-from storage.history import changes_through
+from storage.history import changes_through, stream_steps
 from storage.runs import RunInfo, ancestry, find_run
 from viz.svg.drawing import to_svg
 
@@ -77,11 +78,15 @@ def beliefs(database: Database, run: RunInfo) -> dict[str, Any]:
 
 
 def truth_marks(
-    run: RunInfo, story: Story, good: Sequence[str] = (), solution: str | None = None
+    database: Database, run: RunInfo, good: Sequence[str] = (), solution: str | None = None
 ) -> dict[str, Any]:
     """Each node's mark at the end, and the mark that some have until their wrong state arrives."""
-    marks = marks_of(truth_of(run, story, good, solution))
-    early = early_marks(story, marks, partial(truth_of, run))
+    # The last marks need only the tree, which is far smaller than the steps.
+    story, early = Story(run.display, [], []), {}
+    story.tree = {id: CompactNode() for id in range(run.nodes)}
+    fold((step.change for step in stream_steps(database, run.id, 0, run.steps)), story.tree)
+    if IMPOSSIBLE in (marks := marks_of(truth_of(run, story, good, solution))):
+        early = early_marks(story_of(database, run), marks, partial(truth_of, run))
     return {"truth": marks, "early_truth": {str(id): e._asdict() for id, e in early.items()}}
 
 

@@ -1,14 +1,13 @@
 """The player and its data as one HTML file, which needs no server and may reach no network."""
 
 import base64
-import gzip
 import hashlib
 from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from engine.strict_json import dumps
+from engine.strict_json import gzipped
 from viz.assets import LIBRARIES, PLAYER
 
 # `npm run build` makes it from viz/player, as browsers load no modules from a file.
@@ -37,7 +36,7 @@ def _document(title: str, sheets: list[str], body: str, scripts: tuple[str, ...]
 
 def replay_page(title: str, data: dict[str, Any]) -> str:
     """The data is compressed, which also keeps any reply from being read as markup."""
-    packed = base64.b64encode(gzip.compress(dumps(data).encode(), mtime=0)).decode()
+    packed = base64.b64encode(gzipped(data)).decode()
     library, player = _scripts()
     body = (
         "<noscript>This replay needs JavaScript.</noscript>\n"

@@ -2,14 +2,12 @@ import pytest
 
 import searchlens
 from searchlens.location import open_database
-from searchlens.running.evidence import story_of
 from searchlens.viewing.player_data import truth_marks
 from storage.runs import find_run
 
 
 def marks(run):
-    stored = find_run(open_database(), run.id)
-    return truth_marks(stored, story_of(open_database(), stored))
+    return truth_marks(open_database(), find_run(open_database(), run.id))
 
 
 @pytest.mark.parametrize("task", ["game24", "blocksworld"])
