@@ -1,14 +1,15 @@
 """Reads a table of nodes from CSV, as programs and spreadsheets write it."""
 
 import csv
-import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from searchlens.importing.documents import Document, fault_at
 from searchlens.importing.limits import MAX_LOG_BYTES, Allowance
 from searchlens.importing.node_table import FIGURES, column_of
 
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 DELIMITERS = ",;\t|"
 LINES_BEFORE_HEADER = 20
 TOTALS = ("total", "totals", "grand total", "sum")
@@ -16,10 +17,14 @@ DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d+(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 
 
+def _lines(text: str) -> Iterator[str]:
+    """`io.StringIO` would copy the text, at four bytes a character."""
+    return (found[0] for found in LINE.finditer(text))
+
+
 def _header(text: str) -> tuple[int, str] | None:
     """How many lines come before it, and its delimiter."""
-    lines = io.StringIO(text[:100_000], newline="")
-    for above, line in enumerate(islice(lines, LINES_BEFORE_HEADER)):
+    for above, line in enumerate(islice(_lines(text[:100_000]), LINES_BEFORE_HEADER)):
         for delimiter in DELIMITERS:
             if {"id", "parent"} <= set(map(column_of, line.split(delimiter))):
                 return above, delimiter
@@ -32,7 +37,7 @@ def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
         return None
     above, delimiter = found
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LOG_BYTES))
-    source = islice(io.StringIO(text, newline=""), above, None)
+    source = islice(_lines(text), above, None)
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
     columns: list[str] = []
     rows: list[dict[str, str]] = []

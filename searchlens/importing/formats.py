@@ -23,6 +23,7 @@ from storage.runs import RunInfo
 
 Reader = Callable[[Document, Given, Allowance], list[Log]]
 
+OWN_START = f'{{"format":"{FORMAT}"'.encode()
 # Inside a JSON string these quotes would be escaped.
 OWN_EXPORT = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 PICKLE = re.compile(rb"\x80[\x02-\x05]|\(?[dl]p\d+\n|c[\w.]+\n\w+\n[(pq]")
@@ -50,14 +51,16 @@ def import_runs(
             f"{name} is a pickle. Loading one runs code, so it is refused. In the program that "
             "made it, write JSON instead; for LLM Reasoners, that is str() of a TreeLog."
         )
-    text = _unfenced(decode(data, name, limits.MAX_BYTES))
-    if OWN_EXPORT.search(text):
+    # An export that is as it was written can be large, and is read without a copy as text.
+    is_export = data.startswith(OWN_START) and data.isascii() and len(data) <= limits.MAX_BYTES
+    text = "" if is_export else _unfenced(decode(data, name, limits.MAX_BYTES))
+    if is_export or OWN_EXPORT.search(text):
         if task or input or model:
             raise BadInput(
                 f"{name} is a SearchLens run, which names its own task, input and model. "
                 "Leave those out."
             )
-        return [import_json(database, text, name)]
+        return [import_json(database, text or data, name)]
     if max(len(data), len(text)) > limits.MAX_LOG_BYTES:
         raise over_limit(name, f"{limits.MAX_LOG_BYTES // 10**6} MB for another program's log")
     allowance = Allowance(name)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from engine.record.spec import Display
-from engine.record.steps import Outcome, Step
+from engine.record.steps import Outcome
 from searchlens.importing.ending import finish
 from searchlens.importing.subject import IMPORTED, Subject
 from searchlens.importing.tree_builder import Recording
@@ -24,7 +24,7 @@ class Log:
     name: str
     subject: Subject
     display: Display
-    steps: list[Step]
+    recorder: Recorder
     outcome: Outcome
 
 
@@ -48,7 +48,7 @@ def finished_log(
     outcome = finish(recording, subject.task, remark)
     display |= shown_fields(recording, ["prompts", *lacks])
     return Log(
-        name, subject, subject.display(origin, title, name, **display), recording.steps, outcome
+        name, subject, subject.display(origin, title, name, **display), recording.pack(), outcome
     )
 
 
@@ -56,9 +56,7 @@ def store(database: Database, logs: Sequence[Log]) -> list[RunInfo]:
     """All of them, or none."""
     prepared = []
     for log in logs:
-        spec, recorder = log.subject.spec(IMPORTED), Recorder()
-        for step in log.steps:
-            recorder.add(step)
+        spec, recorder = log.subject.spec(IMPORTED), log.recorder
         fields = model_fields(spec) | progress_of(recorder.tally)
         fields |= msgspec.structs.asdict(log.outcome)
         prepared.append(

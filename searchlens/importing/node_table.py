@@ -39,7 +39,7 @@ def read_node_table(document: Document, given: Given, allowance: Allowance) -> l
     allowance.expect("nodes", len(document.value))
     subject = Subject(given)
     places: dict[str, int] = {}
-    stated: dict[str, str | None] = {}
+    parents: dict[str, str | None] = {}
     fields: dict[str, dict[str, Any]] = {}
     for place, row in enumerate(document.value):
         try:
@@ -49,9 +49,9 @@ def read_node_table(document: Document, given: Given, allowance: Allowance) -> l
         if key in places:
             earlier = f"the id {clipped(key, 30)} is on line {document.line_of([places[key]])} too."
             raise document.fault([place], f"{earlier} Give each node one row.")
-        places[key], stated[key], fields[key] = place, parent, fields_of_row
-    parents: dict[str, str | None] = {}
-    for key, parent in stated.items():
+        places[key], parents[key], fields[key] = place, parent, fields_of_row
+        document.value[place] = None  # A long table is not held twice.
+    for key, parent in parents.items():
         # A column of whole numbers with a gap in it often comes out as 1.0, 2.0.
         found = parent and (parent if parent in places else parent.removesuffix(".0"))
         if parent and found not in places and parent.lower() not in NO_PARENT:
@@ -62,8 +62,9 @@ def read_node_table(document: Document, given: Given, allowance: Allowance) -> l
         parents,
         lambda cycle, problem: document.fault([max(map(places.__getitem__, cycle))], problem),
     )
+    places.clear()
     recording = subject.recording(allowance)
-    _grow(recording, {key: parents[key] for key in order}, fields)
+    _grow(recording, order, parents, fields)
     about = ("a table of nodes", "Table of nodes", ["the order of events"])
     return [finished_log(document.name, subject, recording, *about)]
 
@@ -88,14 +89,17 @@ def _read_row(row: Any) -> tuple[str, str | None, dict[str, Any]]:
 
 
 def _grow(
-    recording: Recording, parents: dict[str, str | None], fields: dict[str, dict[str, Any]]
+    recording: Recording,
+    order: list[str],
+    parents: dict[str, str | None],
+    fields: dict[str, dict[str, Any]],
 ) -> None:
     """One expansion for each parent: in the rows' order, or by level if there are cuts to show."""
     families: dict[str | None, list[str]] = defaultdict(list)
     depths: dict[str | None, int] = {None: -1}
-    for key, parent in parents.items():
-        families[parent].append(key)
-        depths[key] = depths[parent] + 1
+    for key in order:
+        families[parents[key]].append(key)
+        depths[key] = depths[parents[key]] + 1
     if recording.allowance:
         recording.allowance.reach(max(depths.values()))
     pruned = {key for key in parents if fields[key].get("status") == "pruned"}
@@ -115,9 +119,10 @@ def _grow(
         for parent in level:
             for key in families[parent]:
                 status = None if comes_later(key) else fields[key].get("status")
-                nodes[key] = recording.add(nodes[parent], **fields[key] | {"status": status})
+                nodes[key] = recording.add(nodes[parent], **fields.pop(key) | {"status": status})
             recording.round += 1
             recording.expanded([nodes[parent]], [nodes[key] for key in families[parent]])
+            recording.pack()
             born += families[parent]
         if not pruned.isdisjoint(born):
             recording.cut([nodes[k] for k in born], [nodes[k] for k in born if k not in pruned])

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from engine.record.replay import BLANK_NODE
+from engine.record.replay import BLANK_NODE, CompactNode
 from engine.record.steps import Change, Patch, Row, Step, Why
 from engine.tasks.base import Task
 from engine.text import clipped, count, number
 from searchlens.importing.limits import Allowance
+from storage.recorder import Recorder
 
 MAX_ROWS = 200
 
@@ -19,7 +20,9 @@ class Recording:
         self.allowance, self._board = allowance, board
         self.nodes: list[dict[str, Any]] = []
         self.steps: list[Step] = []
+        self._recorder = Recorder()
         self.round = 0
+        # Filled when a node is first moved, which most logs never do.
         self._children: dict[int | None, dict[int, None]] = defaultdict(dict)
         self._patches: list[Patch] = []
         self._patch_of: dict[int, Patch] = {}
@@ -27,9 +30,10 @@ class Recording:
     def add(self, parent: int | None, **fields: Any) -> int:
         node = len(self.nodes)
         self._spend("nodes")
-        self.nodes.append(dict(BLANK_NODE))
+        self.nodes.append(CompactNode())
         self._patch(node)
-        self._children[parent][node] = None
+        if self._children:
+            self._children[parent][node] = None
         depth = 0 if parent is None else self.nodes[parent]["depth"] + 1
         self.update(node, parent=parent, depth=depth, **fields)
         return node
@@ -61,6 +65,9 @@ class Recording:
         moved = self.nodes[node]
         if moved["parent"] == parent:
             return True
+        if not self._children:
+            for id, known in enumerate(self.nodes):
+                self._children[known["parent"]][id] = None
         shift, above = self.nodes[parent]["depth"] + 1 - moved["depth"], parent
         for _ in range(shift - 1 if self._children[node] else 0):
             self._spend("changes to nodes")
@@ -95,6 +102,13 @@ class Recording:
         self._patches, self._patch_of = [], {}
         self.steps.append(step)
         return step
+
+    def pack(self) -> Recorder:
+        """Moves the steps so far to a recorder, where they are small and can no longer change."""
+        for step in self.steps:
+            self._recorder.add(step)
+        self.steps = []
+        return self._recorder
 
     def text(self, node: int) -> str:
         known = self.nodes[node]

@@ -100,7 +100,7 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
         if inferred and stated:
             reader.recording.steps[0].why.sentence += " The numbers are inferred from the samples."
         display = subject.display(ORIGIN, title, name, **fields)
-        logs.append(Log(name, subject, display, reader.recording.steps, outcome))
+        logs.append(Log(name, subject, display, reader.recording.pack(), outcome))
     return logs
 
 

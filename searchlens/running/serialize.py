@@ -2,12 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Raw, Struct
 
 from engine.core.model import canonical_model
 from engine.defaults.corrections import judge_corrected_since
@@ -16,9 +16,9 @@ from engine.errors import BadInput
 from engine.methods.autohd.trials import EVOLUTION, TEST, VALIDATION
 from engine.record.calls import Call
 from engine.record.spec import Bookmark, Display, Spec
-from engine.record.steps import Change, Step, Tally, beliefs_in, pack
+from engine.record.steps import Change, Step, Tally, pack
 from engine.runner.specs import load_task, refusal_of
-from engine.strict_json import dumps
+from engine.strict_json import dumps, in_pieces
 from engine.tasks import all_tasks
 from searchlens.running.create import model_fields
 from storage import history
@@ -47,7 +47,8 @@ class RunFile(Struct, kw_only=True):
     digest: str
     spec: Spec
     display: Display
-    steps: list[Step]
+    # As text, so that a long run's steps can be read one at a time.
+    steps: list[Raw]
     calls: list[Call]
     bookmarks: list[Bookmark] = []
 
@@ -70,22 +71,21 @@ def export_json(database: Database, run: RunInfo) -> str:
     file = RunFile(
         simulated=run.simulated,
         digest=run.digest,
-        steps=history.read_steps(database, run.id, 0, run.steps),
+        steps=[],
         calls=history.read_calls(database, run.id, run.steps + 1),
         **{name: getattr(run, name) for name in CARRIED},
     )
     if run.status == "running":
         file.status = "paused"
-    return dumps(file)
+    steps = history.stream_steps(database, run.id, 0, run.steps)
+    return "".join(in_pieces(msgspec.structs.asdict(file) | {"steps": steps}))
 
 
-def import_json(database: Database, text: str, source: str, run_id: str = "") -> RunInfo:
+def import_json(database: Database, text: str | bytes, source: str, run_id: str = "") -> RunInfo:
     """Stores the run under a new id, standing alone; or stores nothing."""
     try:
-        file = _parse(text, source)
-        recorder = Recorder()
-        for step in file.steps:
-            recorder.add(step)
+        file, recorder = _parse(text, source), Recorder()
+        _check_tree(_record(file, recorder))
         _check(file, recorder.tally)
     except json.JSONDecodeError as error:
         raise BadInput(
@@ -105,9 +105,16 @@ def import_json(database: Database, text: str, source: str, run_id: str = "") ->
     return run
 
 
-def _parse(text: str, source: str) -> RunFile:
-    data = json.loads(text, parse_int=_small_int)
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
+def _parse(text: str | bytes, source: str) -> RunFile:
+    try:
+        parts = msgspec.json.decode(text, type=dict[str, Raw])
+    except msgspec.ValidationError:
+        parts = {}
+    except msgspec.DecodeError:
+        # Python's parser accepts the NaN that Python writes, and its errors name the line.
+        parts = msgspec.json.decode(dumps(json.loads(text)), type=dict[str, Raw])
+    data = {name: _plain(part) for name, part in parts.items() if name != "steps"}
+    if data.get("format") != FORMAT:
         raise BadInput(
             f"{source} is not a SearchLens run. Import a file written by `searchlens export`."
         )
@@ -116,6 +123,8 @@ def _parse(text: str, source: str) -> RunFile:
             f"{source} is in format {str(data.get('version'))[:20]}, and this SearchLens reads "
             f"format {VERSION}. Upgrade SearchLens to open it."
         )
+    if "steps" in parts:
+        data["steps"] = msgspec.json.decode(parts["steps"], type=list[Raw])
     return msgspec.convert(data, RunFile, strict=False)
 
 
@@ -123,6 +132,38 @@ def _small_int(digits: str) -> int:
     if len(digits) > 17 or abs(int(digits)) >= 2**53:
         raise ValueError(f"the number {digits[:20]}… is too large")
     return int(digits)
+
+
+_decoder = json.JSONDecoder(parse_int=_small_int)
+
+
+def _plain(part: Raw) -> Any:
+    return _decoder.decode(str(part, "utf-8"))
+
+
+def _record(file: RunFile, recorder: Recorder) -> Iterator[Change]:
+    """Moves the steps from the file to the recorder, and checks each on its own."""
+    steps, file.steps = file.steps, []
+    calls, has_heuristics = {call.id for call in file.calls}, False
+    for number, text in enumerate(steps):
+        try:
+            step = msgspec.convert(_plain(text), Step, strict=False)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"in step {number}, {error}") from None
+        change, why = step.change, step.why
+        odds = change.belief.distribution.values() if change.belief else [1]
+        if not (all(p >= 0 for p in odds) and abs(sum(odds) - 1) < 1e-6):
+            raise ValueError(f"the belief of step {number} is no distribution")
+        if why.says is not None or any(isinstance(x, dict) for r in why.rows for x in r.cells):
+            raise ValueError("a step's explanation is not in words")
+        if len(calls) < len(file.calls) or not calls.issuperset(change.calls):
+            raise ValueError("some of its calls are missing or repeated")
+        has_heuristics |= bool(change.heuristics)
+        recorder.add(step)
+        yield change
+    # Other runs replay without their task, but heuristics are shown against its true costs.
+    if has_heuristics and file.spec.task in all_tasks() and not file.display.evolution:
+        load_task(file.spec)
 
 
 def _check(file: RunFile, tally: Tally) -> None:
@@ -146,27 +187,13 @@ def _check(file: RunFile, tally: Tally) -> None:
     if file.display.label not in ("state", "action"):
         raise ValueError("its nodes are labelled by neither state nor action")
     _check_calls(file.calls)
-    _check_tree(step.change for step in file.steps)
-    for number, _, belief in beliefs_in(step.change for step in file.steps):
-        odds = belief.distribution.values()
-        if not (all(p >= 0 for p in odds) and abs(sum(odds) - 1) < 1e-6):
-            raise ValueError(f"the belief of step {number} is no distribution")
-    for why in (step.why for step in file.steps):
-        if why.says is not None or any(isinstance(x, dict) for r in why.rows for x in r.cells):
-            raise ValueError("a step's explanation is not in words")
     if not tally.nodes or tally.digest != file.digest:
         raise ValueError("its steps do not match its digest")
     if any(not 0 <= mark.step <= tally.steps for mark in file.bookmarks):
         raise ValueError("a bookmark is at a step that it does not have")
     if any(not 0 <= (mark.node or 0) < tally.nodes for mark in file.bookmarks):
         raise ValueError("a bookmark is at a node that it does not have")
-    ids = [call.id for call in file.calls]
-    if len(set(ids)) < len(ids) or {c for s in file.steps for c in s.change.calls} - set(ids):
-        raise ValueError("some of its calls are missing or repeated")
     task = all_tasks().get(file.spec.task)
-    # Other runs replay without their task, but heuristics are shown against its true costs.
-    if task and not file.display.evolution and any(s.change.heuristics for s in file.steps):
-        load_task(file.spec)
     # Judging a program means running it, and an import runs no code.
     if file.status == "solved" and task and not task.judge_runs_code:
         _check_solution(file)

@@ -25,6 +25,20 @@ def test_a_reformatted_file_imports_the_same(exported):
     assert searchlens.verify(copy)["identical"]
 
 
+def test_a_run_of_many_blocks_is_exported_whole(tmp_path):
+    [blocks] = searchlens.generate("blocksworld", 1, 1, settings={"blocks": 8})
+    run = searchlens.run("blocksworld", blocks, method="bfs", model="exact", max_steps=2500)
+    [copy] = searchlens.import_file(searchlens.export(run, tmp_path / "run.json"))
+    assert copy.summary()["steps"] == 2500
+    assert copy.nodes().equals(run.nodes())
+
+
+def test_an_export_that_is_cut_off_is_refused_with_the_place(exported):
+    exported.write_bytes(exported.read_bytes()[:-100])
+    with pytest.raises(searchlens.BadInput, match=r"is cut off: .* at line 1, column"):
+        searchlens.import_file(exported)
+
+
 def test_text_that_looks_like_a_number_stays_text(tmp_path):
     run = searchlens.branch(
         searchlens.run("game24", method="tot-bfs"), replies={2: "inf"}, name="nan"
@@ -67,6 +81,8 @@ def patch(data):
         (lambda data: data["spec"].update(models={}), "no default model"),
         (lambda data: data["spec"].update(models={"default": "sim:x"}), "accuracy"),
         (lambda data: patch(data).update(parent=1), "impossible parent"),
+        (lambda data: patch(data).update(depth="deep"), r"in step 1, .*patches\[0\]\.depth"),
+        (lambda data: data.update(steps={}), "damaged"),
         (lambda data: patch(data).update(id=500), "unknown node"),
         (lambda data: patch(data).update(depth=10**30), "too large"),
     ],
