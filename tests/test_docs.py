@@ -97,10 +97,9 @@ def test_the_sweep_shown_is_valid_and_its_fields_are_listed(tmp_path):
         assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
 
 
-def test_every_file_that_the_architecture_names_exists():
-    named = re.findall(
-        r"`((?:engine|pages|searchlens|storage|viz)/[\w./]*)`", page("docs/architecture.md")
-    )
+def test_every_file_that_the_manual_names_exists():
+    manual = "".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
+    named = re.findall(r"`((?:engine|pages|searchlens|storage|viz|tests)/[\w./]*)`", manual)
     assert len(named) > 50 and [path for path in named if not (ROOT / path).exists()] == []
 
 

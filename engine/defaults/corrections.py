@@ -45,8 +45,7 @@ CORRECTIONS = [
     Correction(
         (PLUG_IN,),
         "a plug-in method's own settings, such as samples, reach its parts only if it "
-        "lists them in "
-        "part_settings",
+        "lists them in part_settings",
     ),
 ]
 

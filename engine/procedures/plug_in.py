@@ -1,6 +1,7 @@
 """What a plug-in builds a method of its own from. docs/plugins.md describes each function."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from numbers import Real
 from random import Random
 from typing import Any
@@ -46,9 +47,13 @@ def ask(
         Request(about, text, params, Question(OWN_PROMPT, None, options=(simulate, text)))
         for text in map(storable, prompts)
     ]
-    readings = consult(
-        search, role, requests, lambda text, *_: read(text) if text else None, _shown
-    )
+
+    def reading(text: str, *_: object) -> Any:
+        # So that `int` and `json.loads` can serve as `read`.
+        with suppress(ValueError):
+            return read(text) if text else None
+
+    readings = consult(search, role, requests, reading, _shown)
     return readings[0] if isinstance(prompt, str) else readings
 
 

@@ -180,6 +180,16 @@ def test_own_prompts_go_to_the_model_as_written_and_a_text_task_grades_once(plug
     )  # fmt: skip
 
 
+def test_a_reply_that_ones_own_reader_refuses_counts_as_unparsed(plug):
+    plug("""
+        number = ask(search, "A number?", read=int, simulate=lambda prompt, random: "five")
+        yield from step(search, f"Got {number}.")
+    """)
+    run = searchlens.run("game24", method="mine", model="sim:1.0")
+    assert run.summary()["unparsed"] == 1
+    assert steps_of(run)[1].why.sentence == "Got None. 1 reply could not be parsed."
+
+
 def test_a_plug_ins_own_setting_does_not_reach_its_parts(plug):
     plug("""
         children = yield from expand(search, [root])
