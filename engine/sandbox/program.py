@@ -13,7 +13,7 @@ from engine.errors import SearchLensError
 from engine.sandbox.interpreter import portable
 from engine.sandbox.outcome import Bounds, Kind, Outcome
 from engine.sandbox.process import REPLY_MB, Broken, Flooded, Late, Process
-from engine.sandbox.system import choose_walls
+from engine.sandbox.system import select_sandbox
 
 DEFAULT_BOUNDS = Bounds()
 ERROR_CHARACTERS = 300
@@ -33,7 +33,7 @@ class Sandbox:
     ) -> None:
         self.source = source
         self.bounds = bounds
-        self._walls = choose_walls(trusted)
+        self._walls = select_sandbox(trusted)
         self._process: Process | None = None
         self.loaded = self._load()
 

@@ -50,7 +50,7 @@ def confinement() -> str | None:
     return found.name if isinstance(found, Walls) else None
 
 
-def choose_walls(trusted: bool) -> Walls:
+def select_sandbox(trusted: bool) -> Walls:
     """Trust and consent only matter where there are no walls; they never take any down."""
     found = _probe()
     if isinstance(found, Walls):

@@ -9,7 +9,7 @@ from engine.record.autohd import Fault, Trial
 from engine.record.calls import Reply
 from engine.record.spec import Spec
 from engine.runner.execution import InMemory
-from engine.sandbox.system import choose_walls
+from engine.sandbox.system import select_sandbox
 from searchlens.registry.processes import on_all_cores
 
 
@@ -27,7 +27,7 @@ def score(
     code: str, searches: Sequence[Spec], wait: Callable[[float], None] = lambda seconds: None
 ) -> Report:
     """How these searches go with this code as their heuristic. They must need no real model."""
-    choose_walls(trusted=is_own_heuristic(code, searches[0].task))
+    select_sandbox(trusted=is_own_heuristic(code, searches[0].task))
     specs = [with_code(search, code) for search in searches]
     # Most bad code fails at once, and an endless loop should cost its time limit only once.
     batches = (on_all_cores(_try, batch, wait) for batch in (specs[:1], specs[1:]))

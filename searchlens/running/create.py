@@ -17,7 +17,7 @@ from engine.methods.autohd.trials import EVOLUTION
 from engine.record.spec import ChangeModels, Limits, Spec
 from engine.runner.execution import InMemory
 from engine.runner.specs import display_of
-from engine.sandbox.system import choose_walls
+from engine.sandbox.system import select_sandbox
 from engine.tasks import find_task
 from engine.text import MAX_INPUT_BYTES, storable, tidy
 from searchlens.autohd.heuristics import with_heuristic
@@ -136,7 +136,9 @@ def new_run(spec: Spec, name: str, limits: Limits, base_urls: dict[str, str]) ->
     """Not yet stored, and with no steps."""
     if spec.method == EVOLUTION or find_method(spec.method).writes == "programs":
         # Before a model is paid for code that could not be run.
-        choose_walls(trusted=not any(is_real(name) or name == YOU for name in spec.models.values()))
+        select_sandbox(
+            trusted=not any(is_real(name) or name == YOU for name in spec.models.values())
+        )
     described = {"name": storable(name), "display": display_of(spec), **model_fields(spec)}
     return RunInfo(spec=spec, limits=limits, base_urls=base_urls, **described)
 
