@@ -47,6 +47,7 @@ CORRECTIONS = [
         "a plug-in method's own settings, such as samples, reach its parts only if it "
         "lists them in part_settings",
     ),
+    Correction(("knowledge-graph",), "more headers are read, and a repeated one is no triple"),
 ]
 
 

@@ -11,7 +11,7 @@ from engine.tasks.parsing.records import (
     one_record,
     pick_record,
     question_of,
-    refuse_table,
+    refuse_data_set,
 )
 from engine.tasks.thoughts import ThoughtTask
 from engine.tasks.word_problem.reader import SOLUTION
@@ -36,7 +36,7 @@ class Custom(ThoughtTask):
     settings = RecordSettings
 
     def __init__(self, text: str, settings: RecordSettings) -> None:
-        refuse_table(text)
+        refuse_data_set(text)
         if _is_data_set(text):
             record = pick_record(text, settings.record)
             text = "\n".join([question_of(record), *choices_of(record)])

@@ -15,9 +15,9 @@ MAX_TRIPLES = 200_000
 MAX_CELL_LINES = 200
 # Names for each column, the surest first: Gephi's "Type" is only Directed or Undirected.
 HEADERS = [
-    ("subject", "head", "source", "from", "start_id", "node1", "s"),
-    ("relation", "predicate", "property", "relationship", "edge", "p", "r", "label", "type"),
-    ("object", "tail", "target", "to", "end_id", "node2", "o"),
+    ("subject", "head", "source", "from", "start_id", "node1", "entity1", "s"),
+    ("relation", "predicate", "property", "relationship", "rel", "edge", "p", "r", "label", "type"),
+    ("object", "tail", "target", "to", "end_id", "node2", "entity2", "o"),
 ]
 DOCUMENT_RELATIONS = ("document", "description", "abstract", "text")
 SYLLABLES = ["Al", "Bren", "Cor", "Dun", "Esk", "Fal", "Glen", "Har", "Ivel", "Kel", "Lor", "Mar"]
@@ -46,6 +46,11 @@ def read_graph(text: str) -> Graph:
         # A spreadsheet pads these lines with separators, and may quote them.
         if labelled := re.match(r'(?i)\s*"?(question|answer) ?:(.*)', line):
             said[labelled[1].lower()], lines[index] = labelled[2].strip(' \t,;|"'), ""
+        elif re.match(r"#\w[^\t,;|]*([\t,;|]).+\1.", line):
+            raise BadInput(
+                f"Line {index + 1} begins with #, and may be a triple or a comment. Quote the "
+                "name, or put a space after the #."
+            )
         elif re.match(r"#|```|sep=.$", line):
             lines[index] = ""
     graph = Graph(said.get("question", ""), said.get("answer", ""), [], {})
@@ -68,7 +73,7 @@ def read_graph(text: str) -> Graph:
 def _rows(lines: list[str]) -> list[tuple[int, list[str]]]:
     """Those that are not blank, each with its line number."""
     sample = [line for line in lines if line.strip()][:50]
-    separator = max("\t,;|", key=lambda mark: sum(line.count(mark) >= 2 for line in sample))
+    separator = max("\t,;|", key=lambda x: [sum(s.count(x) >= n for s in sample) for n in (2, 1)])
     rows, position = [], 0
     while position < len(lines):
         cells, length = _row(lines, position, separator)
@@ -97,12 +102,14 @@ def _row(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
 
 def _triples(rows: list[tuple[int, list[str]]]) -> Iterator[list[str]]:
     """A header says which columns count; what stands above it is a title."""
-    columns, width = [0, 1, 2], 3
+    columns, width, header = [0, 1, 2], 3, None
     for index, (line, cells) in enumerate(rows[:10]):
-        names = [cell.lower().lstrip(":") for cell in cells]
+        names = [re.sub(r"^:|[ _]entity$| ", "", cell.lower()) for cell in cells]
+        # Only all three, as s and t are common names of nodes.
+        names = ["s", "p", "o"] if names == ["h", "r", "t"] else names
         found = [next((names.index(name) for name in h if name in names), -1) for h in HEADERS]
         if -1 not in found:
-            columns, width, rows = found, len(cells), rows[index + 1 :]
+            columns, width, header, rows = found, len(cells), cells, rows[index + 1 :]
             break
         if index == 0 and found[0] >= 0 and found[2] >= 0 and len(names[found[0]]) > 1:
             raise BadInput(f"Line {line} is a header with no relation. Name a column 'relation'.")
@@ -111,9 +118,11 @@ def _triples(rows: list[tuple[int, list[str]]]) -> Iterator[list[str]]:
         if len(triple) < 3 or any(cells[width:]):
             raise BadInput(
                 f"Line {line} has {count(sum(map(bool, cells)), 'field')}, not {width}. Write "
-                "subject, relation and object, and quote a field that holds the separator."
+                "subject, relation and object, and quote a field that holds the separator. "
+                "A title or more columns need the header subject,relation,object."
             )
-        yield triple
+        if cells != header:
+            yield triple
 
 
 def write_graph(rng: Random) -> str:

@@ -19,6 +19,10 @@ TABLE_HEADER = re.compile(
     r"(?i)\s*(?=.*\b(?:question|problem)\b)(?=.*\b(?:answer|solution)\b)"
     r'"?[\w ]{0,30}"?(?:[,;\t]"?[\w ]{0,30}"?)+\n'
 )
+# A few lines of title, and then the first record of a data set.
+TITLED_RECORDS = re.compile(
+    r'(?i)(?:.*\n){1,5}[ \[]*\{(?s:(?=.*"(?:question|problem)" ?:).*"(?:answer|solution)" ?:)'
+)
 
 
 class RecordSettings(Settings):
@@ -33,7 +37,8 @@ def looks_like_json(text: str) -> bool:
 
 def read_records(text: str) -> list[Record]:
     text = NOT_DATA.sub("", text)
-    decoder, values, position = json.JSONDecoder(), [], 0
+    # Not strict, as a Unicode line separator inside a text has become a line break by now.
+    decoder, values, position = json.JSONDecoder(strict=False), [], 0
     while start := re.compile(r"[^\s,]").search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())
@@ -110,10 +115,16 @@ def choices_of(record: Record) -> list[str]:
     return [f"{letter}) {text}" for letter, text in zip(ascii_uppercase, choices, strict=False)]
 
 
-def refuse_table(text: str) -> None:
-    """As one question, a table would show the model every answer."""
+def refuse_data_set(text: str) -> None:
+    """As one question, a data set would show the model every answer."""
     if TABLE_HEADER.match(text[:1000]):
         raise BadInput(
             "The input is a table of questions and answers. Save it as JSON Lines, with the fields "
             "question and answer."
+        )
+    ends_as_json = text.rstrip("`\n ").endswith(("}", "]"))
+    if ends_as_json and TITLED_RECORDS.match(text[:5000]) and not looks_like_json(text):
+        raise BadInput(
+            "The input is a data set in JSON, with other text above it. Delete that text, or begin "
+            "each of its lines with '# '."
         )

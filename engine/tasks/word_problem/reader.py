@@ -13,7 +13,7 @@ from engine.tasks.parsing.records import (
     looks_like_json,
     pick_record,
     question_of,
-    refuse_table,
+    refuse_data_set,
     text_field,
 )
 from engine.tasks.parsing.replies import answer_in, boxed_in
@@ -47,7 +47,7 @@ class Problem(NamedTuple):
 
 def read_problem(text: str, record: str | None) -> Problem:
     if not looks_like_json(text):
-        refuse_table(text)
+        refuse_data_set(text)
         solution = SOLUTION.search(text)
         start = solution.start() if solution else len(text)
         return _problem(text[:start], text[start:])

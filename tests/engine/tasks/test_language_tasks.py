@@ -14,6 +14,7 @@ from engine.models.sandboxed import is_built_in
 from engine.offers import Offer
 from engine.tasks import all_tasks
 from engine.tasks.code.samples import SAMPLES
+from engine.tasks.knowledge_graph.reader import read_graph
 from engine.tasks.parsing.arithmetic import calculate
 from tests.support import public_data, task
 from viz.svg.drawing import to_svg
@@ -227,6 +228,23 @@ def test_a_header_names_the_columns_and_spellings_of_an_entity_are_one():
     assert graph.hunch(()) == 6
 
 
+@pytest.mark.parametrize(
+    "header", ["h,r,t", "Head Entity,Relation,Tail Entity", "entity 1,rel,entity 2"]
+)
+def test_a_header_is_no_triple_even_if_it_is_repeated(header):
+    text = f'# a, b, c\n{header}\nAyby,on,Esk\n{header}\n"#1 Hit",about,Esk'
+    assert read_graph(text).triples == [("Ayby", "on", "Esk"), ("#1 Hit", "about", "Esk")]
+
+
+def test_a_title_may_stand_above_a_data_set_as_a_comment():
+    assert task("custom", '# Mine\n[\n{"question": "a", "answer": "b"}]').question == "a"
+
+
+def test_a_unicode_line_separator_in_a_record_is_a_line_break():
+    text = '{"question": "One.\u2028Two?", "answer": 2}'
+    assert searchlens.judge("word-problem", text, answer=["Answer: 2"])["correct"]
+
+
 def test_an_answer_in_a_sentence_is_the_one_entity_that_it_adds():
     graph = task("knowledge-graph", "Ayby,on,Esk\nEsk,into,Grey Sea", question="Where is Ayby?")
     read = [
@@ -272,9 +290,14 @@ def test_the_partner_agrees_only_once_convinced_and_leaves_when_tried():
         ("word-problem", '{"text": "a"}', {}, 'no "question"'),
         ("word-problem", "Why?\n#### because", {}, "holds no number"),
         ("word-problem", '{"a":' + "[" * 100_000, {}, "nests too deep"),
+        ("word-problem", 'Mine\n\n{"question": "a", "answer": 1}', {}, "other text above it"),
+        ("custom", 'Mine\n[\n{\n"question": "a",\n"answer": "b"}]', {}, "other text above it"),
         ("custom", " ", {}, "is empty"),
         ("code", '{"prompt": "def f():"}', {}, "neither HumanEval"),
         ("code", "def f(): pass", {}, "not valid JSON"),
+        ("knowledge-graph", "a,b,c\n#1 Hit,by,a", {}, "Line 2 begins with #"),
+        ("knowledge-graph", "a,b\nc,d", {}, "Line 1 has 2 fields"),
+        ("knowledge-graph", "My graph\na,b,c", {}, "A title or more columns need the header"),
         ("knowledge-graph", "a,b,c", {}, "no question"),
         ("knowledge-graph", "question: What is z?\na,b,c", {}, "names no entity"),
         ("knowledge-graph", "question: What is a?\na,b,c\na,b", {}, "Line 3 has 2 fields"),
