@@ -16,13 +16,13 @@ PIECE = 200
 NOT_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]")
 
 
-def _finite(value: Any) -> Any:
+def finite(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
+        return {key: finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
+        return [finite(item) for item in value]
     return value
 
 
@@ -33,7 +33,7 @@ def dumps(value: Any) -> str:
         return json.dumps(builtins, allow_nan=False, separators=(",", ":"))
     except ValueError:
         # Walking the whole value is slow, so it is done only when there is something to replace.
-        return json.dumps(_finite(builtins), separators=(",", ":"))
+        return json.dumps(finite(builtins), separators=(",", ":"))
 
 
 def in_pieces(value: Any) -> Iterator[str]:
@@ -70,7 +70,7 @@ def packed_to_json(packed: Sequence[bytes]) -> bytes:
             whole := b"".join([b"\xdc", len(piece).to_bytes(2), *piece])
         )
         parts.append(
-            msgspec.json.encode(_finite(values) if NOT_FINITE.search(whole) else values)[1:-1]
+            msgspec.json.encode(finite(values) if NOT_FINITE.search(whole) else values)[1:-1]
         )
     return b"[%s]" % b",".join(parts)
 

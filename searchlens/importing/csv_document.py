@@ -13,8 +13,8 @@ LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 DELIMITERS = ",;\t|"
 LINES_BEFORE_HEADER = 20
 TOTALS = ("total", "totals", "grand total", "sum")
-DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d+(?:[eE][-+]?\d+)?")
-GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
+DECIMAL = re.compile(r"[-−+]?\d+([.,])\d+(?:[eE][-+]?\d+)?")
+GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -44,7 +44,9 @@ def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
     lines, line = [], above + 1
     try:
         for cells in reader:
-            named = [column_of(cell) for cell in cells] if not rows or "id" in cells else []
+            # Files that have been joined repeat their header.
+            may_be_header = not columns or [*map(column_of, cells[:1])] == columns[:1]
+            named = [column_of(cell) for cell in cells] if may_be_header else []
             if not columns:
                 columns = named
                 if twice := [c for c in ("id", "parent", "state", *FIGURES) if named.count(c) > 1]:
@@ -53,7 +55,7 @@ def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
                 if any(cell.strip() for cell in cells[len(columns) :]):
                     counts = f"this row has {len(cells)} cells, and the header {len(columns)}."
                     raise fault_at(name, line, f"{counts} Quote cells that hold {delimiter!r}.")
-                rows.append(_with_points(dict(zip(columns, cells, strict=False)), delimiter))
+                rows.append(dict(zip(columns, cells, strict=False)))
                 lines.append(line)
                 allowance.expect("nodes", len(rows))
                 is_short = len(cells) < len(columns)
@@ -71,13 +73,27 @@ def read_csv(text: str, name: str, allowance: Allowance) -> Document | None:
         raise fault_at(
             name, lines[-1], "this looks like a row of totals. Delete it, or give it a state."
         )
-    return Document(name, rows, lambda place: lines[int(place[0])] if place else above + 1)
+    document = Document(name, rows, lambda place: lines[int(place[0])] if place else above + 1)
+    _use_points(document, delimiter)
+    return document
 
 
-def _with_points(row: dict[str, str], delimiter: str) -> dict[str, str]:
-    """1,234 is left to be refused, unless semicolons show that the comma is a decimal one."""
-    for column in FIGURES:
-        cell = row.get(column, "").strip()
-        if DECIMAL_COMMA.fullmatch(cell) and (delimiter == ";" or not GROUPED.fullmatch(cell)):
-            row[column] = cell.replace(",", ".")
-    return row
+def _decimals(rows: list[dict[str, str]]) -> Iterator[tuple[int, str, str, str]]:
+    """The row, column, text and mark of each figure that has a point or a comma."""
+    for place, row in enumerate(rows):
+        for column in FIGURES:
+            if found := DECIMAL.fullmatch(row.get(column, "").strip()):
+                yield place, column, found[0], found[1]
+
+
+def _use_points(document: Document, delimiter: str) -> None:
+    """Whether 1,234 or 1.234 has decimals is told by the other figures, or else the delimiter."""
+    marks = {mark for *_, text, mark in _decimals(document.value) if not GROUPED.fullmatch(text)}
+    marks = marks or ({",", "."} if delimiter == ";" else {"."})
+    for place, column, text, mark in _decimals(document.value):
+        if mark not in marks:
+            problem = f"its {column}, {text}, may be in thousands or have decimals."
+            fix = "Use one decimal mark in the whole file, and no thousands separator."
+            raise document.fault([place], f"{problem} {fix}")
+        if mark == ",":
+            document.value[place][column] = text.replace(",", ".")

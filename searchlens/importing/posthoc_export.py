@@ -1,14 +1,14 @@
 """Writes any run as a Posthoc search trace."""
 
 import json
-import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from engine.record.replay import Tree, fold
 from engine.record.steps import Step
+from engine.strict_json import finite
 from storage.database import Database
-from storage.history import read_steps
+from storage.history import stream_steps
 from storage.runs import RunInfo
 
 VERSION = "1.4.0"
@@ -17,7 +17,7 @@ GRID = {"views": {"main": [CELL | {"fill": "${{ color[$.type] }}"}]}}
 
 
 def export_posthoc(database: Database, run: RunInfo, yaml: bool) -> str:
-    steps = read_steps(database, run.id, 0, run.steps)
+    steps = stream_steps(database, run.id, 0, run.steps)
     events = list(_events(steps, run.display.lower_is_better))
     drawing = GRID if all("x" in event for event in events) else {}
     trace = {"version": VERSION, **drawing, "events": events}
@@ -29,10 +29,10 @@ def export_posthoc(database: Database, run: RunInfo, yaml: bool) -> str:
     return pyyaml.dump(trace, Dumper=dumper, sort_keys=False, allow_unicode=True)
 
 
-def _events(steps: list[Step], values_are_costs: bool) -> Iterator[dict[str, Any]]:
+def _events(steps: Iterable[Step], values_are_costs: bool) -> Iterator[dict[str, Any]]:
     tree: Tree = {}
 
-    def event(kind: str, id: int) -> dict[str, Any]:
+    def event(kind: str, id: int) -> Any:
         node = tree[id]
         # Ids are text, since Posthoc takes a parent of 0 for none. Its f is a cost.
         fields = {"type": kind, "id": str(id), "pId": _text(node["parent"])}
@@ -40,7 +40,7 @@ def _events(steps: list[Step], values_are_costs: bool) -> Iterator[dict[str, Any
         fields |= {name: node[name] for name in ("g", "h", "reward", "action", "state", "status")}
         fields |= {"visits": node["visits"] or None}
         fields |= dict(zip("xy", node["place"] or (), strict=False))
-        return {name: _strict(value) for name, value in fields.items() if value is not None}
+        return finite({name: value for name, value in fields.items() if value is not None})
 
     for step in steps:
         change, known = step.change, len(tree)
@@ -60,8 +60,3 @@ def _events(steps: list[Step], values_are_costs: bool) -> Iterator[dict[str, Any
 
 def _text(id: int | None) -> str | None:
     return None if id is None else str(id)
-
-
-def _strict(value: Any) -> Any:
-    """JSON has no infinity."""
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -76,6 +76,25 @@ def test_a_table_is_read_in_any_order(load, text):
     assert {"prompts", "visit counts"} <= set(run["lacks"])
 
 
+def test_joined_tables_repeat_their_header(load):
+    [run] = load("ID,Parent,Value\n0,,0.5\nID,Parent,Value\n1,0,1\n", "nodes.csv")
+    assert [node["value"] for node in run["tree"]] == [0.5, 1]
+
+
+@pytest.mark.parametrize(
+    "rows", ["0;;0,5\n1;0;1,234", "0;;0.5\n1;0;1.234", "0;;1\n1;0;1,234", "0\t\t0,5\n1\t0\t1,234"]
+)
+def test_the_other_figures_show_which_mark_is_the_decimal_one(load, rows):
+    [run] = load(rows[1].join(["id", "parent", f"value\n{rows}\n"]), "nodes.csv")
+    assert run["tree"][1]["value"] == 1.234
+
+
+@pytest.mark.parametrize("rows", ["0;;0,5\n1;0;2.000", "0;;0.5\n1;0;2,000", '0,,1\n1,0,"2,000"'])
+def test_a_figure_that_may_be_in_thousands_is_refused(load, rows):
+    with pytest.raises(searchlens.BadInput, match=r"line 3: its value, 2.000, may be in thousands"):
+        load(rows[1].join(["id", "parent", f"value\n{rows}\n"]), "nodes.csv")
+
+
 def test_a_log_tied_to_a_task_is_judged_by_its_rules(load):
     [solved] = load(TABLE, task="game24", input="4 9 10 13", model="mine")
     assert solved["solution"] == ["13 - 9 = 4", "10 - 4 = 6", "4 * 6 = 24"]
@@ -163,7 +182,7 @@ REFUSED = {
     "line 2: the parent b has no row": TABLE[:32] + "\n",
     "line 6: the id a is on line 3 too": TABLE + "a,,x,1\n",
     "line 2: this row has 4 cells": "id,parent,state\n0,,1,2\n",
-    "'1,234' is not a number": 'id,parent,value\n0,,"1,234"\n',
+    "1,234, may be in thousands": 'id,parent,value\n0,,"1,234"\n',
     "Unknown status 'gaol'": "id,parent,status\n0,,gaol\n",
     "line 6: this looks like a row of totals": TABLE + "Total,,,1.6\n",
     "is a pickle": pickle.dumps({"logs": []}),
