@@ -6,13 +6,17 @@ import pytest
 import searchlens
 from engine.record.replay import fold
 from engine.record.steps import Change, Patch
+from engine.registry import PLUGGED_IN
 from tests.support import ROOT, steps_of, tree_of
 from viz.svg.layout import lay_out
 from viz.svg.sketch import sketch
 
 
 @pytest.fixture
-def drawn(tmp_path):
+def drawn(tmp_path, monkeypatch):
+    for kind in PLUGGED_IN:
+        monkeypatch.setitem(PLUGGED_IN, kind, [])
+
     def draw(plugin, task, method):
         searchlens.load_plugin(ROOT / plugin)
         run = searchlens.run(task, method=method)

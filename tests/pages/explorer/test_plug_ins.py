@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import searchlens
+from engine.registry import PLUGGED_IN
 from tests.support import ROOT, steps_of, tree_of
 
 pytestmark = pytest.mark.browser
@@ -12,6 +13,8 @@ pytestmark = pytest.mark.browser
 @pytest.fixture
 def paused(app, monkeypatch):
     """Opens a plug-in's run before its first step, and takes it to a step in the app."""
+    for kind in PLUGGED_IN:
+        monkeypatch.setitem(PLUGGED_IN, kind, [])
 
     def open_at(step, plugin, task, method):
         app.stop()
