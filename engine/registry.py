@@ -9,7 +9,7 @@ from typing import Any
 from engine.errors import BadInput, SearchLensError
 
 # What the plug-ins loaded so far have declared, and their files.
-PLUGGED_IN: dict[str, list[Any]] = {"TASKS": [], "METHODS": [], "EVALUATORS": []}
+PLUGGED_IN: dict[str, list[Any]] = {"TASKS": [], "METHODS": [], "EVALUATORS": [], "GRADERS": []}
 PLUGIN_FILES: set[str] = set()
 
 

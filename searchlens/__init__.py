@@ -22,6 +22,7 @@ __all__ = [
     "delete",
     "deviations",
     "estimate_sweep",
+    "evaluate",
     "evolve",
     "export",
     "find",
@@ -38,6 +39,7 @@ __all__ = [
     "open_run",
     "profile",
     "reask",
+    "results",
     "resume",
     "run",
     "runs",
@@ -68,7 +70,7 @@ if TYPE_CHECKING:
         run,
         verify,
     )
-    from searchlens.api.sweeps import estimate_sweep, sweep
+    from searchlens.api.sweeps import estimate_sweep, evaluate, results, sweep
     from searchlens.registry.catalogue import list_methods, list_parts, list_tasks
     from searchlens.registry.plugins import load_plugin
     from searchlens.tracing import Trace, trace

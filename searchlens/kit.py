@@ -20,6 +20,7 @@ from engine.procedures.prune import keep_best
 from engine.procedures.rollout import estimate
 from engine.procedures.select import first_goal, next_level
 from engine.roles.evaluators.prompted import Score, Verdict
+from engine.roles.evaluators.reward_models import RewardFunction
 from engine.roles.policies.moves import BatchPolicy, SampledPolicy
 from engine.tasks.puzzle import Puzzle
 from engine.tasks.text_task import TextTask
@@ -36,6 +37,7 @@ __all__ = [
     "Offer",
     "Picture",
     "Puzzle",
+    "RewardFunction",
     "SampledPolicy",
     "Score",
     "Settings",

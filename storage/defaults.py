@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sqlalchemy import Connection, delete, exists, insert, select
 
@@ -22,7 +23,13 @@ def store_defaults(connection: Connection, carried: Defaults | None) -> str | No
 
 def read_defaults(connection: Connection, hashes: Iterable[str | None]) -> dict[str, Defaults]:
     rows = connection.execute(select(defaults).where(defaults.c.hash.in_(set(hashes) - {None})))
-    return {row.hash: loads(row.text, Defaults) for row in rows}
+    return {row.hash: _decoded(row.text) for row in rows}
+
+
+@lru_cache(maxsize=32)
+def _decoded(text: str) -> Defaults:
+    """A sweep holds thousands of runs at once, which can share one copy."""
+    return loads(text, Defaults)
 
 
 def drop_unused_defaults(connection: Connection, digest: str | None) -> None:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, RowMapping, exists, func, insert, literal, se
 from engine.defaults.first_release import completed
 from engine.errors import BadInput
 from engine.record.spec import Bookmark, Defaults, Display, Limits, Spec
-from engine.record.steps import Tally
+from engine.record.steps import Grade, Tally
 from engine.strict_json import dumps, loads
 from storage.database import Database
 from storage.defaults import read_defaults, store_defaults
@@ -27,7 +27,7 @@ JSON_FIELDS: dict[str, Any] = {
     "limits": Limits,
     "base_urls": dict,
 }
-JSON_FIELDS |= {"bookmarks": list[Bookmark]}
+JSON_FIELDS |= {"bookmarks": list[Bookmark], "grade": Grade | None}
 EVERY_STEP, IDS_AT_ONCE = 2**62, 900
 # The owner of the runs that visitors' lessons need: all visitors see them, and the host does not.
 ALL_VISITORS = "all visitors"
@@ -59,6 +59,7 @@ class RunInfo(Struct, kw_only=True):
     digest: str = ""
     solution: list[Any] | None = None
     cost: float | None = None
+    grade: Grade | None = None
     deleted: bool = False
     trashed_at: str | None = None
     owner: str = ""

@@ -43,6 +43,7 @@ runs = Table(
     Column("defaults", Text, index=True),
     # When a deleted run went to the trash; null once it can no longer be restored.
     Column("trashed_at", Text),
+    Column("grade", Text, nullable=False, server_default="null"),
 )
 
 defaults = Table(

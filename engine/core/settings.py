@@ -1,14 +1,17 @@
 """Typed settings: one declaration gives validation, `--set`, the form and the catalogue."""
 
+import json
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import inspect
 
+from engine.core.params import read_params
 from engine.errors import BadInput, unknown
+from engine.text import storable
 
 
 class Settings(msgspec.Struct, kw_only=True):
@@ -74,11 +77,11 @@ def read_settings(settings: type[S], given: Mapping[str, Any]) -> S:
 
 
 def _read(field: Field, value: Any) -> Any:
-    text = str(value).strip()
+    text = json.dumps(value, default=str) if isinstance(value, dict) else str(value).strip()
     if field.optional and text.lower() in ("", "none", "null", "auto"):
         return None
     if field.kind == "text":
-        return text
+        return storable(text)
     if field.kind == "choice":
         if text.lower() not in field.choices:
             raise unknown(f"value of {field.name}:", text, field.choices)
@@ -98,6 +101,10 @@ def _read(field: Field, value: Any) -> Any:
     return int(figure) if whole else figure
 
 
+# The settings that shape a request, which a search hands on to those that it starts.
+FOR_MODELS = ("temperature", "max_reply_tokens", "system_prompt", "request_params")
+
+
 class MethodSettings(Settings):
     breadth: Annotated[
         int | None,
@@ -107,7 +114,18 @@ class MethodSettings(Settings):
         Literal["first", "last", "random"], about("Which of equally good nodes wins.")
     ] = "first"
     temperature: Annotated[float, about("A real model's sampling temperature.", 0, 2)] = 0.7
-    max_reply_tokens: Annotated[int, about("The longest reply of a real model.", 1)] = 1000
+    max_reply_tokens: Annotated[
+        int | None, about("A real model's longest reply, with its thinking. Empty: no limit.", 1)
+    ] = None
+    system_prompt: Annotated[str, about("Sent to a real model before each prompt.")] = ""
+    request_params: Annotated[
+        str, about('JSON for each request: {"top_p": 0.9, "evaluator.reasoning_effort": "low"}.')
+    ] = ""
+    # A simulated reply is drawn from its request, so this keeps a seed's run what it was.
+    simulated_reply_tokens: ClassVar[int] = 1000
+
+    def __post_init__(self) -> None:
+        read_params(self.request_params)
 
     def depth_limit_or(self, usual: int) -> int:
         return usual

@@ -15,6 +15,8 @@ State = TypeVar("State", bound=Hashable)
 # Marks before it stay on its line: across lines, a run of blank ones takes quadratic time.
 PLAN_LABEL = re.compile(r"(?im)^[^\w\n]*(?:final )?plan\W*:")
 
+CHOICE_LABEL = re.compile(r"(?i)\W*(?:next |final )?(?:move|action)\W*?: ?")
+
 
 class Move(NamedTuple):
     action: str
@@ -166,6 +168,17 @@ class Wording(Rules[State]):
     def gather(self, text: str) -> str:
         """A reply that holds one move or one plan, with each move on a line of its own."""
         return text
+
+    def read_reply(self, text: str, state: State, count: int) -> list[Move]:
+        """The rival moves of a reply that was asked for `count` of them."""
+        lines = text.splitlines()
+        if count == 1:
+            # After reasoning aloud, a model's choice is the line that it labels.
+            labelled = [CHOICE_LABEL.sub("", line, 1) for line in lines if CHOICE_LABEL.match(line)]
+            lines = labelled[-1:] + self.gather(text).splitlines()
+        by_line = [moves for line in lines if (moves := self.read_moves(line, state))]
+        # One line may list the alternatives; among several, each is a plan that starts with one.
+        return by_line[0] if len(by_line) == 1 else [moves[0] for moves in by_line]
 
     def read_plan(self, text: str, state: State) -> list[Move]:
         """The moves of a whole reply; of its last plan, if it thinks aloud first."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from engine.core.model import is_real
 from engine.record.spec import Defaults, Spec, TaskDefaults
 
 # Settings that came after the first release, by method or task. Each has the value under which a
@@ -19,6 +20,7 @@ ADDED_SETTINGS: dict[str, dict[str, Any]] = {
     **{name: {"evaluator": "code"} for name in ("autohd-greedy", "autohd-astar")},
     **{name: {"evaluator": "feedback"} for name in ("llm-mcts", "mc-dml", "pg-td")},
 }
+ADDED_FOR_MODELS = {"system_prompt": "", "request_params": ""}
 ADDED_TASK_SETTINGS: dict[str, dict[str, Any]] = {"code": {"test_seconds": 2.0}}
 
 
@@ -39,20 +41,30 @@ def completed(spec: Spec) -> Spec:
     return msgspec.structs.replace(
         spec,
         defaults=spec.defaults or first_defaults(spec.task, spec.method),
-        settings=_with(spec.settings, ADDED_SETTINGS.get(spec.method, {})),
+        settings=_with(spec.settings, _added(spec)),
         task_settings=_with(spec.task_settings, ADDED_TASK_SETTINGS.get(spec.task, {})),
     )
 
 
 def identity_of(spec: Spec) -> dict[str, Any]:
     """The spec less what `completed` would put back, for ids and keys that must not change."""
+    settings = _without(spec.settings, _added(spec))
+    # With no real model, an empty limit gives the same run as the first release's limit did.
+    if settings.get("max_reply_tokens", 0) is None and not any(map(is_real, spec.models.values())):
+        settings["max_reply_tokens"] = 4000 if spec.method.startswith("sb-") else 1000
     fields = msgspec.structs.asdict(spec) | {
-        "settings": _without(spec.settings, ADDED_SETTINGS.get(spec.method, {})),
+        "settings": settings,
         "task_settings": _without(spec.task_settings, ADDED_TASK_SETTINGS.get(spec.task, {})),
     }
     if spec.defaults in (None, first_defaults(spec.task, spec.method)):
         del fields["defaults"]
     return fields
+
+
+def _added(spec: Spec) -> dict[str, Any]:
+    """Another program's run has none of a method's settings."""
+    shared = ADDED_FOR_MODELS if "temperature" in spec.settings else {}
+    return shared | ADDED_SETTINGS.get(spec.method, {})
 
 
 def _with(settings: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:

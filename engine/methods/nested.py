@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.core.node import Node
 from engine.core.search import Halt, Search, Steps
-from engine.core.settings import read_settings
+from engine.core.settings import FOR_MODELS, read_settings
 from engine.errors import BadInput
 from engine.methods import find_method
 from engine.methods.method import Method
@@ -41,7 +41,7 @@ def nested(
         task.initial = node.state
     else:
         task = make_task(spec.task, input, spec.task_settings, spec.seed)
-    sampled = {name: getattr(search.settings, name) for name in ("temperature", "max_reply_tokens")}
+    sampled = {name: getattr(search.settings, name) for name in FOR_MODELS}
     chosen = read_settings(method.all_settings, sampled | dict(settings or {}))
     inner = search.inner = Search(draft, task, chosen, method.minimise)
     inner.posed, inner.nesting, root = search.posed, search.nesting + 1, inner.root

@@ -172,7 +172,7 @@ class Limits(Struct):
     max_calls: int = 3_000
     max_tokens: int = 2_000_000
     concurrency: int = 16
-    timeout: float = 120.0
+    timeout: float = 600.0
     retries: int = 3
 
 

@@ -233,8 +233,22 @@ def beliefs_in(changes: Iterable[Change]) -> list[Held]:
     return held
 
 
+class Grade(Struct, omit_defaults=True):
+    """A run's answer beside the gold one. Whether it is right is the run's status."""
+
+    problem: str
+    gold: str | None
+    predicted: str | None = None
+    # What equal answers share.
+    vote: str = ""
+    f1: float | None = None
+    # Whether any node held a right answer; None if that is not known.
+    generated: bool | None = None
+
+
 class Outcome(Struct):
     status: str
     message: str
     solution: list[Any] | None = None
     cost: float | None = None
+    grade: Grade | None = None

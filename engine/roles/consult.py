@@ -6,12 +6,13 @@ from dataclasses import replace
 from string import Template
 from typing import Any, TypeVar
 
-from engine.core.model import Question, Request
+from engine.core.model import Question, Request, is_real
 from engine.core.node import Node
+from engine.core.params import TOKEN_LIMITS, params_for
 from engine.core.search import Search
 from engine.core.task import Move
 from engine.models.openai.completions import FILTERED, PROMPT_CLIPPED, REFUSED
-from engine.record.calls import Reply
+from engine.record.calls import Call, Reply
 from engine.record.steps import Reading
 from engine.roles.parsing import answer_text
 from engine.roles.templates import built_in
@@ -57,10 +58,11 @@ def request(
     """A request whose prompt describes `at`, filed under the node `about`."""
     task = search.task
     text = search.spec.templates.get(template) or built_in(task.prompt_style)[template]
-    prompt = Template(text).safe_substitute(
+    where = situation(search, at)
+    prompt = Template(text if where else text.replace("$situation\n\n", "")).safe_substitute(
         words,
         rules=task.statement(),
-        situation=situation(search, at),
+        situation=where,
         now=task.describe(at.state) if task.label == "state" else "here",
         noun=task.move_noun,
         last=at.action or "",
@@ -74,6 +76,28 @@ def request(
 def sampling(search: Search) -> dict[str, Any]:
     settings = search.settings
     return {"temperature": settings.temperature, "max_tokens": settings.max_reply_tokens}
+
+
+def send(search: Search, role: str, requests: Sequence[Request]) -> list[Call]:
+    """To the role's model, with the user's parameters over ours."""
+    settings, model = search.settings, search.model(role)
+    given = {"system": settings.system_prompt} if settings.system_prompt else {}
+    given |= params_for(role, settings.request_params)
+
+    def completed(params: dict[str, Any]) -> dict[str, Any]:
+        # A reward model takes none of the parameters for writing.
+        if "reward" in params:
+            return params
+        params = params | given | ({"max_tokens": 1} if params["max_tokens"] == 1 else {})
+        if params["max_tokens"] is None and not is_real(model):
+            params["max_tokens"] = settings.simulated_reply_tokens
+        elif params["max_tokens"] is None or params.keys() & TOKEN_LIMITS:
+            del params["max_tokens"]
+        return params
+
+    return search.caller.ask(
+        model, role, [replace(r, params=completed(r.params)) for r in requests]
+    )
 
 
 def as_data(read: Any) -> Reading:
@@ -92,11 +116,14 @@ def consult(
     data: Callable[[T], Reading] = as_data,
 ) -> list[T | None]:
     """One reading per request; None where the reply could not be read."""
-    calls, draft = search.caller.ask(search.model(role), role, list(requests)), search.draft
+    calls, draft = send(search, role, requests), search.draft
     readings = []
     for call, asked in zip(calls, requests, strict=True):
         readings.append(reading := read(answer_text(call.reply), asked, call.reply))
-        cut_off, one_token = call.reply.finish_reason == "length", asked.params["max_tokens"] == 1
+        cut_off, one_token = (
+            call.reply.finish_reason == "length",
+            call.params.get("max_tokens") == 1,
+        )
         if PROMPT_CLIPPED in call.reply.notes:
             draft.note_flaw(Flaw.CLIPPED)
         if reading is None:

@@ -6,7 +6,7 @@ from engine.core.parts import Evaluator, Policy, Transition
 from engine.errors import BadInput, unknown
 from engine.registry import PLUGGED_IN
 from engine.roles import transitions
-from engine.roles.evaluators import lookahead, measures, prompted
+from engine.roles.evaluators import lookahead, measures, prompted, reward_models
 from engine.roles.evaluators.fitted import Fitted
 from engine.roles.evaluators.mixing import Mixed
 from engine.roles.evaluators.reviews import Review, Vote
@@ -59,6 +59,10 @@ EVALUATORS: dict[str, Evaluator] = {
         measures.Heuristic(),
         measures.GoalReached(),
         Fitted(),
+        reward_models.ProcessReward(),
+        reward_models.WorstStep(),
+        reward_models.OutcomeReward(),
+        reward_models.RawReward(),
     ]
 }
 

@@ -166,6 +166,7 @@ class Say(Sentences):
         "The search {claims:?claims a solution}{claims:!offers its best attempt}, but the judge "
         "rejects it. {reason}"
     )
+    UNGRADED = "Finished, with no verdict. {reason}"
     ACCEPTED = "Solved: the judge accepts it. {reason}"
     SOLVED = (
         "Solved in {moves}{priced:?, at a cost of {cost:number}}; the judge accepts the answer."

@@ -11,6 +11,7 @@ from engine.core.settings import Settings
 from engine.core.task import Move, Rules, Services, State, Wording
 from engine.errors import BadInput
 from engine.record.spec import Intervention
+from engine.text import MAX_INPUT_BYTES, decode
 
 
 class Check(NamedTuple):
@@ -20,6 +21,10 @@ class Check(NamedTuple):
     correct: bool
     cost: float | None
     reason: str
+    # False if the judge cannot tell. Then it is not correct, and not wrong either.
+    graded: bool = True
+    # How far its words overlap the gold answer's, where answers are compared as text.
+    f1: float | None = None
 
     @classmethod
     def broken(cls, reason: str) -> "Check":
@@ -32,7 +37,11 @@ class Answers(Rules[State]):
     # False where there is nothing to judge an answer against.
     has_judge: bool = True
     # If so, only a run's own last step may judge: an import or an analysis runs no code.
-    judge_runs_code: ClassVar[bool] = False
+    judge_runs_code: bool = False
+    # Whether a run ends on a short answer, to be listed beside the `gold` one.
+    reports_answers: ClassVar[bool] = False
+    problem_id: str = ""
+    gold: str | None = None
     # What every answer costs before its first move.
     opening_cost: float = 0
     # The least cost according to the instance's publisher, which only the judge may repeat.
@@ -108,6 +117,7 @@ class Task(Wording[State], Habits[State]):
     # Its row in Table 2 of "A Survey on LLM Test-Time Compute via Search".
     family: ClassVar[str] = "Combinatorial"
     input_help: ClassVar[str]
+    max_input_bytes: ClassVar[int] = MAX_INPUT_BYTES
     example: ClassVar[str]
     settings: ClassVar[type[Settings]] = Settings
     generator_settings: ClassVar[type[Settings]] = Settings
@@ -120,6 +130,10 @@ class Task(Wording[State], Habits[State]):
     @abstractmethod
     def generate(cls, rng: Random, settings: Any) -> str:
         """The input text of a solvable instance."""
+
+    @classmethod
+    def text_of_file(cls, data: bytes, name: str) -> str:
+        return decode(data, name, cls.max_input_bytes)
 
     @classmethod
     def excerpt(cls, text: str, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -146,10 +160,11 @@ def judge(task: Task[Any], answer: list[Any]) -> dict[str, Any]:
         elif task.published_cost is None or check.cost <= task.published_cost:
             optimal = None
     published = {} if task.published_cost is None else {"published_cost": task.published_cost}
+    published |= {} if check.f1 is None else {"f1": check.f1}
     return {
         "feasible": check.feasible,
-        "correct": check.correct,
-        "optimal": optimal,
+        "correct": check.correct if check.graded else None,
+        "optimal": optimal if check.graded else None,
         "cost": check.cost,
         "best_cost": best,
         "reason": check.reason,

@@ -74,7 +74,7 @@ def _study_form(task: Any) -> dict[str, Any] | None:
             "breadth",
             "ties",
             "temperature",
-            "max_reply_tokens",
+            *("max_reply_tokens", "system_prompt", "request_params"),
         )
         chosen = {
             "task": settings_fields(task.settings, {"layout": "rooms"}, f"study/{task.name}"),

@@ -9,7 +9,14 @@ from engine.core.model import DEFAULT_ACCURACY, EXACT, ROLES, YOU
 from engine.core.settings import Field, Settings, fields_of
 from pages.components.model_fields import Servers
 
-SHARED_SETTINGS = ("breadth", "ties", "temperature", "max_reply_tokens")
+SHARED_SETTINGS = (
+    "breadth",
+    "ties",
+    "temperature",
+    "max_reply_tokens",
+    "system_prompt",
+    "request_params",
+)
 MODEL_KINDS = {"sim": "Simulated", EXACT: "Exact", "openai": "Real"}
 MODEL_HELP = (
     "**Simulated** knows the answer and errs on purpose; it needs no key. **Exact** is the "

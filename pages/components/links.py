@@ -48,7 +48,21 @@ class Place(NamedTuple):
         )
         return chosen or usual
 
+    def select(self, field: str, options: dict[str, str], usual: str, width: int) -> str:
+        """The same, as a list that drops down."""
+        key, linked = f"{self.page}/{field}", st.query_params.get(field)
+        st.session_state[key] = linked if linked in options else usual
+        return st.selectbox(
+            field.capitalize(),
+            list(options),
+            format_func=options.__getitem__,
+            key=key,
+            on_change=lambda: st.query_params.update({field: st.session_state[key]}),
+            label_visibility="collapsed",
+            width=width,
+        )
+
 
 HEURISTICS = Place("heuristics", ("run", "example", "heuristic", "view"))
-EXPERIMENTS = Place("experiments", ("sweep", "view", "task"))
+EXPERIMENTS = Place("experiments", ("sweep", "view", "task", "show", "a", "b", "from"))
 SEARCHBENCH = Place("searchbench", ("run", "try", "view", "show"))

@@ -1,4 +1,4 @@
-"""A sweep's progress, its chart and its table. A point or a row opens its runs."""
+"""A sweep's progress and its views. In its chart and its table, a point or a row opens its runs."""
 
 from html import escape
 from pathlib import Path
@@ -6,15 +6,20 @@ from pathlib import Path
 import streamlit as st
 
 from engine.core.model import model_caption
+from engine.record.spec import Limits
 from engine.text import count
 from pages.components.following import rerun_when
 from pages.components.links import EXPERIMENTS
 from pages.components.markup import chip, row, show_markup, table
+from pages.experiments.data import show_preview
 from pages.experiments.form import show_form
-from pages.experiments.proposal import propose, show_proposal
+from pages.experiments.grid import choose_filter, show_grid
+from pages.experiments.methods import show_methods
+from pages.experiments.proposal import PREVIEWING, open_sweep, propose, show_proposal
 from pages.server.state import banner, database
 from searchlens.config.sharing import is_shared
 from searchlens.sweeps import background
+from searchlens.sweeps.accuracy import columns_of, results_of
 from searchlens.sweeps.file import read_sweep
 from searchlens.sweeps.plan import limits_of
 from searchlens.sweeps.results import (
@@ -29,7 +34,12 @@ from storage.sweeps import SweepInfo, all_sweeps, forget_sweep
 from viz.charts.sweeps import success_against
 
 POLL_SECONDS, MAX_LISTED = 1.0, 300
-INVITATION = "Choose tasks, methods and models in the side bar. Estimate says what they would take."
+INVITATION = (
+    "In the side bar, upload your questions or choose tasks, and then methods and models. "
+    "Estimate says what they would take."
+)
+VIEWS = {"problems": "Problems", "methods": "Methods", "calls": "Calls", "tokens": "Tokens"}
+UPLOADED = "experiments/uploaded"
 
 
 def show_experiments() -> None:
@@ -39,12 +49,16 @@ def show_experiments() -> None:
     with st.sidebar:
         if sweeps:
             _choose(sweeps, shown)
-        if not is_shared():
-            show_form(shown)
+        upload = None if is_shared() else show_form(shown)
+    # An upload is previewed until a sweep is started or chosen.
+    if upload and (upload.name, upload.fields) != st.session_state.get(UPLOADED):
+        st.session_state.update({UPLOADED: (upload.name, upload.fields), PREVIEWING: True})
     with st.container(key="experiments"):
         with st.container():
             show_proposal()
-        if shown:
+        if upload and st.session_state.get(PREVIEWING):
+            show_preview(upload)
+        elif shown:
             _show_sweep(shown)
         elif linked:
             how = "Choose one under On screen." if sweeps else INVITATION * (not is_shared())
@@ -61,14 +75,15 @@ def _choose(sweeps: dict[str, SweepInfo], shown: SweepInfo | None) -> None:
         0 if shown else None,
         format_func=lambda id: f"{sweeps[id].name} · {id[:4]}",
         key="sweep",
-        on_change=lambda: EXPERIMENTS.go(sweep=st.session_state["sweep"] or ""),
+        on_change=lambda: open_sweep(st.session_state["sweep"] or ""),
     )
 
 
 def _show_sweep(sweep: SweepInfo) -> None:
     work = background.latest(sweep.id)
     going = bool(work and work.thread.is_alive())
-    runs = summaries(database(), sweep, limits_of(read_sweep(sweep.text, sweep.name)), {})
+    file = read_sweep(sweep.text, sweep.name)
+    runs = results_of(database(), sweep, limits := limits_of(file))
     done, total = sum(run["complete"] for run in runs), len(sweep.cells)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = chip("SIMULATED", "warn") * any(run["simulated"] for run in runs)
@@ -79,22 +94,46 @@ def _show_sweep(sweep: SweepInfo) -> None:
         if work and going:
             st.button("Stop", icon=":material/stop:", on_click=work.sweeping.stop)
         else:
-            _show_actions(sweep, runs, done < total)
+            _show_actions(sweep, limits, done < total)
     if work and going:
         rerun_when(
             lambda: not work.thread.is_alive(), POLL_SECONDS, lambda: _show_progress(work, total)
         )
     elif work and work.problem and done < total:
         banner(work.problem)
-    if rows := rows_of(runs):
-        _show_results(sweep, rows, {run["id"]: run for run in runs})
+    if done:
+        _show_results(sweep, runs)
+    if run_id := st.session_state.pop("opening", None):
+        EXPERIMENTS.leave_for(run_id)
 
 
-def _show_actions(sweep: SweepInfo, runs: list[Record], unfinished: bool) -> None:
+def _show_results(sweep: SweepInfo, runs: list[Record]) -> None:
+    sets = sorted({run["set"] for run in runs if run["complete"]})
+    has_gold = any(run["gold"] for run in runs)
+    with st.container(horizontal=True, gap="xsmall"):
+        view = EXPERIMENTS.choose("view", VIEWS, "problems" if has_gold else "calls")
+        chosen = EXPERIMENTS.choose("task", {x: x for x in sets}, sets[0]) if sets[1:] else sets[0]
+        columns = columns_of(runs := [run for run in runs if run["set"] == chosen])
+        wanted = choose_filter(columns) if view == "problems" else None
+    if wanted:
+        show_grid(columns, list(dict.fromkeys(run["instance"] for run in runs)), wanted)
+    elif view == "methods":
+        show_methods(columns)
+    else:
+        _show_front(f"picked/{sweep.id}/{chosen}", view, runs)
+
+
+def _show_actions(sweep: SweepInfo, limits: Limits, unfinished: bool) -> None:
     if unfinished and not is_shared() and st.button("Resume…", icon=":material/play_arrow:"):
         propose(sweep.text, Path(sweep.folder), "resume", sweep.name.replace("/", "-"))
         st.rerun()
-    for label, text in (("csv", lambda: as_csv(runs)), ("toml", lambda: sweep.text)):
+    # A download is made outside the page's own thread, which alone knows the visitor.
+    stored = database()
+    texts = {
+        "csv": lambda: as_csv(summaries(stored, sweep, limits, {})),
+        "toml": lambda: sweep.text,
+    }
+    for label, text in texts.items():
         icon = ":material/download:"
         st.download_button(label.upper(), text, f"sweep.{label}", icon=icon, type="tertiary")
     if not is_shared() and st.button(
@@ -114,16 +153,9 @@ def _label(each: Record) -> str:
     return " · ".join(filter(None, [each["method"], settings_words(each), model]))
 
 
-def _show_results(sweep: SweepInfo, rows: list[Record], runs: dict[str, Record]) -> None:
-    tasks, state = list(dict.fromkeys(each["problem"] for each in rows)), st.session_state
+def _show_front(key: str, cost: str, results: list[Record]) -> None:
+    rows, runs, state = rows_of(results), {run["run_id"]: run for run in results}, st.session_state
     left, right = st.columns([5, 2], gap="medium")
-    with left.container(horizontal=True):
-        cost = EXPERIMENTS.choose("view", {"calls": "Calls", "tokens": "Tokens"}, "calls")
-        task = (
-            EXPERIMENTS.choose("task", {t: t for t in tasks}, tasks[0]) if tasks[1:] else tasks[0]
-        )
-    rows, key = [each for each in rows if each["problem"] == task], f"picked/{sweep.id}/{task}"
-
     # A new key clears the chart's own selection, so that the same point can be clicked again.
     chart = f"{key}/{cost}/{state.get('rows_picked', 0)}"
 
@@ -172,11 +204,9 @@ def _table(rows: list[Record], cost: str, picked: int | None) -> str:
 
 def _show_runs(each: Record, runs: dict[str, Record]) -> None:
     own = [runs[run_id] for run_id in each["runs"][:MAX_LISTED]]
-    lines = [row(r["id"], r["instance"], r["seed"], r["status"], f"{r['calls']:,}") for r in own]
+    lines = [row(r["run_id"], r["caption"], r["seed"], r["status"], f"{r['calls']:,}") for r in own]
     title = f'<h4 class="label">{escape(_label(each))}</h4>'
     listed = (
         f'{title}<div class="listed">{table(["instance", "seed", "status", "calls"], lines)}</div>'
     )
     show_markup(listed, "its_runs", lambda run_id: st.session_state.update(opening=run_id))
-    if run_id := st.session_state.pop("opening", None):
-        EXPERIMENTS.leave_for(run_id)

@@ -21,6 +21,7 @@ from storage.sweeps import save_sweep
 
 # The side bar's budget of calls, once the user has typed one.
 TYPED_BUDGET = "experiments/typed_budget"
+PREVIEWING = "experiments/previewing"
 CHANGED = "The sweep has changed since it was estimated, so nothing was started. Estimate it again."
 
 
@@ -35,7 +36,7 @@ class Proposal(NamedTuple):
 def propose(text: str, folder: Path, source: str, name: str = "sweep") -> None:
     try:
         with st.spinner("Rehearsing…"):
-            plan = plan_sweep(database(), text, folder / f"{name}.toml")
+            plan = plan_sweep(database(), text, folder / f"{name}.toml", source != "form")
             st.session_state["proposed"] = Proposal(plan, estimate(database(), plan), source, text)
     except BadInput as error:
         st.session_state["proposed"] = error
@@ -111,5 +112,10 @@ def _start(plan: Plan, base_urls: dict[str, str], cluster: str) -> None:
     save_sweep(database(), plan.info)
     background.start(Sweeping(database(), plan, base_urls, keyring()), cluster)
     del st.session_state["proposed"]
-    EXPERIMENTS.go(sweep=plan.info.id)
+    open_sweep(plan.info.id)
     st.rerun()
+
+
+def open_sweep(sweep_id: str) -> None:
+    st.session_state[PREVIEWING] = False
+    EXPERIMENTS.go(sweep=sweep_id)

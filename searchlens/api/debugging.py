@@ -1,6 +1,6 @@
 """The debugger's part of the public Python API."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.analysis import costs
@@ -112,6 +112,7 @@ def reask(
     *,
     prompt: str | None = None,
     model: str | None = None,
+    params: Mapping[str, Any] | None = None,
     base_url: PerRole = None,
     api_key: ApiKey = None,
     db: DatabasePath = None,
@@ -120,7 +121,7 @@ def reask(
     run = open_run(run, db=db)
     database, info = run._database, run._info()
     asked = find_call(database, info, call)
-    return ask_again(database, info, asked, times, prompt, model, base_url, api_key)
+    return ask_again(database, info, asked, times, prompt, model, base_url, api_key, params=params)
 
 
 def stats(run: Run | str, *, price: Any = None, db: DatabasePath = None) -> dict[str, Any]:

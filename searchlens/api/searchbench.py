@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from engine.core.params import with_params
 from engine.record.spec import Spec
 from engine.text import read_file
 from searchlens.api.handle import FilePath, Run, open_run
@@ -29,6 +30,7 @@ def scoreboard(
     model: PerRole = "sim",
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
     base_url: PerRole = None,
     api_key: ApiKey = None,
     db: DatabasePath = None,
@@ -38,7 +40,9 @@ def scoreboard(
     database, text = open_database(db), None if file is None else read_file(Path(file))
     methods, tasks = ([names] if isinstance(names, str) else names for names in (methods, tasks))
     idle = count is None and text is None
-    specs = scores.plan(methods, tasks, 0 if idle else count, text, model, seed, settings or {})
+    specs = scores.plan(
+        methods, tasks, 0 if idle else count, text, model, seed, with_params(settings, params)
+    )
     waiting = scores.still_to_run(database, specs)
     base_url = scores.addresses_for(database, specs, base_url)
     with progress_bar("SearchBench", "runs", len(waiting)) as bar:

@@ -1,5 +1,6 @@
 """The API for starting, resuming, branching and judging searches."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from numbers import Integral
@@ -7,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from engine.core.params import with_params
 from engine.core.settings import read_settings
 from engine.errors import BadInput, Diverged
 from engine.offers import Offer
@@ -14,7 +16,7 @@ from engine.record.spec import Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import judge as judge_answer
 from engine.tasks.searchbench.problem import Problem, as_published
-from engine.text import read_bytes, read_file
+from engine.text import read_bytes
 from searchlens import importing
 from searchlens.align_while_search import study as studies
 from searchlens.align_while_search.belief_edits import BeliefChanges
@@ -44,6 +46,7 @@ def run(
     model: PerRole = "sim",
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
@@ -52,7 +55,9 @@ def run(
     **limits: float | None,
 ) -> Run:
     """Run and record a search; without input, on the task's example."""
-    spec = make_spec(task, _given(input, file), method, model, seed, settings or {})
+    spec = make_spec(
+        task, _given(task, input, file), method, model, seed, with_params(settings, params)
+    )
     return _record(spec, name, pause_at, base_url, api_key, db, limits)
 
 
@@ -64,6 +69,7 @@ def evolve(
     model: PerRole = "sim",
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
@@ -72,9 +78,9 @@ def evolve(
     **limits: float | None,
 ) -> Run:
     """Evolve heuristics with AutoHD, and record it; without instances, on generated ones."""
-    if isinstance(text := _given(instances, file), str):
+    if isinstance(text := _given(task, instances, file), str):
         instances = read_instances(text, task, Path(file).name if file else "The text")
-    spec = evolution_spec(task, instances, model, seed, settings or {})
+    spec = evolution_spec(task, instances, model, seed, with_params(settings, params))
     return _record(spec, name, pause_at, base_url, api_key, db, limits)
 
 
@@ -138,6 +144,7 @@ def branch(
     move: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     model: PerRole = None,
+    params: Mapping[str, Any] | None = None,
     fresh: bool = False,
     name: str = "",
     pause_at: int | None = None,
@@ -152,9 +159,9 @@ def branch(
     prune, force = (
         [ids] if isinstance(ids, int | Integral | str) else list(ids) for ids in (prune, force)
     )
-    edits = Edits(
-        values or {}, prune, force, replies or {}, prompts or {}, settings or {}, model, fresh
-    )
+    earlier = run._info().spec.settings_at(math.inf if at is None else at + 1)
+    settings = with_params(settings, params, earlier.get("request_params", ""))
+    edits = Edits(values or {}, prune, force, replies or {}, prompts or {}, settings, model, fresh)
     edits.heuristics, edits.programs = heuristics or {}, programs or {}
     edits.beliefs = BeliefChanges(belief or {}, hypotheses, check, move or {})
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
@@ -189,7 +196,7 @@ def judge(
     """Whether an answer is feasible, correct and optimal, and why."""
     kind = find_task(task)
     given = split_settings(settings or {}, task=kind.settings)["task"]
-    text = input_text(_given(input, file), kind.example)
+    text = input_text(_given(task, input, file), kind.example, kind.max_input_bytes)
     instance = make_task(kind.name, text, given, seed)
     if isinstance(answer, str) and isinstance(instance, Problem):
         if (read := instance.read_answer(answer)) is None:
@@ -230,6 +237,7 @@ def fit(
     practice: int = 0,
     *,
     model: PerRole = "sim",
+    params: Mapping[str, Any] | None = None,
     seed: int = 0,
     base_url: PerRole = None,
     db: DatabasePath = None,
@@ -240,6 +248,7 @@ def fit(
         raise BadInput(f"Practice runs number from 0 to {MAX_PRACTICE:,}, not {practice}.")
     settings = {"samples": 1} | ({} if Offer.UNDO in kind.offers else {"transition": "imagined"})
     shared: dict[str, Any] = {"model": model, "settings": settings, "base_url": base_url, "db": db}
+    shared |= {"params": params}
     for index, text in enumerate(generate(task, practice, seed)):
         run(task, text, method="tot-bfs", seed=seed + index, name="practice", **shared)
     return fit_report(open_database(db), kind.name)
@@ -252,6 +261,7 @@ def compare_agents(
     model: PerRole = "sim",
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
     recorded: bool = False,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
@@ -259,7 +269,7 @@ def compare_agents(
     if recorded:
         return studies.recorded(open_database(db), find_task(task).name)
     with progress_bar("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
-        return studies.study(task, episodes, model, seed, settings or {}, bar.update)
+        return studies.study(task, episodes, model, seed, with_params(settings, params), bar.update)
 
 
 def import_file(
@@ -276,11 +286,14 @@ def import_file(
     return [Run(database, info.id) for info in imported]
 
 
-def _given(input: Any, file: FilePath | None) -> Any:
+def _given(task: str, input: Any, file: FilePath | None) -> Any:
     if file is not None and input is not None:
         raise BadInput("Give the input as text or as a file, not both.")
     path = input if isinstance(input, os.PathLike) else file
-    return input if path is None else read_file(Path(path))
+    if path is None:
+        return input
+    kind = find_task(task)
+    return kind.text_of_file(read_bytes(Path(path), kind.max_input_bytes), str(path))
 
 
 def _pause_step(pause_at: int | None) -> int | None:

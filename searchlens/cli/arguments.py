@@ -11,7 +11,7 @@ LIMITS = {
     "max_calls": "budget of model calls (default 3000)",
     "max_tokens": "budget of tokens (default 2000000)",
     "concurrency": "calls in flight at once (default 16)",
-    "timeout": "seconds to wait for one reply (default 120)",
+    "timeout": "seconds to wait for one reply (default 600)",
     "retries": "retries after a 429, a 5xx or a lost connection (default 3)",
 }
 
@@ -46,8 +46,20 @@ def _instance(parser: Parser) -> None:
     source.add_argument("--file", metavar="PATH", help="a file that holds the instance")
 
 
+def _params(parser: Parser) -> None:
+    about = "a request parameter, such as reasoning_effort=low; the value is JSON, or else text"
+    shared: dict[str, Any] = {"action": "append", "default": [], "dest": "params"}
+    parser.add_argument("--param", type=pair, metavar="[ROLE.]KEY=VALUE", help=about, **shared)
+    parser.add_argument("--system", metavar="TEXT", help="a system prompt")
+
+
+def _model(parser: Parser, help: str) -> None:
+    _repeatable(parser, "--model", "[ROLE=]SPEC", help)
+    _params(parser)
+
+
 def _choices(parser: Parser) -> None:
-    _repeatable(parser, "--model", "[ROLE=]SPEC", "exact, you, sim[:ACCURACY] or openai:NAME")
+    _model(parser, "exact, you, sim[:ACCURACY] or openai:NAME")
     _repeatable(parser, "--set", "KEY=VALUE", "a setting of the task or the method")
     parser.add_argument("--name", default="", help="a name for the run")
 
@@ -61,6 +73,14 @@ def _calling(parser: Parser) -> None:
     _repeatable(parser, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
     for name, help in LIMITS.items():
         parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=help)
+
+
+def _sweeping(parser: Parser) -> None:
+    at_once = "runs at once (default: all cores; with real models, the concurrency)"
+    parser.add_argument("--workers", type=int, metavar="N", help=at_once)
+    parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler")
+    parser.add_argument("-o", "--output", metavar="FILE.csv", help="write a row for each run")
+    parser.add_argument("--estimate", action="store_true", help="only say what it would take")
 
 
 def _breakpoints(parser: Parser, help: str) -> None:
@@ -101,6 +121,7 @@ def _debugger(command: Callable[..., Parser]) -> None:
     reask.add_argument("--times", type=int, default=3, metavar="N", help="default 3")
     reask.add_argument("--prompt", metavar="TEXT", help="in place of its own")
     reask.add_argument("--model", metavar="SPEC", help="in place of its own")
+    _params(reask)
     reask.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
 
     stats = command("stats", "calls, tokens, time and cost by role; calibration", on_run=True)
@@ -264,7 +285,7 @@ def build_parser() -> Parser:
     fit.add_argument("task", metavar="TASK", help="see `searchlens list tasks`")
     fit.add_argument("--practice", type=int, default=0, metavar="N", help="runs to record first")
     fit.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
-    _repeatable(fit, "--model", "[ROLE=]SPEC", "the model of the practice runs")
+    _model(fit, "the model of the practice runs")
     _repeatable(fit, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
 
     agents = command("agents", "compare Align While Search with its ablations and ReAct")
@@ -272,7 +293,7 @@ def build_parser() -> Parser:
     agents.add_argument("--episodes", type=int, default=200, metavar="N", help="default 200")
     agents.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
     agents.add_argument("--recorded", action="store_true", help="use the stored runs instead")
-    _repeatable(agents, "--model", "[ROLE=]SPEC", "exact or sim[:ACCURACY]")
+    _model(agents, "exact or sim[:ACCURACY]")
     _repeatable(agents, "--set", "KEY=VALUE", "a setting of the task or the method")
 
     board = command("scoreboard", "show SearchBench's rates; with --count or --file, run first")
@@ -282,7 +303,7 @@ def build_parser() -> Parser:
     )
     _repeatable(board, "--method", "NAME", "one of the five (default: all)")
     _repeatable(board, "--task", "TYPE", "one of the eleven (default: all)")
-    _repeatable(board, "--model", "[ROLE=]SPEC", "sim[:ACCURACY] or openai:NAME")
+    _model(board, "sim[:ACCURACY] or openai:NAME")
     _repeatable(board, "--set", "KEY=VALUE", "a setting of the methods, or difficulty")
     board.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
     _calling(board)
@@ -293,11 +314,22 @@ def build_parser() -> Parser:
 
     sweep = command("sweep", "make many runs from a TOML file, or go on with them")
     sweep.add_argument("file", metavar="FILE.toml", help="like examples/sweep.toml")
-    sweep.add_argument("--workers", type=int, metavar="N", help="runs at once (default: all cores)")
-    sweep.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler")
-    sweep.add_argument("-o", "--output", metavar="FILE.csv", help="write a row for each run")
-    sweep.add_argument("--estimate", action="store_true", help="only say what it would take")
+    _sweeping(sweep)
     _repeatable(sweep, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
+
+    many = command("eval", "run methods over a data set of questions, or go on with that")
+    many.add_argument("file", metavar="FILE", help="JSON Lines, JSON, CSV or Parquet")
+    methods: dict[str, Any] = {"action": "extend", "nargs": "+", "required": True}
+    many.add_argument("--method", metavar="NAME", help="one or more; or recipes", **methods)
+    many.add_argument("--limit", type=int, metavar="N", help="only the first N problems")
+    many.add_argument("--seeds", type=int, default=1, metavar="N", help="runs of each (default 1)")
+    _choices(many)
+    _sweeping(many)
+    _calling(many)
+    many.epilog = (
+        "Fields with unusual names: --set question=NAME, and likewise answer, choices, context "
+        "and id. --set grader= takes auto, math, choice, yes-no, text or none."
+    )
 
     _debugger(command)
 

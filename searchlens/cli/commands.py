@@ -14,16 +14,34 @@ from searchlens.api import debugging, handle, lessons, searchbench, searches, sw
 from searchlens.api.exporting import export
 from searchlens.cli import debugging_output, lessons_output, output, searchbench_output
 from searchlens.cli.arguments import LIMITS
-from searchlens.cli.sweeps_output import results_words
+from searchlens.cli.sweeps_output import evaluation_words, results_words
 from searchlens.config import sharing
 from searchlens.location import open_database
 from searchlens.registry import catalogue
+from searchlens.sweeps.accuracy import as_results
 from searchlens.sweeps.estimate import estimate_words
+from searchlens.sweeps.results import rows_of
 
 
 def _per_role(values: list[str]) -> dict[str, str]:
     matches = (re.fullmatch(r"(?:(\w+)=)?(.*)", value, re.DOTALL) for value in values)
     return {match[1] or "default": match[2] for match in matches if match}
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _params(args: Namespace) -> dict[str, Any]:
+    system = {} if args.system is None else {"system": args.system}
+    return system | {key: _value(value) for key, value in args.params}
+
+
+def _models(args: Namespace) -> dict[str, Any]:
+    return {"model": _per_role(args.model), "params": _params(args)}
 
 
 def _working(args: Namespace) -> dict[str, Any]:
@@ -32,7 +50,7 @@ def _working(args: Namespace) -> dict[str, Any]:
 
 
 def _choices(args: Namespace) -> dict[str, Any]:
-    return {"model": _per_role(args.model), "settings": dict(args.set), "name": args.name}
+    return _models(args) | {"settings": dict(args.set), "name": args.name}
 
 
 def _run(args: Namespace) -> Any:
@@ -83,12 +101,12 @@ def _judge(args: Namespace) -> Any:
 
 
 def _fit(args: Namespace) -> Any:
-    models = {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
+    models = _models(args) | {"base_url": _per_role(args.base_url)}
     return searches.fit(args.task, args.practice, seed=args.seed, db=args.db, **models)
 
 
 def _agents(args: Namespace) -> Any:
-    chosen = {"model": _per_role(args.model), "settings": dict(args.set), "seed": args.seed}
+    chosen: dict[str, Any] = _models(args) | {"settings": dict(args.set), "seed": args.seed}
     return searches.compare_agents(
         args.task, args.episodes, **chosen, recorded=args.recorded, db=args.db
     )
@@ -97,7 +115,7 @@ def _agents(args: Namespace) -> Any:
 def _scoreboard(args: Namespace) -> Any:
     chosen = {"methods": args.method, "tasks": args.task, "file": args.file, "seed": args.seed}
     chosen |= {name: getattr(args, name) for name in ("db", *LIMITS)}
-    chosen |= {"model": _per_role(args.model), "base_url": _per_role(args.base_url)}
+    chosen |= _models(args) | {"base_url": _per_role(args.base_url)}
     return searchbench.scoreboard(args.count, settings=dict(args.set), **chosen)
 
 
@@ -125,7 +143,16 @@ def _sweep(args: Namespace) -> Any:
     if args.estimate:
         return sweeps.estimate_sweep(args.file, db=args.db)
     chosen = {name: getattr(args, name) for name in ("workers", "cluster", "output", "db")}
-    return sweeps.sweep(args.file, base_url=_per_role(args.base_url), **chosen)
+    runs = sweeps.sweep(args.file, base_url=_per_role(args.base_url), **chosen)
+    return runs if args.json else rows_of(as_results(open_database(args.db), runs))
+
+
+def _eval(args: Namespace) -> Any:
+    names = ("limit", "seeds", "workers", "cluster", "output", "db", *LIMITS)
+    chosen = _choices(args) | {name: getattr(args, name) for name in names}
+    chosen |= {"base_url": _per_role(args.base_url), "estimate_only": args.estimate}
+    methods = [name for given in args.method for name in given.split(",") if name]
+    return sweeps.evaluate(args.file, methods, **chosen)
 
 
 def _lesson(args: Namespace) -> Any:
@@ -155,6 +182,7 @@ def _why(args: Namespace) -> Any:
 
 def _reask(args: Namespace) -> Any:
     asked = {"prompt": args.prompt, "model": args.model, "base_url": args.base_url}
+    asked["params"] = _params(args)
     return debugging.reask(args.run, args.call, args.times, db=args.db, **asked)
 
 
@@ -206,6 +234,7 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     ),
     "deviations": (lambda args: debugging.deviations(args.run, db=args.db), lessons_output.stops),
     "sweep": (_sweep, lambda x: estimate_words(x) if isinstance(x, dict) else results_words(x)),
+    "eval": (_eval, evaluation_words),
     "lesson": (_lesson, lessons_output.opened),
     "bookmark": (_bookmark, lessons_output.bookmarks),
     "visitors": (

@@ -3,11 +3,17 @@
 from engine.core.model import model_caption
 from engine.tasks.parsing.records import Record
 from searchlens.cli.output import table
-from searchlens.sweeps.results import rows_of, settings_words, with_interval
+from searchlens.sweeps.estimate import estimate_words
+from searchlens.sweeps.results import (
+    accuracy_of,
+    difference_words,
+    settings_words,
+    with_interval,
+)
 
 
-def results_words(runs: list[Record]) -> str:
-    if not (rows := rows_of(runs)):
+def results_words(rows: list[Record]) -> str:
+    if not rows:
         return "No run is complete."
     head = ["task", "method", "settings", "model", "runs", "solved", "calls", "tokens", "front"]
     lines = [
@@ -22,4 +28,42 @@ def results_words(runs: list[Record]) -> str:
     ]
     return (
         f"{table([head, *lines])}\nIn brackets: 95% intervals. Front: the problem's Pareto front."
+    )
+
+
+def evaluation_words(report: Record) -> str:
+    if "methods" not in report:
+        return estimate_words(report)
+    if not report["methods"]:
+        return "No run is complete."
+
+    def share(figure: float | None) -> str:
+        return "" if figure is None else f"{figure:.1%}"
+
+    head = ["method", "problems", "accuracy", "ungraded", "F1", "pass@k", "majority@k"]
+    head += ["tokens a run", "never generated", "not chosen"]
+    rows = [
+        [
+            *(x["label"], x["problems"], with_interval(accuracy_of(x), ".1%"), x["ungraded"] or ""),
+            share(x["f1"]),
+            *(
+                share(x[name]) if (x["k"] or 0) > 1 else ""
+                for name in ("pass_at_k", "majority_at_k")
+            ),
+            f"{x['tokens'] / x['runs']:,.0f}",
+            *(str(x["lost"][loss]) for loss in ("never_generated", "not_chosen")),
+        ]
+        for x in report["methods"]
+    ]
+    used = [column for column in zip(head, *rows, strict=True) if any(column[1:])]
+    first = report["methods"][0]
+    return "\n".join(
+        [
+            f"Model: {model_caption(first['model'], first['simulated'])}",
+            table([list(line) for line in zip(*used, strict=True)]),
+            *map(difference_words, report["differences"]),
+            "In brackets: 95% intervals over problems. k is the number of seeds. The last two "
+            "columns split the lost runs by whether a right answer was ever generated.",
+            f"The grid of problems is in the app, at /experiments?sweep={report['sweep']}",
+        ]
     )

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from engine.core.model import ROLES, by_role, is_real, model_of
 from engine.models.openai.client import check_base_url
@@ -24,8 +25,10 @@ class Keyring:
 
     def key_for(self, address: str, role: str = "default") -> str | None:
         """The app reaches any number of servers, so the environment's keys stay with its own."""
-        if address in self._keys or is_shared() or address != default_address():
+        if address in self._keys or is_shared():
             return self._keys.get(address)
+        if address != default_address():
+            return _azure_key(address)
         return _role_variable(role) or os.environ.get("OPENAI_API_KEY")
 
 
@@ -67,7 +70,14 @@ def key_for(api_key: ApiKey, spec: Spec, base_urls: Mapping[str, str], role: str
     # Beside OPENAI_BASE_URL, OPENAI_API_KEY is that server's.
     is_its_server = address == default_address() if os.environ.get("OPENAI_BASE_URL") else is_main
     variable = os.environ.get("OPENAI_API_KEY") if is_its_server else None
-    return given.get(role) or _role_variable(role) or general or variable
+    return given.get(role) or _role_variable(role) or general or _azure_key(address) or variable
+
+
+def _azure_key(address: str) -> str | None:
+    """It goes to the resource that AZURE_OPENAI_ENDPOINT names, and nowhere else."""
+    own = os.environ.get("AZURE_OPENAI_ENDPOINT")
+    is_its_server = own and urlsplit(check_base_url(own))[:2] == urlsplit(address)[:2]
+    return os.environ.get("AZURE_OPENAI_API_KEY") if is_its_server else None
 
 
 def _role_variable(role: str) -> str | None:

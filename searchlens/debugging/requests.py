@@ -1,7 +1,7 @@
 """Goes back to one call of a stored run: to ask it again, or to see how a reply would be read."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -12,7 +12,17 @@ from typing import Any
 import msgspec
 
 from engine.core.caller import Caller
-from engine.core.model import EXACT, SANDBOX, SERVICES, YOU, Model, Request, canonical_model
+from engine.core.model import (
+    EXACT,
+    SANDBOX,
+    SERVICES,
+    YOU,
+    Model,
+    Request,
+    canonical_model,
+    is_real,
+)
+from engine.core.params import params_for, with_params
 from engine.errors import BadInput, Diverged
 from engine.record.calls import Call, Reply
 from engine.record.spec import AnyIntervention, EditReply
@@ -80,6 +90,7 @@ def ask_again(
     base_url: PerRole = None,
     api_key: ApiKey = None,
     earlier: int = 0,
+    params: Mapping[str, Any] | None = None,
 ) -> list[dict[str, Any]]:
     """Each reply, and what it would be read as. A failure after some replies keeps those.
 
@@ -93,7 +104,13 @@ def ask_again(
     if not 1 <= times <= MAX_TIMES:
         raise BadInput(f"Ask from 1 to {MAX_TIMES} times, not {times}.")
     [request] = requests_of(database, run, [call])
-    request = replace(request, prompt=prompt or call.prompt)
+    own = request.params | params_for(call.role, with_params({}, params).get("request_params", ""))
+    limit = run.spec.settings_at(call.step).get("max_reply_tokens")
+    if not (
+        limit or is_real(call.model) or own.get("max_tokens") == 1 or "max_tokens" in (params or {})
+    ):
+        own.pop("max_tokens", None)
+    request = replace(request, prompt=prompt or call.prompt, params=own)
     reaching = msgspec.structs.replace(run, base_urls=with_base_urls(run.base_urls, base_url))
     asked = connect(name, call.role, reaching, load_task(run.spec), api_key)
     digest = hashlib.sha256(request.prompt.encode(errors="replace")).hexdigest()[:24]

@@ -16,9 +16,11 @@ from engine.core.task import Move
 from engine.errors import BadInput
 from engine.methods import all_methods
 from engine.methods.method import Method
+from engine.registry import PLUGGED_IN
 from engine.roles.parts import EVALUATORS, all_evaluators
 from engine.tasks import all_tasks
 from engine.tasks.base import Task
+from engine.tasks.question.own import BUILT_IN
 from engine.tasks.text_task import TextTask
 from engine.text import read_file
 
@@ -47,7 +49,8 @@ def check_declared(found: dict[str, list[Any]], replaced: list[Any]) -> None:
                 f"part_settings names '{name}'. It can name the method's own settings called "
                 f"{', '.join(PartSettings._fields)}."
             )
-    known: list[dict[str, Any]] = [all_tasks(), all_methods(), all_evaluators()]
+    graders = dict.fromkeys(BUILT_IN) | {own.name: own for own in PLUGGED_IN["GRADERS"]}
+    known: list[dict[str, Any]] = [all_tasks(), all_methods(), all_evaluators(), graders]
     for items, taken in zip(found.values(), known, strict=True):
         for item in items:
             if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", item.name):

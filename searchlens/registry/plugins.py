@@ -1,7 +1,9 @@
 """Loads users' own tasks and methods, from files and from installed packages' entry points."""
 
+import inspect
 import logging
 import os
+import re
 import sys
 import traceback
 import zlib
@@ -14,7 +16,9 @@ from typing import Any
 
 from engine.errors import BadInput
 from engine.registry import PLUGGED_IN, PLUGIN_FILES
+from engine.roles.evaluators.reward_models import RewardFunction
 from engine.roles.parts import terms_of
+from engine.tasks.question.own import Grader
 from engine.text import read_file
 from searchlens.registry.plugin_checks import check_declared, check_source, is_foreign
 
@@ -25,7 +29,7 @@ _checksums: dict[str, int] = {}
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
-    """Run a Python file, and add its `TASKS`, `METHODS` and `EVALUATORS`. Returns their names."""
+    """Run a Python file, and add the tasks, methods, evaluators and graders that it lists."""
     file = Path(path).expanduser().resolve()
     source = read_file(file)
 
@@ -75,6 +79,7 @@ def _register(origin: str, load: Callable[[], Any]) -> list[str]:
     try:
         module = load()
         found = {kind: list(getattr(module, kind, [])) for kind in PLUGGED_IN}
+        found["GRADERS"] = [Grader(x.__name__.lower(), x) for x in found["GRADERS"]]
         own = [
             term
             for method in found["METHODS"]
@@ -96,3 +101,20 @@ def _register(origin: str, load: Callable[[], Any]) -> list[str]:
         PLUGGED_IN[kind] = [x for x in PLUGGED_IN[kind] if x not in _loaded.get(origin, [])] + items
     _loaded[origin] = [item for items in found.values() for item in items]
     return [item.name for item in _loaded[origin]]
+
+
+def plug_in_function(setting: str, function: Callable[..., Any]) -> str:
+    """A grader or a reward function of this process alone. Returns its value for the setting.
+
+    The name changes with its code, so that runs made with an earlier version are not reused.
+    """
+    try:
+        source = inspect.getsource(function)
+    except (OSError, TypeError):
+        source = repr(getattr(getattr(function, "__code__", None), "co_code", function))
+    plain = re.sub(r"[^a-z0-9_]", "", getattr(function, "__name__", "own").lower()).strip("_")
+    name = f"{plain or 'own'}-{zlib.crc32(source.encode()):x}"
+    kind = "GRADERS" if setting == "grader" else "EVALUATORS"
+    item = Grader(name, function) if setting == "grader" else RewardFunction(function, name)
+    PLUGGED_IN[kind] = [*(x for x in PLUGGED_IN[kind] if x.name != name), item]
+    return name

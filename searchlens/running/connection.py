@@ -3,7 +3,9 @@
 import math
 import os
 import re
+import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -123,6 +125,35 @@ def connect(name: str, role: str, run: RunInfo, task: Task[Any], api_key: ApiKey
     if is_real(name):
         return _RoleModel(name.partition(":")[2], role, run, api_key)
     return Person() if name == YOU else free_model(name, task, run.spec.seed)
+
+
+class SharedModels:
+    """The real models of a sweep's runs: one limit on calls in flight, and one pace for all."""
+
+    def __init__(self, concurrency: int) -> None:
+        self._places, self._making = threading.Semaphore(concurrency), threading.Lock()
+        self._models: dict[tuple[str, ...], Model] = {}
+
+    def connect(self, name: str, role: str, run: RunInfo, task: Task[Any], key: ApiKey) -> Model:
+        if not is_real(name):
+            return connect(name, role, run, task, key)
+        # The models of the other roles can decide which key this one gets.
+        known = name, role, str(run.base_urls), str(run.spec.models)
+        with self._making:
+            if known not in self._models:
+                self._models[known] = _InTurn(connect(name, role, run, task, key), self._places)
+            return self._models[known]
+
+
+@dataclass
+class _InTurn:
+    model: Model
+    places: threading.Semaphore
+    remote = True
+
+    def complete(self, request: Request, key: str, wait: Callable[[float], None]) -> Reply:
+        with self.places:
+            return self.model.complete(request, key, wait)
 
 
 def free_model(name: str, task: Task[Any], seed: int) -> Model:

@@ -1,5 +1,6 @@
 """Checks what a user asked for, and stores it as a new run, paused at step 0."""
 
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -15,8 +16,9 @@ from engine.errors import BadInput, unknown
 from engine.methods import find_method
 from engine.methods.autohd.trials import EVOLUTION
 from engine.record.spec import ChangeModels, Limits, Spec
+from engine.record.steps import Grade
 from engine.runner.execution import InMemory
-from engine.runner.specs import display_of
+from engine.runner.specs import display_of, load_task
 from engine.sandbox.system import select_sandbox
 from engine.tasks import find_task
 from engine.text import MAX_INPUT_BYTES, storable, tidy
@@ -65,12 +67,14 @@ def read_models(model: PerRole, current: Mapping[str, str]) -> dict[str, str]:
     return given if "default" in given else {**current, **given}
 
 
-def input_text(given: Any, example: str) -> str:
+def input_text(given: Any, example: str, most: int = MAX_INPUT_BYTES) -> str:
+    if isinstance(given, Mapping):
+        given = json.dumps(dict(given), default=str)
     if isinstance(given, list | tuple):
         given = "\n".join(map(str, given))
     text = example if given is None else str(given)
-    if len(text) > MAX_INPUT_BYTES:
-        raise BadInput(f"The input is over the limit of {MAX_INPUT_BYTES // 10**6} MB. Shorten it.")
+    if len(text) > most:
+        raise BadInput(f"The input is over the limit of {most // 10**6} MB. Shorten it.")
     return tidy(text)
 
 
@@ -97,7 +101,8 @@ def make_spec(
             )
     split = split_settings(settings, task=task_type.settings, method=method_settings)
     task_settings = msgspec.structs.asdict(read_settings(task_type.settings, split["task"]))
-    text, task_settings = task_type.excerpt(input_text(text, task_type.example), task_settings)
+    text = input_text(text, task_type.example, task_type.max_input_bytes)
+    text, task_settings = task_type.excerpt(text, task_settings)
     chosen = read_settings(method_settings, recipe.settings | split["method"])
     return Spec(
         task=task_type.name,
@@ -140,6 +145,8 @@ def new_run(spec: Spec, name: str, limits: Limits, base_urls: dict[str, str]) ->
             trusted=not any(is_real(name) or name == YOU for name in spec.models.values())
         )
     described = {"name": storable(name), "display": display_of(spec), **model_fields(spec)}
+    task = load_task(spec)
+    described["grade"] = Grade(task.problem_id, task.gold) if task.reports_answers else None
     return RunInfo(spec=spec, limits=limits, base_urls=base_urls, **described)
 
 

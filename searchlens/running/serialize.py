@@ -16,7 +16,7 @@ from engine.errors import BadInput
 from engine.methods.autohd.trials import EVOLUTION, TEST, VALIDATION
 from engine.record.calls import Call
 from engine.record.spec import Bookmark, Display, Spec
-from engine.record.steps import Change, Step, Tally, pack
+from engine.record.steps import Change, Grade, Step, Tally, pack
 from engine.runner.specs import load_task, refusal_of
 from engine.strict_json import dumps, in_pieces
 from engine.tasks import all_tasks
@@ -51,6 +51,7 @@ class RunFile(Struct, kw_only=True):
     steps: list[Raw]
     calls: list[Call]
     bookmarks: list[Bookmark] = []
+    grade: Grade | None = None
 
 
 CARRIED = (
@@ -64,6 +65,7 @@ CARRIED = (
     "spec",
     "display",
     "bookmarks",
+    "grade",
 )
 
 
@@ -204,7 +206,8 @@ def _check_solution(file: RunFile) -> None:
     spec = completed(file.spec)
     was_corrected = judge_corrected_since(spec)
     refusal = refusal_of(spec) if was_corrected else ""
-    if refusal or not load_task(spec).check(file.solution or []).correct:
+    task = None if refusal else load_task(spec)
+    if not (task and (task.judge_runs_code or task.check(file.solution or []).correct)):
         if not was_corrected:
             raise ValueError("it claims a solution that the judge rejects")
         file.message = f"{file.message.removesuffix(DOUBT)}{DOUBT}"

@@ -17,7 +17,7 @@ from engine.runner.garbage import rare_collections
 from engine.text import count
 from searchlens.config import sharing
 from searchlens.config.keys import ApiKey
-from searchlens.running.connection import connect
+from searchlens.running.connection import SharedModels, connect
 from searchlens.running.evidence import watch
 from searchlens.running.reexecution import CaughtUp, catch_up, keep_paused, take_paused
 from storage import history, runs
@@ -48,6 +48,7 @@ class Worker:
         pace: Callable[[], float] = lambda: 0.0,
         borrowed: Journal | None = None,
         breakpoints: Sequence[str] = (),
+        shared: SharedModels | None = None,
     ) -> None:
         """`pace` gives the seconds to leave between steps, so that a person can follow.
 
@@ -56,6 +57,7 @@ class Worker:
         """
         self.database, self.run_id, self._api_key = database, run_id, api_key
         self._on_step, self._pace, self._borrowed = on_step, pace, borrowed
+        self._connect = shared.connect if shared else connect
         read_breakpoints(breakpoints)
         self._breakpoints = breakpoints
         self._watch: Watch | None = None
@@ -211,7 +213,7 @@ class Worker:
     def model(self, name: str, role: str) -> Model:
         if (name, role) not in self._models:
             task = self._caught.execution.task
-            self._models[name, role] = connect(name, role, self.run, task, self._api_key)
+            self._models[name, role] = self._connect(name, role, self.run, task, self._api_key)
         return self._models[name, role]
 
     def before_waiting(self, model: str) -> None:

@@ -7,6 +7,7 @@ import msgspec
 
 from engine.core.model import DEFAULT_ACCURACY, is_real
 from engine.record.spec import Limits, Spec
+from engine.tasks.question.data_set import found_words
 from engine.text import count
 from searchlens.registry.processes import on_all_cores
 from searchlens.running.evidence import play
@@ -53,7 +54,7 @@ def estimate(database: Database, plan: Plan) -> dict[str, Any]:
         "real_calls": total(real, 0),
         "max_calls": most_calls(database, plan),
         "skipped": plan.skipped,
-    }
+    } | ({"data": plan.data} if plan.data else {})
 
 
 def most_calls(database: Database, plan: Plan) -> int:
@@ -75,4 +76,10 @@ def estimate_words(told: dict[str, Any]) -> str:
             f"model) and {count(told['tokens'], 'token')} are to come; at most "
             f"{count(told['max_calls'], 'call')}."
         )
-    return " ".join([said, *(f"Left out {reason}" for reason in told["skipped"])])
+    return " ".join(
+        [
+            *map(found_words, told.get("data", [])),
+            said,
+            *(f"Left out {reason}" for reason in told["skipped"]),
+        ]
+    )

@@ -1,14 +1,19 @@
 """A sweep's TOML file."""
 
+import json
+import os
 import tomllib
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
+from engine.core.model import ROLES
+from engine.core.params import with_params
 from engine.errors import BadInput, unknown
-from engine.text import clipped, tidy
+from engine.text import clipped, storable, tidy
 
 MAX_BYTES, MAX_RUNS = 1_000_000, 20_000
 Value = int | float | str | bool
@@ -22,6 +27,9 @@ class TaskEntry(Struct, forbid_unknown_fields=True):
     name: str
     inputs: list[str] = []
     instances: Count | None = None
+    # A data set, and how many of its first problems to take.
+    file: str = ""
+    limit: Count | None = None
     settings: Settings = {}
 
 
@@ -49,6 +57,10 @@ class SweepFile(Struct):
     seeds: Count | Annotated[list[int], Meta(min_length=1)] = 1
     instances: Count | None = None
     settings: Settings = {}
+    # For the tasks that name no inputs, instances or file of their own.
+    file: str = ""
+    limit: Count | None = None
+    params: dict[str, Any] = {}
     limits: dict[str, int | float] = {}
     budget: Budget = msgspec.field(default_factory=Budget)
 
@@ -59,6 +71,8 @@ def read_sweep(text: str, source: str) -> SweepFile:
         _check_digits(fields)
         for key in fields.keys() - set(SweepFile.__struct_fields__):
             raise unknown("key", key, SweepFile.__struct_fields__)
+        if "file" in fields:
+            fields.setdefault("tasks", "question")
         for key in ("tasks", "methods", "models"):
             if isinstance(fields.get(key), str | dict):
                 fields[key] = [fields[key]]
@@ -67,7 +81,9 @@ def read_sweep(text: str, source: str) -> SweepFile:
         for holder in [fields, *_tables(fields.get("tasks")), *_tables(fields.get("methods"))]:
             if isinstance(holder.get("settings"), dict):
                 holder["settings"] = _dotted(holder["settings"])
-        return msgspec.convert(fields, SweepFile)
+        file = msgspec.convert(fields, SweepFile)
+        file.settings = with_params(file.settings, _dotted(file.params, ROLES))
+        return file
     except msgspec.ValidationError as error:
         said = clipped(str(error), 150).replace("`$.", "`")
         raise BadInput(
@@ -93,11 +109,11 @@ def _tables(entries: Any) -> list[dict[str, Any]]:
     return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
 
 
-def _dotted(settings: dict[str, Any]) -> dict[str, Any]:
+def _dotted(settings: dict[str, Any], only: Sequence[str] = ()) -> dict[str, Any]:
     """TOML reads `method.width = 3` as a table within a table."""
     flat: dict[str, Any] = {}
     for key, value in settings.items():
-        is_table = isinstance(value, dict)
+        is_table = isinstance(value, dict) and (key in only or not only)
         flat |= {f"{key}.{name}": v for name, v in value.items()} if is_table else {key: value}
     return flat
 
@@ -108,3 +124,23 @@ def _check_digits(fields: dict[str, Any]) -> None:
         repr(fields)
     except ValueError:
         raise BadInput("A number has thousands of digits. Shorten it.") from None
+
+
+def as_text(fields: Mapping[str, Any]) -> str:
+    """A dict with a sweep's keys, as its file. TOML has no null, so parameters go as JSON."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(key): plain(x) for key, x in value.items() if x is not None and x != {}}
+        if isinstance(value, list | tuple | range) or hasattr(value, "tolist"):
+            listed = value.tolist() if hasattr(value, "tolist") else list(value)
+            return [*map(plain, listed)] if isinstance(listed, list) else listed
+        return storable(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
+
+    settings = with_params(fields.get("settings"), fields.get("params"))
+    if isinstance(settings.get("request_params"), Mapping):
+        settings["request_params"] = json.dumps(settings["request_params"])
+    try:
+        return tomli_w.dumps(plain({**fields, "settings": settings, "params": None}))
+    except (TypeError, RecursionError) as error:
+        raise BadInput(f"A sweep holds only text, numbers, lists and dicts: {error}.") from None

@@ -1,6 +1,8 @@
 """Spells a sweep out: a spec for each run, under an id that follows from the spec."""
 
 import hashlib
+import json
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,6 +19,8 @@ from engine.record.spec import Limits, Spec
 from engine.runner.specs import check_parts, load_task
 from engine.strict_json import dumps
 from engine.tasks import find_task
+from engine.tasks.question import Question
+from engine.tasks.question.data_set import DataSet, data_set
 from engine.text import clipped, storable
 from searchlens.running.connection import with_limits
 from searchlens.running.create import make_spec, read_models, resolved
@@ -47,20 +51,23 @@ class Plan(NamedTuple):
     budget: Budget
     # What was left out, and why.
     skipped: list[str]
+    # What was found in each of its data sets of questions.
+    data: list[dict[str, Any]]
 
 
-def plan_sweep(database: Database, text: str, path: Path) -> Plan:
-    file = read_sweep(text, path.name)
+def plan_sweep(database: Database, text: str, path: Path, is_file: bool = True) -> Plan:
+    """Without `is_file`, the text was made from a command or a form, so errors do not cite it."""
+    file, sets = read_sweep(text, path.name if is_file else "The request"), dict[str, DataSet]()
     try:
         limits = limits_of(file)
-        jobs, skipped = _jobs(database, file, path.parent, limits)
+        jobs, skipped = _jobs(database, file, path.parent, limits, sets)
     except BadInput as error:
-        raise BadInput(f"In {path.name}: {error}") from None
+        raise BadInput(f"In {path.name}: {error}" if is_file else str(error)) from None
     cells = [Cell(job.run, job.problem, job.varied) for job in jobs]
     name = clipped(storable(file.name or path.stem), 80)
     sweep_id = hashlib.sha256(dumps([name, cells]).encode()).hexdigest()[:8]
     info = SweepInfo(sweep_id, name, storable(text), storable(str(path.parent.resolve())), cells)
-    return Plan(info, jobs, limits, file.budget, skipped)
+    return Plan(info, jobs, limits, file.budget, skipped, [each.found() for each in sets.values()])
 
 
 def limits_of(file: SweepFile) -> Limits:
@@ -76,6 +83,8 @@ def _seeds(file: SweepFile) -> list[int]:
 
 def _inputs(group: Group, made: dict[str, list[str]]) -> list[str | None]:
     """Every method meets the same instances, and asking for more keeps the first."""
+    if group.records:
+        return [json.dumps(record, default=str) for record in group.records[: group.limit]]
     if not group.instances:
         return [*group.inputs] or [None]
     kind, shaping = find_task(group.task), group.settings["generator"]
@@ -89,24 +98,33 @@ def _inputs(group: Group, made: dict[str, list[str]]) -> list[str | None]:
     return [*made[key]]
 
 
-def _specs(group: Group, folder: Path, made: dict[str, list[str]]) -> list[Spec]:
+def _specs(
+    group: Group, folder: Path, made: dict[str, list[str]], sets: dict[str, DataSet]
+) -> list[Spec]:
     if YOU in read_models(group.model, {}).values():
         raise BadInput("A sweep cannot wait for the model you. Use sim, exact or openai:NAME.")
     given = {f"{o}.{name}": v for o in ("task", "method") for name, v in group.settings[o].items()}
     if str(given.get("method.heuristic")).endswith(".py"):
         given["method.heuristic"] = folder / str(given["method.heuristic"])
-    texts = _inputs(group, made)
+    texts: Sequence[str | None]
+    if group.records and group.task == Question.name:
+        if (key := f"{id(group.records)} {group.limit} {group.problem}") not in sets:
+            sets[key] = data_set(group.records, group.settings["task"], group.limit)
+        texts = sets[key].inputs
+        given |= {f"task.{name}": value for name, value in sets[key].settings.items()}
+    else:
+        texts = _inputs(group, made)
     return [make_spec(group.task, text, group.recipe, group.model, 0, given) for text in texts]
 
 
 def _jobs(
-    database: Database, file: SweepFile, folder: Path, limits: Limits
+    database: Database, file: SweepFile, folder: Path, limits: Limits, sets: dict[str, DataSet]
 ) -> tuple[list[Job], list[str]]:
     """Seed by seed, so that a sweep stopped early has some runs of every group."""
     made: dict[str, list[str]] = {}
     firsts, skipped, seeds = [], [], _seeds(file)
     for number, group in enumerate(list(groups_of(file, folder, len(seeds)))):
-        specs = _specs(group, folder, made)
+        specs = _specs(group, folder, made, sets)
         if reason := _obstacle(specs):
             skipped.append(f"{specs[0].method} on {specs[0].task}: {reason}")
             continue
@@ -156,49 +174,48 @@ def _id(identity: str, sizes: tuple[int, ...], attempt: int = 0) -> str:
 
 
 def _same_as_before(
-    database: Database, jobs: dict[str, Job], sizes: tuple[int, ...]
-) -> dict[str, str]:
+    database: Database, jobs: dict[bytes, Job], sizes: tuple[int, ...]
+) -> dict[bytes, str]:
     """The runs from before an upgrade whose steps today's spec repeats, with no new call."""
     earlier = {}
-    for identity, job in jobs.items():
+    for key, job in jobs.items():
         if today := job.spec.defaults:
             older = [
                 msgspec.structs.replace(today, corrections=n) for n in range(today.corrections)
             ]
             for defaults in [first_defaults(job.spec.task, job.spec.method), *older]:
-                then = _identity(msgspec.structs.replace(job.spec, defaults=defaults))
-                earlier[_id(then, sizes)] = identity, then
+                then = msgspec.structs.replace(job.spec, defaults=defaults)
+                earlier[_id(_identity(then), sizes)] = key, then
     found = {}
     for run in runs_by_id(database, earlier).values():
-        identity, then = earlier[run.id]
-        if not run.deleted and _identity(run.spec) == then:
+        key, then = earlier[run.id]
+        if not run.deleted and _identity(run.spec) == _identity(then):
             with suppress(Diverged):
-                as_today = msgspec.structs.replace(run, spec=jobs[identity].spec)
+                as_today = msgspec.structs.replace(run, spec=jobs[key].spec)
                 catch_up(database, as_today, lambda _: None).later_steps.close()
-                found[identity] = run.id
+                found[key] = run.id
     return found
+
+
+def _key(spec: Spec) -> bytes:
+    """An identity holds all the prompt templates, so it is too long to keep for each job."""
+    return hashlib.sha256(_identity(spec).encode()).digest()
 
 
 def _identified(database: Database, jobs: list[Job], limits: Limits) -> list[Job]:
     """Ids are short, so one may be another run's, or a deleted one's. Then the next is tried."""
-    identities = {_identity(job.spec): job for job in jobs}
+    distinct = {_key(job.spec): job for job in jobs}
     sizes = limits.max_steps, limits.max_calls, limits.max_tokens
-    ids = _same_as_before(database, identities, sizes)
+    ids = _same_as_before(database, distinct, sizes)
     taken = set(ids.values())
     for attempt in count():
-        tried = {
-            identity: _id(identity, sizes, attempt)
-            for identity in identities
-            if identity not in ids
-        }
-        if not tried:
+        left = (key for key in distinct if key not in ids)
+        if not (tried := {key: _id(_identity(distinct[key].spec), sizes, attempt) for key in left}):
             break
         stored = runs_by_id(database, tried.values())
-        for identity, run_id in tried.items():
+        for key, run_id in tried.items():
             run = stored.get(run_id)
-            if run_id not in taken and not (
-                run and (run.deleted or _identity(run.spec) != identity)
-            ):
-                ids[identity] = run_id
+            if run_id not in taken and not (run and (run.deleted or _key(run.spec) != key)):
+                ids[key] = run_id
                 taken.add(run_id)
-    return [job._replace(run=ids[identity]) for identity, job in identities.items()]
+    return [job._replace(run=ids[key]) for key, job in distinct.items()]

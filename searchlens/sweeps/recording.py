@@ -54,6 +54,7 @@ def record(packed: bytes) -> bytes:
         "id": order.run,
         **msgspec.structs.asdict(search.outcome),
         **progress_of(recorder.tally),
+        "grade": search.outcome.grade or run.grade,
     }
     return pack(Recording(msgspec.structs.replace(run, **told), recorder.seal(), search.calls))
 

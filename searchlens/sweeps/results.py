@@ -1,22 +1,19 @@
 """A sweep's runs, and its table: a row for each task, method, model and choice of settings."""
 
-import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean, stdev
 from typing import Any
 
-from engine.analysis.statistics import students_t, wilson
+from engine.analysis.statistics import mean_of
 from engine.record.spec import Limits
-from engine.strict_json import dumps
+from engine.text import count
 from searchlens.exporting.figures import to_csv
+from searchlens.sweeps.accuracy import Column, accuracy_in, columns_of
 from searchlens.viewing.summaries import summary
 from storage.database import Database
 from storage.runs import ENDED, RunInfo, runs_by_id
 from storage.sweeps import SweepInfo
 
 Record = dict[str, Any]
-# Student's t at 97.5% where its series is too rough.
-FEW = {1: 12.706, 2: 4.303, 3: 3.182}
 
 
 def is_complete(run: RunInfo | None, limits: Limits) -> bool:
@@ -45,19 +42,14 @@ def summaries(
 
 
 def _mean(values: Sequence[float]) -> Record:
-    mean, degrees = fmean(values), len(values) - 1
-    if not degrees:
-        return {"value": mean, "low": None, "high": None}
-    half = (FEW.get(degrees) or students_t(degrees)) * stdev(values) / math.sqrt(len(values))
-    return {"value": mean, "low": max(mean - half, 0), "high": mean + half}
+    if not (found := mean_of(values)):
+        return {"value": values[0], "low": None, "high": None}
+    return found._replace(low=max(found.low, 0))._asdict()
 
 
 def rows_of(runs: Sequence[Record]) -> list[Record]:
-    groups: dict[str, list[Record]] = {}
-    for run in (run for run in runs if run["complete"]):
-        key = dumps([run[name] for name in ("problem", "method", "model", "varied")])
-        groups.setdefault(key, []).append(run)
-    rows = [_row(group) for group in groups.values()]
+    """`runs` are those of `accuracy.results_of`."""
+    rows = [_row(column) for column in columns_of(runs)]
     for row in rows:
         rivals = [other for other in rows if other["problem"] == row["problem"] and other["solved"]]
         row["pareto"] = [
@@ -66,17 +58,27 @@ def rows_of(runs: Sequence[Record]) -> list[Record]:
     return sorted(rows, key=lambda row: row["problem"])
 
 
-def _row(group: list[Record]) -> Record:
-    judged = [run["status"] == "solved" for run in group]
-    first, unjudged = group[0], any(run["status"] == "finished" for run in group)
-    solved = None if unjudged else wilson(judged)
+def _row(column: Column) -> Record:
+    runs, solved = column.runs, accuracy_in(column)
     return {
-        **{name: first[name] for name in ("task", "problem", "model", "simulated", "varied")},
-        "method": first["recipe"] or first["method"],
-        "runs": [run["id"] for run in group],
-        "solved": solved and {"value": solved.value, "low": solved.low, "high": solved.high},
-        **{name: _mean([run[name] for run in group]) for name in ("calls", "tokens")},
+        **{name: runs[0][name] for name in ("task", "method", "model", "simulated", "varied")},
+        "problem": runs[0]["set"],
+        "runs": [run["run_id"] for run in runs],
+        "solved": solved and solved._asdict(),
+        **{name: _mean([run[name] for run in runs]) for name in ("calls", "tokens")},
     }
+
+
+def accuracy_of(figures: Record) -> Record | None:
+    return None if figures["accuracy"] is None else figures | {"value": figures["accuracy"]}
+
+
+def difference_words(pair: Record) -> str:
+    gap, low, high = (f"{100 * pair[name]:+.1f}" for name in ("difference", "low", "high"))
+    return (
+        f"{pair['first']} against {pair['second']}: {gap} points ({low} to {high}); better on "
+        f"{count(pair['better'], 'problem')}, worse on {pair['worse']:,}."
+    )
 
 
 def _unbeaten(row: Record, rivals: list[Record], cost: str) -> bool:
@@ -104,5 +106,8 @@ def as_csv(runs: list[Record]) -> str:
     varied = list(dict.fromkeys(name for run in runs for name in run["varied"]))
     fixed = ["id", "task", "instance", "method", "recipe", "model", "simulated", "seed", "status"]
     fixed += ["complete", "cost", "steps", "nodes", "expanded", "calls", "tokens", "digest"]
+    fixed += (
+        ["problem_id", "gold", "predicted", "correct"] if any("gold" in x for x in runs) else []
+    )
     rows = [run | {f"set.{name}": value for name, value in run["varied"].items()} for run in runs]
     return to_csv([*fixed, *(f"set.{name}" for name in varied)], rows)

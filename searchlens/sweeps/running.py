@@ -14,7 +14,13 @@ from engine.record.steps import pack
 from engine.text import clipped, count
 from searchlens.config.keys import ApiKey, spelled_out
 from searchlens.registry.plugins import plugin_versions
-from searchlens.running.connection import PerRole, check_reachable, last_addresses, with_base_urls
+from searchlens.running.connection import (
+    PerRole,
+    SharedModels,
+    check_reachable,
+    last_addresses,
+    with_base_urls,
+)
 from searchlens.running.create import start_run
 from searchlens.running.manager import PAUSE_NOW
 from searchlens.running.worker import Worker
@@ -61,6 +67,9 @@ class Sweeping:
         left.sort(
             key=lambda job: job.run in self._stored and self._stored[job.run].status == "error"
         )
+        if not force.is_chosen and all(calls_a_real_model(job.spec) for job in left):
+            force = force._replace(width=limits.concurrency)
+        self._models = SharedModels(limits.concurrency)
         for job in left if not force.is_cluster else []:
             check_reachable(job.spec, self._base_urls, self._api_key)
         with lease(self.database, f"sweep-{self.plan.info.id}") as held:
@@ -159,7 +168,7 @@ class Sweeping:
         return force.executor.submit(record, pack(order))
 
     def _work_here(self, job: Job) -> None:
-        worker = Worker(self.database, job.run, self._api_key)
+        worker = Worker(self.database, job.run, self._api_key, shared=self._models)
         try:
             worker.work()
         finally:

@@ -18,10 +18,17 @@ class Workforce(NamedTuple):
     executor: Executor | None
     width: int
     is_cluster: bool = False
+    # Whether the user chose the width. If not, runs that wait for a real model may be more.
+    is_chosen: bool = True
 
 
 @contextmanager
-def workforce(workers: int | None, cluster: str | None) -> Iterator[Workforce]:
+def workforce(
+    workers: int | None, cluster: str | None, only_here: bool = False
+) -> Iterator[Workforce]:
+    """`only_here` is for runs that call a function which no other process has."""
+    if cluster and only_here:
+        raise BadInput("A cluster cannot call a function of this process. Put it in a plug-in.")
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise BadInput(f"There can be 1 to {MAX_WORKERS} workers, not {workers}.")
     if cluster:
@@ -29,12 +36,12 @@ def workforce(workers: int | None, cluster: str | None) -> Iterator[Workforce]:
             # Twice the threads, so that none waits while a result is stored.
             width = workers or 2 * sum(client.nthreads().values())
             yield Workforce(client.get_executor(pure=False), width, is_cluster=True)
-    elif (width := workers or loky.cpu_count()) == 1:
-        yield Workforce(None, 1)
+    elif (width := workers or loky.cpu_count()) == 1 or only_here:
+        yield Workforce(None, workers or 1, is_chosen=bool(workers))
     else:
         pool: Any = new_pool(width)
         try:
-            yield Workforce(pool, width)
+            yield Workforce(pool, width, is_chosen=bool(workers))
         finally:
             pool.shutdown(kill_workers=True)
 

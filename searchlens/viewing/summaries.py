@@ -48,6 +48,20 @@ def summary(run: RunInfo, new_calls: int = 0) -> dict[str, Any]:
         "parent": run.parent,
         "fork_step": run.fork_step,
         "digest": run.digest,
+    } | _answer_fields(run)
+
+
+def _answer_fields(run: RunInfo) -> dict[str, Any]:
+    if not (grade := run.grade):
+        return {}
+    has_verdict = grade.gold is not None or grade.predicted is not None
+    return {
+        "problem_id": grade.problem or None,
+        "gold": grade.gold,
+        "predicted": grade.predicted,
+        "correct": {"solved": True, "failed": False}.get(run.status) if has_verdict else None,
+        "f1": grade.f1,
+        "generated": grade.generated,
     }
 
 

@@ -31,7 +31,8 @@ def as_format_0006(path):
         sql(path, f"DROP INDEX {index}")
     for table in ("passage_uses", "defaults", "step_blocks"):
         sql(path, f"DROP TABLE {table}")
-    for column in ("trashed_at", "defaults"):
+    sql(path, "DROP VIEW results")
+    for column in ("trashed_at", "defaults", "grade"):
         sql(path, f"ALTER TABLE runs DROP COLUMN {column}")
     sql(path, "UPDATE alembic_version SET version_num = '0006'")
     with closing(sqlite3.connect(path)) as connection:

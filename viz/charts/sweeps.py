@@ -1,4 +1,4 @@
-"""Success against cost, with the Pareto front."""
+"""Success against cost, with the Pareto front; and what more tries buy."""
 
 from html import escape
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from viz.charts.style import GREY, Figure, axis_title, figure
 
 COLOURS = ["#4f7bea", "#e8710a", "#009e73", "#cc79a7", "#c9a100", "#56b4e9", "#d1495b", "#8c6d4f"]
+SHARES = {"tickformat": ".0%", "range": [-0.04, 1.06]}
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"]
 
 
@@ -39,12 +40,37 @@ def success_against(cost: str, rows: list[dict[str, Any]], labels: list[str]) ->
             "error_y": whiskers | {"color": colour, "thickness": 1, "width": 0},
         }
         traces.append(trace)
-    costs = [row[cost]["value"] for row in rows]
-    scale = "log" if min(costs) > 0 and max(costs) > 20 * min(costs) else "linear"
-    across = axis_title(f"mean {cost} for a run") | {"type": scale}
-    if scale == "log":
-        ticks = [digit * 10**power for power in range(10) for digit in (1, 2, 5)]
-        across |= {"tickvals": ticks, "ticktext": [f"{tick:,}" for tick in ticks]}
-    return figure(
-        traces, across, axis_title("solved") | {"tickformat": ".0%", "range": [-0.04, 1.06]}
-    )
+    across = _cost_axis(f"mean {cost} for a run", [row[cost]["value"] for row in rows])
+    return figure(traces, across, axis_title("solved") | SHARES)
+
+
+def tries_against_tokens(methods: list[dict[str, Any]]) -> Figure:
+    """pass@k and majority@k, for each k that the seeds allow."""
+    traces: list[Figure] = []
+    for number, method in enumerate(each for each in methods if each["curve"]):
+        curve, colour = method["curve"], COLOURS[number % len(COLOURS)]
+        for name, dash in {"majority": "solid", "pass": "dot"}.items():
+            symbol = SYMBOLS[number % len(SYMBOLS)] + ("-open" if name == "pass" else "")
+            said = f"{escape(method['label'])}<br>{name}@%{{customdata}}: %{{y:.1%}}"
+            trace = {
+                "name": escape(method["label"]),
+                "showlegend": name == "majority",
+                "x": [point["tokens"] for point in curve],
+                "y": [point[f"{name}_at_k"] for point in curve],
+                "customdata": [point["k"] for point in curve],
+                "hovertemplate": f"{said}, %{{x:,.0f}} tokens<extra></extra>",
+                "mode": "lines+markers",
+                "line": {"color": colour, "dash": dash},
+                "marker": {"size": 9, "symbol": symbol},
+            }
+            traces.append(trace)
+    across = _cost_axis("tokens for a problem", [x for trace in traces for x in trace["x"]])
+    return figure(traces, across, axis_title("majority@k (solid), pass@k (dotted)") | SHARES)
+
+
+def _cost_axis(title: str, costs: list[float]) -> Figure:
+    if not (min(costs) > 0 and max(costs) > 20 * min(costs)):
+        return axis_title(title) | {"type": "linear"}
+    ticks = [digit * 10**power for power in range(10) for digit in (1, 2, 5)]
+    named = {"tickvals": ticks, "ticktext": [f"{tick:,}" for tick in ticks]}
+    return axis_title(title) | {"type": "log"} | named

@@ -22,7 +22,7 @@ def server_fault(call: Call) -> str:
     # A traced call that was streamed is recorded with a note, and without its reply.
     if call.source == "edited" or (reply.notes and not reply.finish_reason and not reply.text):
         return ""
-    if reply.finish_reason == "length" and call.params.get("max_tokens", 2) > 1:
+    if reply.finish_reason == "length" and call.params.get("max_tokens") != 1:
         return "cut the reply off at the token limit"
     if reply.finish_reason == "content_filter":
         return "withheld the reply"

@@ -14,7 +14,7 @@ from engine.methods.autohd.source import as_reply, name_for, read_reply, short_n
 from engine.procedures.expand import mark_expanded
 from engine.record.autohd import Fault, Heuristic
 from engine.record.calls import Call
-from engine.roles.consult import flaw_of, request
+from engine.roles.consult import flaw_of, request, send
 from engine.roles.parsing import answer_text
 from engine.sentences.autohd import Evolution
 from engine.sentences.steps import Flaw
@@ -99,7 +99,7 @@ def _write(search: Search, orders: list[Order], sentence: Evolution) -> Steps[li
         search.add(parents[0] if parents else search.root, Move("", None)) for _, parents in orders
     ]
     requests = [_request(search, node, *order) for node, order in zip(brood, orders, strict=True)]
-    calls = search.caller.ask(search.model("evaluator"), "evaluator", requests)
+    calls = send(search, "evaluator", requests)
     for node, order, call in zip(brood, orders, calls, strict=True):
         _adopt(search, node, order, call)
     mark_expanded(search, [search.root])

@@ -9,6 +9,7 @@ import msgspec
 from engine.core.caller import Stopped
 from engine.core.draft import Unrecorded
 from engine.core.model import EXACT, Question, Request, is_real, model_of
+from engine.core.settings import FOR_MODELS
 from engine.defaults.first_release import identity_of
 from engine.offers import Offer
 from engine.record.autohd import Fault, Heuristic, Trial
@@ -20,7 +21,6 @@ EVOLUTION = "autohd-evolve"
 VALIDATION, TEST = "validation", "test"
 # The settings of an evolution that its searches take over.
 HANDED_ON = ("budget", "seconds", "solutions", "policy", "transition", "breadth", "ties")
-HANDED_ON_TO_MODELS = ("temperature", "max_reply_tokens")
 GIVEN = "given"
 
 
@@ -52,7 +52,7 @@ def report_of(results: Iterable[Trial | Fault]) -> Report:
 def searches_for(evolution: Spec, step: float, heuristic: Heuristic, on: str) -> list[Spec]:
     """One ordinary search for each instance, with the settings and models in force at `step`."""
     settings, models = evolution.settings_at(step), evolution.models_at(step)
-    handed_on = {name: settings[name] for name in (*HANDED_ON, *HANDED_ON_TO_MODELS)}
+    handed_on = {name: settings[name] for name in (*HANDED_ON, *FOR_MODELS)}
     return [
         Spec(
             task=evolution.task,

@@ -1,7 +1,7 @@
 """SearchBench's five ways to prompt for a whole answer, and the window into a model's own A*."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from engine.core.search import Search
 from engine.core.settings import MethodSettings, about
@@ -31,7 +31,7 @@ Shots = Annotated[int, about("Worked examples in the prompt.", 1, 4)]
 
 
 class TextSettings(MethodSettings):
-    max_reply_tokens: Annotated[int, about("The longest reply of a real model.", 1)] = 4000
+    simulated_reply_tokens: ClassVar[int] = 4000
 
 
 class ExampleSettings(TextSettings):

@@ -12,7 +12,7 @@ from engine.methods.searchbench.running import PROGRAM, ProgramRunner, read_repo
 from engine.record.calls import Call
 from engine.record.searchbench import Attempt, Tested
 from engine.record.steps import Ending, Row
-from engine.roles.consult import flaw_of, request
+from engine.roles.consult import flaw_of, request, send
 from engine.roles.parsing import without_thinking
 from engine.sentences.searchbench import Trying
 from engine.sentences.steps import Because
@@ -113,7 +113,7 @@ def _ask(
     asked = request(
         search, node, search.root, template, question, None, problem=problem.question(), **words
     )
-    [call] = search.caller.ask(search.model("policy"), "policy", [asked])
+    [call] = send(search, "policy", [asked])
     search.own(Attempts)[node] = Attempt(node.id, stage, number, call.id)
     return node, call
 

@@ -9,17 +9,20 @@ import time
 import weakref
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from engine.core.model import Request
 from engine.errors import BadInput, ModelFailure
 from engine.models.openai.completions import MISSHAPEN, read_completion
+from engine.models.openai.endpoints import path_and_body
 from engine.models.openai.server_errors import LONGEST_WAIT, ServerError
 from engine.models.openai.traffic import Traffic
 from engine.record.calls import Reply
 from engine.record.spec import Limits
 from engine.text import clipped, storable
 
+AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+REWARD_PATHS = ("/pooling", "/classify")
 NO_SUCH_ENDPOINT = {400, 404, 405, 422, 501}
 # The HTTP library's errors for a connection that was made, and then failed.
 BROKEN_OFF = {"RemoteProtocolError", "ReadError", "WriteError", "DecodingError"}
@@ -28,7 +31,6 @@ FALLBACKS = {"logprobs": None, "temperature": None, "max_tokens": "max_completio
 NO_PLAIN_COMPLETIONS = "The server offers no plain completions, so this went to its chat endpoint."
 CANNOT_SCORE = "The server cannot score a given text."
 API_VERSION = re.compile(r"api-version=(?:\d{4}-\d\d-\d\d(?:-preview)?|preview|latest|v\d)")
-CONTINUE = "Continue this text from exactly where it stops. Reply with the continuation only.\n\n"
 
 
 def check_base_url(url: str) -> str:
@@ -61,6 +63,14 @@ class OpenAIModel:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelFailure("The API key holds characters that no key has. Paste it again.")
         address, _, query = (base_url or "").partition("?")
+        self._api = {"api": "responses"} if address.endswith("/responses") else {}
+        address = address.removesuffix("/responses")
+        # With an API version and no deployment, the address is that of a whole Azure resource.
+        self._is_azure_resource = bool(query) and urlsplit(address).path in ("", "/openai")
+        if self._is_azure_resource:
+            address = address.removesuffix("/openai") + "/openai"
+        elif (urlsplit(address).hostname or "").endswith(AZURE) and not urlsplit(address).path:
+            address += "/openai/v1"
         # Azure wants the key in a header of its own, which a redirect would carry to another host.
         azure_key = {"api-key": self._key} if query and self._key else {}
         self._client = openai.OpenAI(
@@ -124,7 +134,7 @@ class OpenAIModel:
 
     def _ask(self, request: Request, params: dict[str, Any]) -> Reply:
         try:
-            return self._read(self._post(*_path_and_body(request, params)), request)
+            return self._read(self._post(*path_and_body(request, self._api | params)), request)
         except ServerError as error:
             if not error.finish_reason:
                 raise
@@ -136,6 +146,11 @@ class OpenAIModel:
 
         from engine.models.openai.bounded_http import TooLarge
 
+        if path in REWARD_PATHS:
+            # vLLM serves these beside /v1, and not below it.
+            path = self._address.removesuffix("/v1") + path
+        elif path != "/responses" and self._is_azure_resource:
+            path = f"/deployments/{quote(self.name, safe='')}{path}"
         try:
             return self._client.post(path, cast_to=str, body={"model": self.name, **body})
         except openai.APIStatusError as error:
@@ -218,16 +233,3 @@ class OpenAIModel:
         if len(self._key) >= 8:
             text = text.replace(self._key, "[key]")
         return storable(re.sub(r"\bsk-[\w*-]{8,}", "[key]", text))
-
-
-def _path_and_body(request: Request, params: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    prompt = request.prompt
-    if "score" in params:
-        prompt += params.pop("score")
-        params |= {"echo": True, "max_tokens": 1, "top_logprobs": 1}
-    elif not params.pop("raw", False):
-        message = {"role": "user", "content": CONTINUE * ("raw" in request.params) + prompt}
-        return "/chat/completions", {"messages": [message], **params}
-    if "top_logprobs" in params:
-        params["logprobs"] = params.pop("top_logprobs")
-    return "/completions", {"prompt": prompt, **params}

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from engine.core.model import Request
+from engine.models.openai.endpoints import as_completion
 from engine.models.openai.logprobs import (
     alternatives,
     answer_tokens,
@@ -46,7 +47,7 @@ def prompt_was_clipped(prompt: str, counted: int) -> bool:
 
 def read_completion(response: str, request: Request, scrub: Callable[[str], str]) -> Reply:
     """Raises ServerError if the body holds an error, and one of MISSHAPEN if it has no text."""
-    body = json.loads(response)
+    body = as_completion(json.loads(response), request)
     choice = _choice(body)
     message = {"content": choice["text"]} if "text" in choice else choice["message"]
     text = _text(message.get("content"))

@@ -108,3 +108,15 @@ def critique(mind: Mind, question: Question) -> str:
 def reflection(mind: Mind, question: Question) -> str:
     blamed = mind.rng.choice(question.tried) if question.tried else "the first move"
     return f"The attempt did not reach the goal. Try something other than {blamed}."
+
+
+@answers
+def reward(mind: Mind, question: Question) -> str:
+    """As a reward model's server answers: a figure for the last of the steps `tried`."""
+    state = question.state
+    for action in question.tried:
+        state = (
+            move.state if state is not None and (move := mind.task.foresee(state, action)) else None
+        )
+    good = state is not None and math.isfinite(mind.task.hunch(state))
+    return f"[{mind.rng.uniform(*((0.6, 1) if good != mind.faulty else (0, 0.4))):.3f}]"

@@ -23,8 +23,6 @@ from engine.sentences.steps import Flaw
 
 MAX_LISTED = 100
 
-CHOICE_LABEL = re.compile(r"(?i)\W*(?:next |final )?(?:move|action)\W*?: ?")
-
 
 @dataclass(frozen=True)
 class AllLegalMoves:
@@ -152,16 +150,8 @@ def ask_for_moves(
     """Of each reply, as many moves as were asked for; or up to `most`."""
 
     def read(text: str, asked: Request, reply: Reply) -> list[Move] | None:
-        lines, (state, count) = text.splitlines(), (asked.question.state, asked.question.count)
-        if count == 1:
-            lines = search.task.gather(text).splitlines()
-            # After reasoning aloud, a model's choice is the line that it labels.
-            lines = [
-                CHOICE_LABEL.sub("", x, 1) for x in text.splitlines() if CHOICE_LABEL.match(x)
-            ][-1:] + lines
-        by_line = [moves for line in lines if (moves := search.task.read_moves(line, state))]
-        # One line may list the alternatives; among several, each is a plan that starts with one.
-        moves = by_line[0] if len(by_line) == 1 else [moves[0] for moves in by_line]
+        count = asked.question.count
+        moves = search.task.read_reply(text, asked.question.state, count)
         if not moves and not re.search(r"^\W*none\W*$|\bno (\w+ )?moves?\b", text.lower()):
             return None
         return [move._replace(likelihood=reply.likelihood) for move in moves[: most or count]]

@@ -50,11 +50,13 @@ class WordProblem(ThoughtTask):
     )
     answer_format = 'Write only one line: "Answer: " and the number.'
     horizon = 10
+    reports_answers = True
 
     def __init__(self, text: str, settings: RecordSettings) -> None:
         question, self._worked, self._answer = read_problem(text, settings.record)
         super().__init__(question, settings)
         self.has_judge = self._answer is not None
+        self.gold = None if self._answer is None else exactly(self._answer)
         unit = re.search(rf"(?i)\b(?:how many|number of|in) ({'|'.join(SCALES)})s?\b", question)
         self._unit = unit[1] if unit else ""
 

@@ -1,0 +1,129 @@
+"""Whether an answer is the gold one: right, wrong, or not known."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from engine.tasks.question import maths
+from engine.tasks.question.reader import Problem
+from engine.text import mentions
+
+YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+LETTER = r"(?<![\w'’])\(?([A-Z])\)?(?![\w'’])"
+
+
+class Mark(NamedTuple):
+    # None if the answer cannot be graded.
+    correct: bool | None
+    # Why not, or what was odd about it.
+    note: str = ""
+    f1: float | None = None
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents, punctuation and articles, as SQuAD and HotpotQA compare answers."""
+    plain = unicodedata.normalize("NFKD", maths.unwrapped(text).casefold())
+    kept = re.sub(r"(?!(?<!\w)-\d|(?<=\d)[./]\d|(?<=\w)[+#])[^\w\s]", "", plain).split()
+    return [word for word in kept if word not in ("a", "an", "the")] or kept or plain.split()
+
+
+def by_text(answer: str, gold: str, problem: Problem) -> Mark:
+    said, wanted = words(answer), words(gold)
+    shared = (Counter(said) & Counter(wanted)).total()
+    return Mark(said == wanted, f1=round(2 * shared / (len(said) + len(wanted) or 1), 4))
+
+
+def yes_or_no(text: str) -> str | None:
+    """Only where that word stands alone at the start: "No one knows" is no answer."""
+    found = re.match(r"(?i)\W*(yes|no|true|false)\s*(?:$|[^\w\s/-]|- )", maths.unwrapped(text))
+    return YES_NO[found[1].lower()] if found else None
+
+
+def by_yes_or_no(answer: str, gold: str, problem: Problem) -> Mark:
+    if not yes_or_no(gold):
+        return Mark(None, "the gold answer is neither yes nor no")
+    said = yes_or_no(answer)
+    return Mark(said == yes_or_no(gold)) if said else Mark(None, "it is neither yes nor no")
+
+
+def letters_chosen(answer: str, choices: list[str]) -> list[str]:
+    """By a letter that leads or is pointed at; else by a choice's whole text."""
+    text, known = maths.unwrapped(answer), ascii_uppercase[: len(choices)] or ascii_uppercase
+    listed = re.sub(r"(?i)\b(?:options?|choices?|or|and|both|either)\b|[\W_]", " ", text).split()
+    letters = [x.upper() for x in listed] if all(len(x) == 1 for x in listed) else []
+    if letters and set(letters) <= set(known):
+        return sorted(set(letters))
+    pairs = list(zip(known, choices, strict=False))
+    if same := [letter for letter, choice in pairs if words(choice) == words(text)]:
+        return same
+    if (lead := re.match(r"\(?([A-Z]) ?(?:[):,–]|[.-](?: |\d))", text)) and lead[1] in known:
+        return [lead[1]]
+    pointed = re.findall(rf"(?:[Oo]ption|[Cc]hoice|letter|is) {LETTER}|\(([A-Z])\)", text)
+    if named := sorted({a or b for a, b in pointed} & set(known)):
+        return named
+    if (value := maths.number_in(text)) is not None:
+        return [letter for letter, choice in pairs if maths.number_in(choice) == value]
+    quoted = [letter for letter, choice in pairs if mentions(text, choice)]
+    is_plain = not re.search(r"(?i)\b(?:not|no|never|except)\b|n['’]t|\d", text)
+    return quoted if len(quoted) == 1 and is_plain else []
+
+
+def by_choice(answer: str, gold: str, problem: Problem) -> Mark:
+    wanted, said = letters_chosen(gold, []), letters_chosen(answer, problem.choices)
+    if len(wanted) != 1:
+        return Mark(None, "the gold answer is not the letter of a choice")
+    same_text = {problem.choices[ord(x) - ord("A")] for x in [*said, *wanted] if problem.choices}
+    if said:
+        correct = said == wanted or len(same_text) == 1
+        return Mark(correct, "it names several choices" if said[1:] and not correct else "")
+    right = same_text.pop() if same_text else ""
+    if None not in (maths.number_in(answer), maths.number_in(right)):
+        return Mark(False, "it is none of the choices")
+    return Mark(None, "it names none of the choices")
+
+
+def by_maths(answer: str, gold: str, problem: Problem) -> Mark:
+    if maths.is_words(gold):
+        said, wanted = words(answer), words(gold)
+        in_a_sentence = said != wanted and mentions(" ".join(said), " ".join(wanted))
+        return Mark(None, "it is a sentence") if in_a_sentence else Mark(said == wanted)
+    return Mark(*maths.equivalent(answer, gold))
+
+
+GRADERS: dict[str, Callable[[str, str, Problem], Mark]] = {
+    "math": by_maths,
+    "choice": by_choice,
+    "yes-no": by_yes_or_no,
+    "text": by_text,
+}
+
+
+def grader_for(problem: Problem) -> str:
+    """The one that suits the gold answer."""
+    if not problem.gold:
+        return "none"
+    gold = problem.gold[0]
+    if problem.choices or re.fullmatch(r"\([A-Z]\)", gold):
+        return "choice"
+    if gold.lower().rstrip(".") in YES_NO:
+        return "yes-no"
+    is_formula = re.search(r"[\d=^+]| - ", gold) and not re.search(r"[^\W\d]{3}", gold)
+    return "math" if problem.marked or is_formula or "\\" in gold else "text"
+
+
+def mark(grader: str, answer: str, problem: Problem) -> Mark:
+    """The best against any of the gold answers."""
+    marks = [GRADERS[grader](answer, gold, problem) for gold in problem.gold]
+    return max(marks, key=lambda each: (each.correct is True, each.correct is None, each.f1 or 0))
+
+
+def for_voting(answer: str, problem: Problem) -> str:
+    """What equal answers share. The search sees it, so it must not depend on the gold answer."""
+    if problem.choices and len(letters := letters_chosen(answer, problem.choices)) == 1:
+        return letters[0]
+    if maths.is_words(answer):
+        return yes_or_no(answer) or " ".join(words(answer))
+    return yes_or_no(answer) or maths.plain_form(answer)
