@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from engine.record.calls import Call
+from engine.text import words_of
 from storage.runs import RunInfo
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
@@ -25,10 +26,22 @@ def show_markup(html: str, key: str, on_pick: Callable[[str], object] | None = N
     component(key=key, data=html, on_pick_change=picked)
 
 
+def chart_config(name: str) -> dict[str, Any]:
+    """Plotly's tool bar with one button, which downloads the chart as SVG."""
+    file = "-".join(["searchlens", *words_of(name)])
+    return {
+        "displayModeBar": True,
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        # Without a size, it is that of the chart on the page.
+        "toImageButtonOptions": {"format": "svg", "filename": file, "width": None, "height": None},
+    }
+
+
 def show_chart(figure: dict[str, Any], key: str) -> None:
     """The style sheet sizes it to the window."""
     with st.container(height=200, border=False, key=f"chart-{key}"):
-        st.plotly_chart(figure, height="stretch", key=key, config={"displayModeBar": False})
+        st.plotly_chart(figure, height="stretch", key=key, config=chart_config(key))
 
 
 def chip(text: str, kind: str = "") -> str:

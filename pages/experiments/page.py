@@ -10,7 +10,7 @@ from engine.record.spec import Limits
 from engine.text import count
 from pages.components.following import rerun_when
 from pages.components.links import EXPERIMENTS
-from pages.components.markup import chip, row, show_markup, table
+from pages.components.markup import chart_config, chip, row, show_markup, table
 from pages.experiments.data import show_preview
 from pages.experiments.form import show_form
 from pages.experiments.grid import choose_filter, show_grid
@@ -173,7 +173,7 @@ def _show_front(key: str, cost: str, results: list[Record]) -> None:
             key=chart,
             on_select=pick_point,
             selection_mode="points",
-            config={"displayModeBar": False},
+            config=chart_config(f"success against {cost}"),
         )
     with left:
         picked = state.get(key)
