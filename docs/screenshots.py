@@ -1,5 +1,6 @@
 """Takes the manual's pictures again. It needs the dev extra, and Chromium on PATH."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,10 @@ def take_all(page: Page, url: str, folder: Path) -> None:
     page.goto(f"{url}/experiments")
     page.locator(".grid button").last.click()
     take(page, "experiments", ".listed")
+    sums = map(json.loads, searchlens.generate("question", 20, 1))
+    searchlens.evaluate(sums, ["cot", "cot-sc", "best-of-n"], seeds=3, name="Sums", db=db)
+    page.goto(f"{url}/experiments")
+    take(page, "problems", ".problems .answer")
     page.goto(f"{url}/lessons?lesson=overestimate&present")
     page.wait_for_selector(".sl-choice")
     page.keyboard.press("PageDown")

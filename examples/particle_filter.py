@@ -5,12 +5,12 @@ from searchlens.kit import about, advance, end, evaluate, first_goal, next_level
 
 
 class Settings(kit.MethodSettings):
-    particles: Annotated[int, about("How many paths are followed at once.", 1, 1000)] = 8
+    size: Annotated[int, about("How many particles are followed at once.", 1, 1000)] = 8
     sharpness: Annotated[float, about("A particle's weight is its value to this power.", 0, 20)] = 2
 
 
 def particle_filter(search, settings):
-    particles = [search.root] * settings.particles
+    particles = [search.root] * settings.size
     while next_level(search, particles):
         particles = yield from advance(search, particles)
         yield from evaluate(search, particles)

@@ -32,7 +32,7 @@ settings.load_profile("quick")
 def db(tmp_path, monkeypatch):
     """Each test has a database of its own, and none of the developer's keys."""
     for name in list(os.environ):
-        if name.startswith("OPENAI_") or name in ("SEARCHLENS_DEBUG", "SEARCHLENS_PLUGINS"):
+        if "OPENAI_" in name or name in ("SEARCHLENS_DEBUG", "SEARCHLENS_PLUGINS"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SEARCHLENS_DB", str(tmp_path / "runs.db"))
     yield tmp_path / "runs.db"

@@ -97,7 +97,8 @@ class Handler(BaseHTTPRequestHandler):
             server.last_path, server.last_headers = self.path, self.headers
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
-        answer = server.answer(body.get("prompt") or body["messages"][0]["content"], body)
+        messages = body.get("messages") or body.get("input")
+        answer = server.answer(body.get("prompt") or messages[-1]["content"], body)
         with server.lock:
             server.in_flight -= 1
             server.answered += 1

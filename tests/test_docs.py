@@ -134,3 +134,12 @@ def test_the_public_surface_is_listed():
     shown = searchlens.show(searchlens.run("game24", method="tot-bfs", pause_at=1))
     for field in [*shown, *shown["tree"][0], *shown["call_log"][0]]:
         assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field
+
+
+def test_the_data_set_example_runs_and_evals_fields_are_listed():
+    exec(example("docs/data-sets.md", "python"), names := {})
+    report = names["report"]
+    assert len(names["frame"]) == 12
+    records = [report, *(report[part][0] for part in ("methods", "differences", "problems"))]
+    for field in [name for record in records for name in record]:
+        assert re.search(rf"[`{{\s]{field}[`,}}]", page("docs/cli.md")), field

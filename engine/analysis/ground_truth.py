@@ -152,6 +152,11 @@ class GroundTruth(Truth):
         """Without rules only the answer is judged, and two wrong steps can cancel out."""
         state = None if self.has_rules else self.task.read_state(recorded["state"] or "")
         is_right = state is not None and self.task.is_goal(state) and self._to_go(state) == 0
+        if is_right and not self.task.judge_runs_code:
+            # An imagined success may come after the real episode was over.
+            path = (self.story.tree[id] for id in self.story.path(recorded["id"])[1:])
+            moves = [Move(str(node["action"]), state) for node in path]
+            is_right = self.task.check(self.task.solution(moves)).correct
         return Fact(SOLVABLE, 0, state) if is_right else None
 
     def _move_of(self, recorded: dict[str, Any], before: Any) -> Move | None:

@@ -37,6 +37,18 @@ SYMBOLS = {
 }
 
 
+QUOTED = r""""[^"]*"|'[^']*'"""
+
+
+def _outside_quotes(pattern: str, replacement: str, line: str) -> str:
+    quoted = [range(*found.span()) for found in re.finditer(QUOTED, line)]
+    return re.sub(
+        pattern,
+        lambda m: m[0] if any(m.start() in span for span in quoted) else m.expand(replacement),
+        line,
+    )
+
+
 def lines_of(function: Callable[..., Any], with_parameters: bool = False) -> list[str]:
     """Line for line, so that a running function's line can be lit."""
     try:
@@ -47,7 +59,7 @@ def lines_of(function: Callable[..., Any], with_parameters: bool = False) -> lis
     used = [name for name in inspect.signature(function).parameters if name in body]
     parameters = f"({', '.join(used)})" if used and with_parameters else ""
     for pattern, replacement in PLUMBING:
-        lines = [re.sub(pattern, replacement, line) for line in lines]
+        lines = [_outside_quotes(pattern, replacement, line) for line in lines]
     return [f"function {function.__name__}{parameters}", *lines[1:]]
 
 
@@ -59,10 +71,14 @@ def explained(
 ) -> list[str]:
     """What follows the algorithm: its formulas, and then what each symbol and setting means."""
     lines = [line for formula in formulas for line in ["", *lines_of(formula, True)]]
-    words = set(re.findall(r"[^\W_]+|\w+", "\n".join([*lines_of(algorithm)[1:], *lines])))
+    code = (re.sub(QUOTED, "", line) for line in [*lines_of(algorithm)[1:], *lines])
+    # The meaning of f is given in terms of g and h.
+    words = set(re.findall(r"[^\W_]+|\w+", "\n".join([*code, symbols.get("f", "")])))
     meanings = {name: text for name, text in SYMBOLS.items() if name in words} | symbols
     used = algorithm.__code__.co_names
-    meanings |= {f.name: f.description for f in fields_of(settings) if f.name in used}
+    meanings |= {
+        f.name: f.description.replace("`", "") for f in fields_of(settings) if f.name in used
+    }
     legend = [
         line
         for name, text in meanings.items()

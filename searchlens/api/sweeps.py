@@ -99,9 +99,9 @@ def evaluate(
     fields |= {"methods": methods, "models": [model or "sim"], "settings": given, "params": params}
     text = as_text(fields | {"limits": {k: _number(v) for k, v in limits.items()}})
     plan = plan_sweep(database, text, path, is_file=False)
-    if estimate_only:
-        return estimate(database, plan)
     only_here = callable(grader) or bool(reward)
+    if estimate_only:
+        return estimate(database, plan, only_here)
     sweeping = _work(Sweeping(database, plan, base_url, api_key), workers, cluster, only_here)
     report = accuracy.report_of(accuracy.results_of(database, plan.info, plan.limits))
     if target and report["problems"]:
@@ -132,7 +132,7 @@ def _work(
 ) -> Sweeping:
     plan = sweeping.plan
     with workforce(workers, cluster, only_here) as force:
-        print(estimate_words(estimate(sweeping.database, plan)), file=sys.stderr)
+        print(estimate_words(estimate(sweeping.database, plan, only_here)), file=sys.stderr)
         with progress_bar(plan.info.name, "runs", len(plan.jobs) - sweeping.done) as bar:
             try:
                 sweeping.work(force, bar.update)

@@ -247,3 +247,5 @@ def _check_tree(changes: Iterable[Change]) -> None:
         named += [id for event in change.events for id in event.nodes_named()]
         if any(not 0 <= node < len(parents) for node in named):
             raise ValueError(f"step {number} points at an unknown node")
+        if any(id >= patch.id for patch in change.patches for id in patch.sources or []):
+            raise ValueError(f"step {number} makes a node from one that is no older")

@@ -32,13 +32,14 @@ def _rehearse(job: tuple[Spec, Limits]) -> tuple[int, int]:
     return len(calls), sum(call.tokens for call in calls)
 
 
-def estimate(database: Database, plan: Plan) -> dict[str, Any]:
+def estimate(database: Database, plan: Plan, only_here: bool = False) -> dict[str, Any]:
     """One run of each group stands for the group. Past 40 groups, a sample stands for the rest."""
     stored = runs_by_id(database, (job.run for job in plan.jobs))
     left = [job for job in plan.jobs if not is_complete(stored.get(job.run), plan.limits)]
     firsts = list({job.group: job for job in reversed(left)}.values())
     sample = firsts[:: -(-len(firsts) // MAX_REHEARSED) or 1]
-    played = on_all_cores(_rehearse, [(job.spec, plan.limits) for job in sample], lambda _: None)
+    jobs = [(job.spec, plan.limits) for job in sample]
+    played = map(_rehearse, jobs) if only_here else on_all_cores(_rehearse, jobs, lambda _: None)
     known = dict(zip((job.group for job in sample), played, strict=True))
     usual = [fmean(figures) for figures in zip(*known.values(), strict=True)]
 

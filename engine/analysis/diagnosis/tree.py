@@ -138,9 +138,12 @@ class TreeDiagnosis:
             if Trait.BEAM not in story.traits or story.born(best) != story.born(claim):
                 return None
             return self.ranking.by_value(best, claim, self.last, "was left behind")
+        gave_no_answer = story.termination.best_attempt
+        if gave_no_answer and story.termination.kind is Ending.THRESHOLD:
+            return self._taken_for_a_goal(best)
         if story.backs_up and not self._chose_its_answer():
             if not self.used_all_rounds:
-                return self._stopped_early(best, claim)
+                return None if gave_no_answer else self._stopped_early(best, claim)
             return self.ranking.answer_passed_over(best, claim, self.last)
         return self.ranking.wrong_answer(best, claim, self.last)
 
@@ -223,4 +226,6 @@ class TreeDiagnosis:
             said = f"The search ran out of turns, while {near}."
             return Finding(causes.BUDGET, said, self.last, best, setting="budget")
         said = f"The search ended, while {near}."
-        return Finding(causes.SEARCH, said, self.last, best, force=best)
+        # A tree search that has settled on its last node makes no further choice to force.
+        settled = gave_up and story.backs_up and not self._chose_its_answer()
+        return Finding(causes.SEARCH, said, self.last, best, force=None if settled else best)

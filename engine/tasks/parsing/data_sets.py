@@ -34,11 +34,12 @@ def read_data_set(data: bytes, name: str, headings: Collection[str]) -> list[Rec
 def records_in(text: str, headings: Collection[str]) -> list[Record]:
     text = text.lstrip("\ufeff")
     records = read_records(text) if looks_like_json(text) else _table(text, headings)
+    _check_count(len(records))
     # Some sets keep their records in one field of an object, beside a version or a licence.
     lists = [v for v in records[0].values() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(records) == len(lists) == 1 and not records[0].keys() & set(headings):
         records = [_lowered(each) for each in lists[0] if isinstance(each, dict)]
-    _check_count(len(records))
+        _check_count(len(records))
     return records
 
 

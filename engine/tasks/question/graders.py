@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 def words(text: str) -> list[str]:
     """Without case, accents, punctuation and articles, as SQuAD and HotpotQA compare answers."""
     plain = unicodedata.normalize("NFKD", maths.unwrapped(text).casefold())
-    kept = re.sub(r"(?!(?<!\w)-\d|(?<=\d)[./]\d|(?<=\w)[+#])[^\w\s]", "", plain).split()
+    kept = re.sub(r"(?!(?<!\w)-\d|(?<=\d)[./]\d|(?<=[\w+])[+#])[^\w\s]", "", plain).split()
     return [word for word in kept if word not in ("a", "an", "the")] or kept or plain.split()
 
 
@@ -110,7 +110,7 @@ def grader_for(problem: Problem) -> str:
         return "choice"
     if gold.lower().rstrip(".") in YES_NO:
         return "yes-no"
-    is_formula = re.search(r"[\d=^+]| - ", gold) and not re.search(r"[^\W\d]{3}", gold)
+    is_formula = re.search(r"[\d=^]|\w ?\+ ?\w| - ", gold) and not re.search(r"[^\W\d]{3}", gold)
     return "math" if problem.marked or is_formula or "\\" in gold else "text"
 
 

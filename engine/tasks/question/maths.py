@@ -18,6 +18,9 @@ SECONDS = 10
 INLINE = re.compile(r"(?<!\\)\$+(.+?)(?<!\\)\$+|\\[(\[](.+?)\\[)\]]")
 TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox)\s*\{([^{}]*)\}")
 WORD = re.compile(r"(?<![\\\w{])(?!sqrt|sin|cos|tan|cot|sec|csc|log|exp|inf)[^\W\d]{3,}")
+UNIT = re.compile(r"(?<=\S)\s*\\(?:text|mbox|mathrm)\{[A-Za-z ./]+\}(?:\^\{?\d\}?)?$")
+# math-verify drops the base of 52_8.
+IN_A_BASE = re.compile(r"(\d[\dA-F]*)(?:_\{?(\d+)\}?)?")
 # How people type what LaTeX writes otherwise.
 TYPED = [
     (re.compile(pattern), latex)
@@ -101,7 +104,11 @@ def equivalent(answer: str, gold: str) -> tuple[bool | None, str]:
     if one is not None and other is not None:
         as_share = ("%" in said) - ("%" in gold)
         return same_number(one, other) or one == other * Fraction(100) ** as_share, ""
-    return _checker.compare(_latex(said), _latex(gold))
+    forms = [IN_A_BASE.fullmatch(plain_form(text)) for text in (said, gold)]
+    if forms[0] and forms[1]:
+        bases = {form[2] for form in forms if form and form[2]}
+        return forms[0][1] == forms[1][1] and len(bases) < 2, ""
+    return _checker.compare(*(UNIT.sub("", _latex(text)) for text in (said, gold)))
 
 
 class _Checker:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -11,10 +12,13 @@ MAX_MEMORY, MAX_SECONDS = 2**31, 60
 def serve() -> None:
     from math_verify import LatexExtractionConfig, parse, verify
 
+    # Only its LaTeX grammar: its reader of plain expressions evaluates them as Python.
+    usual = LatexExtractionConfig()
+    # It would take the m of 2m for metres.
+    config = [replace(usual, normalization_config=replace(usual.normalization_config, units=False))]
+
     @lru_cache(maxsize=1024)
     def read(latex: str) -> Any:
-        # Only its LaTeX grammar: its reader of plain expressions evaluates them as Python.
-        config = [LatexExtractionConfig()]
         return parse(f"\\boxed{{{latex}}}", config, "no_fallback", "first_match", None)
 
     print("ready", flush=True)

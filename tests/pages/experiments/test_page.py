@@ -45,7 +45,7 @@ def test_bad_links_and_forms_are_explained_and_a_stopped_sweep_resumes(app, serv
     expect(page.locator(".headline")).to_contain_text("1 of 30 runs")
 
     app.press("As a file")
-    page.locator("input[type=file]").set_input_files(
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(
         {"name": "x.toml", "mimeType": "text/plain", "buffer": b"\x89PNG\0\0\0\xff"}
     )
     expect(page.get_by_test_id("stPopoverBody").locator(".banner")).to_contain_text("x.toml is not")

@@ -105,7 +105,7 @@ def test_an_example_pauses_at_any_step_branches_verifies_and_travels(name, tmp_p
 
 def test_resampling_records_weights_and_prunes_what_gets_no_particle():
     searchlens.load_plugin(ROOT / "examples" / "particle_filter.py")
-    run = searchlens.run("blocksworld", method="my-particles", settings={"particles": 12}, seed=2)
+    run = searchlens.run("blocksworld", method="my-particles", settings={"size": 12}, seed=2)
     draws = [(at, e) for at, step in enumerate(steps_of(run)) for e in step.change.events]
     assert len(draws) > 1 and any(0 in event.copies for _, event in draws)
     for at, event in draws:
