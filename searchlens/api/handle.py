@@ -19,7 +19,9 @@ from storage.database import Database
 from storage.runs import RunInfo, all_runs, find_run, update_run
 
 if TYPE_CHECKING:
+    import networkx
     import pandas
+    from pyvis.network import Network
 
 FilePath = str | os.PathLike[str]
 MAX_INLINE_STEPS = 20_000
@@ -52,6 +54,18 @@ class Run:
         import pandas
 
         return pandas.DataFrame(show(self, at)["call_log"], columns=summaries.CALL_FIELDS)
+
+    def to_networkx(self, at: int | None = None) -> "networkx.DiGraph":
+        """The tree after step `at`. Each edge's `kind` is "parent" or "source"."""
+        from searchlens.exporting.graphs import to_graph
+
+        return to_graph(show(self, at)["tree"])
+
+    def to_pyvis(self, at: int | None = None) -> "Network":
+        """The tree after step `at`, laid out from left to right. Edges from sources are dashed."""
+        from viz.html.pyvis_tree import to_network
+
+        return to_network(self.to_networkx(at), self._info().display.label)
 
     def annotate(self, name: str | None = None, notes: str | None = None) -> None:
         given = {"name": name, "notes": notes}
