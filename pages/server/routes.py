@@ -24,6 +24,7 @@ from searchlens.viewing.summaries import call_row, summary
 from storage.history import packed_changes, read_calls, read_steps
 from storage.runs import RunInfo, find_run
 from viz.assets import LIBRARIES, PLAYER
+from viz.html.typesetting import typeset
 
 STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 200_000, 2000
 MAX_BODY_BYTES = 1_000_000
@@ -48,6 +49,7 @@ class Query(msgspec.Struct):
     early: bool = False
     pace: Annotated[float, msgspec.Meta(ge=0, le=60)] = 0.0
     caption: str = ""
+    paragraphs: Annotated[list[str], msgspec.Meta(max_length=20)] = []
     # For a lesson.
     dial: str | None = None
     seed: Count | None = None
@@ -166,6 +168,7 @@ ROUTES = [
     _route("runs/{name}/whys", whys),
     _route("runs/{name}/calls", calls),
     _route("runs/{name}/drawing", lambda run, q: player_data.drawing(database(), run, q.state)),
+    _route("runs/{name}/typeset", lambda _, q: [*map(typeset, q.paragraphs)], "POST"),
     _route("runs/{name}/beliefs", lambda run, _: player_data.beliefs(database(), run)),
     _route("runs/{name}/deviations", lambda run, _: player_data.flags(database(), run)),
     _route("runs/{name}/truth", truth, "POST"),

@@ -8,6 +8,7 @@ from engine.record.calls import Call
 from engine.record.older_runs import add_types
 from engine.record.steps import Step
 from searchlens.exporting.choices import Choices, Filter, about, title_of
+from searchlens.exporting.formulas import formulas
 from searchlens.viewing import player_data
 from searchlens.viewing.summaries import summary
 from storage.database import Database
@@ -44,6 +45,7 @@ def replay(database: Database, runs: Sequence[RunInfo], choices: Choices, home: 
     data = [_data(database, run, keep, [run.id for run in held], drawings) for run in held]
     first = {"run": runs[0].id, "step": choices.at}
     whole = keep.text({"runs": iter(data), "first": first, "home": home, "drawings": drawings})
+    whole["formulas"] = formulas(database, held, keep)
     return replay_page(keep.text(title_of(keep.run(runs[0]))), whole)
 
 

@@ -19,6 +19,7 @@ from engine.record.steps import beliefs_in
 from engine.runner.specs import load_task
 from engine.tasks.base import Task
 from engine.tasks.hiding import HidingTask
+from engine.tasks.question import Question
 from searchlens.align_while_search.study import agent_name
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
@@ -40,11 +41,18 @@ def _task(database: Database, run_id: str) -> Task[Any] | None:
         return None
 
 
+def question_of(database: Database, run: RunInfo) -> str | None:
+    """Only for a task whose steps are paragraphs with LaTeX, which the player typesets."""
+    task = _task(database, run.id)
+    return task.statement() if isinstance(task, Question) else None
+
+
 def setting(database: Database, run: RunInfo) -> dict[str, Any]:
     task = _task(database, run.id)
     board = task and task.board()
+    display = msgspec.structs.replace(run.display, traits=traits_of(run.display))
     return {
-        "display": msgspec.structs.replace(run.display, traits=traits_of(run.display)),
+        "display": msgspec.to_builtins(display) | {"question": question_of(database, run)},
         "board": board and board._asdict(),
         "family": ancestry(database, run.id)[-1].id,
         "bookmarks": run.bookmarks,
@@ -54,7 +62,7 @@ def setting(database: Database, run: RunInfo) -> dict[str, Any]:
 
 def drawing(database: Database, run: RunInfo, text: str) -> str | None:
     task = _task(database, run.id)
-    state = task.read_state(text) if task else None
+    state = task.read_state(text) if task and not isinstance(task, Question) else None
     return to_svg(task.picture(state)) if task and state is not None else None
 
 

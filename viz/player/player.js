@@ -212,7 +212,7 @@ export class Player {
         () => this.redraw(),
         () => {},
       );
-    this.#narration.update({ timeline, display });
+    this.#narration.update({ timeline, display, source });
     if (
       !this.#sceneChanged(
         timeline,

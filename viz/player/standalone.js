@@ -21,9 +21,10 @@ import { Player } from "./player.js";
 /**
  * @param {Held} run
  * @param {Record<string, string>} drawings
+ * @param {Record<string, Piece[]>} formulas by paragraph
  * @returns {Scene["source"]}
  */
-function sourceOf(run, drawings) {
+function sourceOf(run, drawings, formulas) {
   const refuse = () => Promise.reject(new Error("This is a recording, which cannot be changed."));
   return {
     setting: async () => run.setting,
@@ -38,6 +39,8 @@ function sourceOf(run, drawings) {
           (step ?? call.step) === call.step && (node === undefined || call.node === `${node}`),
       ),
     drawing: async (state) => (Object.hasOwn(drawings, state) ? drawings[state] : null),
+    typeset: async (texts) =>
+      texts.map((text) => (Object.hasOwn(formulas, text) ? formulas[text] : [text])),
     truth: async () => ({ truth: run.truth, early_truth: run.early_truth }),
     deviations: async () => run.deviations,
     beliefs: async () => run.beliefs,
@@ -48,7 +51,7 @@ function sourceOf(run, drawings) {
   };
 }
 
-/** @returns {Promise<{ runs: Held[], first: { run: string, step: number | null }, home: string, drawings: Record<string, Record<string, string>> }>} */
+/** @returns {Promise<{ runs: Held[], first: { run: string, step: number | null }, home: string, drawings: Record<string, Record<string, string>>, formulas: Record<string, Piece[]> }>} */
 function unpack() {
   const text = atob(document.getElementById("runs")?.textContent ?? "");
   const bytes = new Blob([Uint8Array.from(text, (character) => character.charCodeAt(0))]);
@@ -67,7 +70,7 @@ function inherit(runs) {
 }
 
 async function start() {
-  const { runs, first, home, drawings } = await unpack();
+  const { runs, first, home, drawings, formulas } = await unpack();
   inherit(runs);
   const nothing = () => {};
   const idle = { branch: nothing, diagnose: nothing, markGood: nothing, share: nothing };
@@ -86,7 +89,7 @@ async function start() {
     return el("option", { value: summary.id }, `${text} (${summary.status})`);
   });
   const picker = el("select", { ariaLabel: "Run", hidden: runs.length < 2 }, ...options);
-  const sources = runs.map((run) => sourceOf(run, drawings[run.setting.family]));
+  const sources = runs.map((run) => sourceOf(run, drawings[run.setting.family], formulas));
   /** @param {number | null} step */
   const open = (step) => {
     const { summary, setting } = runs[picker.selectedIndex];

@@ -2,6 +2,7 @@
 
 import { changeDetector, el, fill } from "../core/dom.js";
 import { count } from "../core/format.js";
+import { plainLine } from "../core/plain_line.js";
 
 /** @type {Record<string, string>} */
 export const STATUS_WORDS = {
@@ -32,7 +33,8 @@ export class Header {
     const status = activity ? "running" : run.status;
     if (!this.#changed(display, status, activity, run.name, run.calls, run.unparsed, run.model))
       return;
-    const title = `${display.task_title} · ${display.caption}`;
+    const caption = display.question ? plainLine(display.caption) : display.caption;
+    const title = `${display.task_title} · ${caption}`;
     const share = run.unparsed_share < 0.005 ? "<1" : Math.round(100 * run.unparsed_share);
     fill(
       this.element,

@@ -3,6 +3,7 @@
 import { changeDetector, el, fill } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { table } from "../core/table.js";
+import { typeset } from "../core/typesetting.js";
 
 // How much of what follows the algorithm stays in view, in pixels.
 const PEEK = 12;
@@ -24,8 +25,8 @@ export class Narration {
     this.#onSelect = onSelect;
   }
 
-  /** @param {Pick<Scene, "timeline" | "display">} scene */
-  update({ timeline, display }) {
+  /** @param {Pick<Scene, "timeline" | "display" | "source">} scene */
+  update({ timeline, display, source }) {
     const { change, why } = timeline.step;
     if (this.#methodChanged(display)) fill(this.code, ...listing(display.pseudocode));
     if (!this.#stepChanged(why, change)) return;
@@ -43,7 +44,8 @@ export class Narration {
         ),
     );
     const parts = why.sentence.split(/(“[^”]{1,30}”[.,:;]?)/);
-    fill(this.#sentence, ...parts.map((part, i) => (i % 2 ? el("span.name", {}, part) : part)));
+    const named = parts.map((part, i) => (i % 2 ? el("span.name", {}, part) : part));
+    fill(this.#sentence, ...(display.question ? typeset(why.sentence, source) : named));
     const rows = (why.rows ?? []).map(([node, label, cells, chosen]) => ({
       node,
       cells: [label, ...cells],
@@ -53,6 +55,8 @@ export class Narration {
       this.#numbers,
       rows.length > 0 && table(["node", ...(why.columns ?? [])], rows, this.#onSelect),
     );
+    for (const cell of display.question ? this.#numbers.querySelectorAll("td:first-child") : [])
+      fill(cell, ...typeset(cell.textContent, source));
     [...this.code.children].forEach((line, index) => {
       line.ariaCurrent = index === why.line ? "step" : null;
     });

@@ -1,3 +1,5 @@
+import { plainLine } from "./plain_line.js";
+
 /** @type {Record<string, number>} */
 const SPECIAL = { inf: Infinity, "-inf": -Infinity, nan: NaN };
 
@@ -35,6 +37,7 @@ export function count(n, noun) {
  * @param {Display} display
  */
 export function label(node, display) {
+  if (display.question && node.action) return plainLine(node.action);
   // The action of a nested search's root is that search's title.
   const byState = display.label === "state" && node.nestedRoot !== node.id;
   return (byState && node.state) || node.action || "start";

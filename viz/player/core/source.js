@@ -104,6 +104,14 @@ export class Source {
     return this.#fetch("/bookmark", {}, mark);
   }
 
+  /**
+   * @param {string[]} paragraphs
+   * @returns {Promise<Piece[][]>}
+   */
+  typeset(paragraphs) {
+    return this.#fetch("/typeset", {}, { paragraphs });
+  }
+
   /** @returns {Promise<Survey>} */
   beliefs() {
     return this.#fetch("/beliefs");

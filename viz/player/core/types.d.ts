@@ -126,7 +126,12 @@ interface Display {
   fixed?: boolean;
   origin?: string;
   lacks?: string[];
+  /** Set if the steps are paragraphs with LaTeX. */
+  question?: string | null;
 }
+
+/** Text, or an element that viz/html/mathml.py allows. */
+type Piece = string | [tag: string, attributes: Record<string, string>, ...children: Piece[]];
 
 interface Summary {
   id: string;

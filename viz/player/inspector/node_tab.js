@@ -4,10 +4,14 @@ import { MARK_COLOURS } from "../controls/debugging.js";
 import { changeDetector, el, fill } from "../core/dom.js";
 import { label, number, percent, statusText, valueText } from "../core/format.js";
 import { HistoryChart } from "./charts.js";
+import { Solution } from "./solution.js";
 
 const MAX_PATH = 12;
 // A drawing taller than this would be illegible at the usual height.
 const TALL = 240;
+
+const stepName = (/** @type {TreeNode} */ { depth }) =>
+  depth ? `Reasoning step ${depth}` : "Question";
 
 export class NodeTab {
   #title = el(".node-title");
@@ -33,10 +37,13 @@ export class NodeTab {
   /** @type {{ source: Scene["source"], state: string | null } | null} */
   #wanted = null;
   #onSelect;
+  #solution;
 
   /** @param {(id: number) => void} onSelect */
   constructor(onSelect) {
     this.#onSelect = onSelect;
+    this.#solution = new Solution(onSelect);
+    this.#state.before(this.#solution.element);
   }
 
   /** @param {Scene} scene */
@@ -46,7 +53,7 @@ export class NodeTab {
     const mark = scene.markOf?.(node);
     fill(
       this.#title,
-      el("strong", {}, label(node, display)),
+      el("strong", {}, display.question ? stepName(node) : label(node, display)),
       node.imagined &&
         el(
           "span.chip.warn",
@@ -76,6 +83,8 @@ export class NodeTab {
       this.#figures,
       ...figures.flatMap((pair) => (pair ? [el("dt", {}, pair[0]), el("dd", {}, pair[1])] : [])),
     );
+    this.element.classList.toggle("sl-reading", Boolean(display.question));
+    this.#solution.update(node, scene);
     this.#state.textContent = node.state ?? "What this move leads to is not known yet.";
     this.#state.hidden = node.state === label(node, display);
     const way = timeline.path(node);
@@ -105,7 +114,8 @@ export class NodeTab {
     this.#hint.hidden = Boolean(selected);
     if (selected) this.#chart.update(selected, scene);
     else this.#chart.element.hidden = true;
-    if (this.#stateChanged(source, node.state)) this.#draw(source, node.state);
+    const drawn = display.question ? null : node.state;
+    if (this.#stateChanged(source, drawn)) this.#draw(source, drawn);
   }
 
   /**
