@@ -17,6 +17,8 @@ SHARED_SETTINGS = (
     "system_prompt",
     "request_params",
 )
+WIDE = ("system_prompt", "request_params")
+PLACEHOLDERS = {"max_reply_tokens": "no limit", "request_params": 'JSON, such as {"top_p": 0.9}'}
 MODEL_KINDS = {"sim": "Simulated", EXACT: "Exact", "openai": "Real"}
 MODEL_HELP = (
     "**Simulated** knows the answer and errs on purpose; it needs no key. **Exact** is the "
@@ -28,15 +30,17 @@ MODEL_HELP = (
 def settings_fields(
     kind: type[Settings], values: Mapping[str, Any], key: str, skip: Container[str] = ()
 ) -> dict[str, Any]:
-    """Four to a row, the method's own settings before those that all methods share."""
+    """Four to a row, the method's own settings first. A long text has a row to itself."""
     fields = [field for field in fields_of(kind) if field.name not in skip]
     fields.sort(key=lambda field: field.name in SHARED_SETTINGS)
     chosen = {}
-    for index, field in enumerate(fields):
+    for index, field in enumerate(field for field in fields if field.name not in WIDE):
         if index % 4 == 0:
             row = st.columns(4)
         with row[index % 4]:
             chosen[field.name] = _widget(field, values.get(field.name, field.default), key)
+    for field in (field for field in fields if field.name in WIDE):
+        chosen[field.name] = _widget(field, values.get(field.name, field.default), key)
     return chosen
 
 
@@ -46,8 +50,10 @@ def _widget(field: Field, value: Any, key: str) -> Any:
     if field.kind == "choice":
         index = field.choices.index(value) if value in field.choices else 0
         return st.selectbox(label, field.choices, index, **shared)
+    if field.name == "system_prompt":
+        return st.text_area(label, value, height=68, placeholder="none", **shared)
     # As text, so that an optional number can be emptied and 0.001 is not rounded.
-    placeholder = "auto" if field.optional else None
+    placeholder = PLACEHOLDERS.get(field.name, "auto" if field.optional else None)
     return st.text_input(
         label, "" if value is None else str(value), placeholder=placeholder, **shared
     )

@@ -3,15 +3,32 @@
 from collections.abc import Mapping
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.errors import StreamlitAPIException
 
 from engine.core.model import ROLES, is_real
-from engine.errors import BadInput
+from engine.errors import BadInput, SearchLensError
+from pages.components.connections import choose_connection, manage_connections
 from pages.server.state import banner, keyring
+from searchlens.config.connections import Connection
 from searchlens.config.keys import OPENAI, address_of, default_address
 from searchlens.config.server_models import models_at
 from searchlens.config.sharing import is_shared
+from searchlens.running.ping import ping
 
 KEY_HELP = "It goes only to this address, and is kept in memory until SearchLens stops."
+
+
+def _rerun() -> None:
+    """A dialog is a fragment, and may close if the whole page runs again."""
+    try:
+        st.rerun(scope="fragment")
+    except StreamlitAPIException:
+        st.rerun()
+
+
+def _button_row() -> DeltaGenerator:
+    return st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall")
 
 
 class Servers:
@@ -23,6 +40,7 @@ class Servers:
         self._known, self._key = known, f"{key}/{version}"
         self.typed: dict[str, str] = {}
         self._keys: dict[str, str] = {}
+        self._chosen: Connection | None = None
 
     def fields(self, role: str = "default") -> None:
         """A role's own fields come after the default's, if the form has those."""
@@ -31,11 +49,13 @@ class Servers:
         known = self._known.get(role, "" if follows else self._known.get("default", ""))
         self.typed[role] = ""
         if not is_shared():
+            chosen = choose_connection(f"{self._key}/saved") if role == "default" else None
+            self._chosen = chosen or self._chosen
             usual = "empty for OpenAI" if default_address() == OPENAI else default_address()
             self.typed[role] = st.text_input(
                 label.format("Base URL" if role == "default" else "base URL"),
-                known,
-                key=f"{self._key}/{role}/url",
+                chosen.base_url if chosen else known,
+                key=f"{self._key}/{role}/url/{hash(chosen) if chosen else ''}",
                 placeholder="same" if follows else usual,
                 help="For example `http://127.0.0.1:11434/v1` for Ollama.",
             ).strip()
@@ -86,24 +106,13 @@ class Servers:
         def pick() -> None:
             state[key], state[f"{key}/pick"] = state[f"{key}/pick"] or state[key], None
 
-        field, below = st.container(), st.container()
+        field, below = st.container(), st.container(gap="xxsmall")
         state.setdefault(key, name)
+        if self._chosen and self._chosen != state.get(f"{key}/connection"):
+            state[key] = self._chosen.model or state[key]
+        state[f"{key}/connection"] = self._chosen
         with below:
-            place = st.empty()
-            if listed not in state and place.button(
-                "List the server’s models",
-                icon=":material/list:",
-                type="tertiary",
-                key=f"{key}/list",
-            ):
-                try:
-                    address = address_of(self.confirm(), "default")
-                    state[listed] = models_at(address, keyring().key_for(address))
-                    if len(state[listed]) == 1 and not state[key].strip():
-                        state[key] = state[listed][0]
-                    st.rerun()
-                except BadInput as error:
-                    banner(error)
+            place, buttons = st.empty(), _button_row()
             if listed in state:
                 place.selectbox(
                     "The server’s models",
@@ -114,4 +123,44 @@ class Servers:
                     placeholder=f"Choose from the server’s {len(state[listed]):,}",
                     label_visibility="collapsed",
                 )
-        return field.text_input("Model name", key=key) or ""
+            elif buttons.button("List models", type="tertiary", key=f"{key}/list"):
+                try:
+                    address = address_of(self.confirm(), "default")
+                    state[listed] = models_at(address, keyring().key_for(address))
+                    if len(state[listed]) == 1 and not state[key].strip():
+                        state[key] = state[listed][0]
+                    _rerun()
+                except BadInput as error:
+                    banner(error)
+            name = field.text_input("Model name", key=key) or ""
+            self.connection_tools(name, buttons)
+        return name
+
+    def connection_tools(self, model: str, row: DeltaGenerator | None = None) -> None:
+        """Test the connection to this model, or save it. It follows `fields()`."""
+        state, key = st.session_state, f"{self._key}/tested"
+        tested = (self.typed["default"], model)
+        with row or _button_row():
+            testing = st.button(
+                "Test connection",
+                type="tertiary",
+                key=f"{key}/button",
+                help="Sends the model one request of a few tokens.",
+            )
+            if not is_shared() and manage_connections(*tested, f"{self._key}/connections"):
+                _rerun()
+        if testing:
+            with st.spinner("Asking the model…"):
+                state[key] = tested, self._test(model)
+            # So that a key which has been used leaves its field now.
+            _rerun()
+        if key in state and state[key][0] == tested:
+            banner(*state[key][1])
+
+    def _test(self, model: str) -> tuple[str, str]:
+        """A banner's message and kind."""
+        try:
+            seconds = ping(model, address_of(self.confirm(), "default"), keyring())
+        except SearchLensError as error:
+            return str(error), "error"
+        return f"The model replied in {seconds:.2f} s.", "note"

@@ -1,29 +1,34 @@
 """The names of the models that a server offers."""
 
+import re
+
 from engine.errors import BadInput
+from engine.models.openai.client import OpenAIModel
+from engine.record.spec import Limits
 from searchlens.config.sharing import is_shared
 
 SECONDS, MAX_NAMES, MAX_LENGTH = 8.0, 2000, 200
+
+
+class _Listing(OpenAIModel):
+    """A run's client, so that the address and the key are read as a run reads them."""
+
+    def fetch(self) -> object:
+        # Azure lists models for a whole resource, and not for one deployment.
+        root = re.sub(r"(?<=/openai)/deployments/[^/]+$", "", self._address)
+        with self._client as client:
+            return client.get(f"{root}/models", cast_to=object)
 
 
 def models_at(address: str, key: str | None) -> list[str]:
     """What the server says of a failure is left out, as it may repeat the key."""
     import openai
 
-    from engine.models.openai.bounded_http import BoundedClient
-
     server = "The server" if is_shared() else address
     if key and not (key.isascii() and key.isprintable()):
         raise BadInput("The API key holds characters that no key has. Paste it again.")
     try:
-        with openai.OpenAI(
-            base_url=address,
-            api_key=key or "none",
-            timeout=SECONDS,
-            max_retries=0,
-            http_client=BoundedClient(SECONDS),
-        ) as client:
-            listing = client.get("/models", cast_to=object)
+        listing = _Listing("", address, key, Limits(timeout=SECONDS)).fetch()
     except (openai.AuthenticationError, openai.PermissionDeniedError):
         cause = "refused the API key" if key else "needs an API key"
         raise BadInput(f"{server} {cause}. Type its key, and list the models again.") from None

@@ -1,9 +1,13 @@
 """Each key reaches its own server only, and each run its own address."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 import searchlens
+from searchlens.config.connections import save_connection
+from searchlens.location import open_database
 from tests.support import wait_until
 
 pytestmark = pytest.mark.browser
@@ -37,7 +41,7 @@ def test_two_runs_on_two_servers_keep_their_own_keys(app, servers, dead_url):
     app.fill("Base URL", a.url)
     app.press("Run")
     expect(page.locator(".banner")).to_contain_text("A real model needs its name")
-    app.press("List the server’s models")
+    app.press("List models")
     app.choose("The server’s models", "small")
     expect(page.get_by_label("Model name")).to_have_value("small")
     app.press("Run")
@@ -131,3 +135,90 @@ def test_a_sweep_and_a_scoreboard_keep_an_address_until_it_is_changed(
     expect(page.locator(".scores")).to_contain_text("sb-text")
     assert len(b.requests) == 2 and len(searchlens.runs()) == 5
     assert keys_seen(servers) == [{a.key}, {b.key}, set()] and not default.requests
+
+
+def test_a_connection_is_tested_saved_chosen_and_forgotten(app, servers, db):
+    (a, _, default), page = servers, app.page
+    a.reply = lambda prompt: "OK"
+    app.open()
+    page.get_by_text("Real", exact=True).click()
+    for label, text in [("Base URL", a.url), ("API key", "a-wrong-key"), ("Model name", "small")]:
+        app.fill(label, text)
+    app.settle()
+    app.press("Test connection")
+    expect(page.locator(".banner")).to_contain_text("HTTP 401")
+    app.settle()
+    app.fill("API key", a.key)
+    app.settle()
+    app.press("Test connection")
+    expect(page.locator(".banner")).to_contain_text("The model replied in")
+    app.settle()
+    expect(page.get_by_label("API key", exact=True)).to_have_value("")
+    assert [request["model"] for request in a.requests] == ["small"] * 2 and not default.requests
+
+    app.press("Save")
+    app.fill("Connection name", "Our *lab*")
+    app.press("Save connection")
+    expect(page.get_by_text("Forget Our *lab*")).to_be_visible()
+    saved = json.loads(db.with_name("runs.db.connections.json").read_text())
+    assert saved == {"Our *lab*": {"base_url": a.url, "model": "small"}}
+
+    app.open()
+    page.get_by_text("Real", exact=True).click()
+    app.choose("Saved connection", "Our *lab*")
+    expect(page.get_by_label("Model name")).to_have_value("small")
+    app.settle()
+    expect(page.get_by_label("Base URL", exact=True)).to_have_value(a.url)
+    app.press("Save")
+    app.press("Forget Our *lab*")
+    expect(page.get_by_role("combobox", name="Saved connection")).to_have_count(0)
+
+
+def test_the_branch_dialog_stays_open_while_a_connection_is_tested(app, servers):
+    servers[2].reply = lambda prompt: "OK"
+    app.open()
+    app.button("Branch here…").click()
+    app.dialog.get_by_text("Model", exact=True).click()
+    app.dialog.get_by_text("Real", exact=True).click()
+    app.fill("Model name", "small")
+    app.settle()
+    app.press("Test connection")
+    expect(app.dialog.locator(".banner")).to_contain_text("The model replied in")
+
+
+def test_a_system_prompt_and_parameters_reach_the_server(app, servers):
+    default, page = servers[2], app.page
+    default.answer = lambda prompt, body: "sure"
+    app.open()
+    page.get_by_text("Real", exact=True).click()
+    app.fill("Model name", "small")
+    app.settle()
+    app.press("Settings")
+    limit = page.get_by_label("Max reply tokens", exact=True)
+    expect(limit).to_have_attribute("placeholder", "no limit")
+    app.fill("System prompt", "Be brief.\nBe right.")
+    app.fill("Request params", '{"top_p": 0.9}')
+    app.settle()
+    page.keyboard.press("Escape")
+    app.press("Run")
+    wait_until(lambda: default.requests)
+    sent = default.requests[0]
+    assert (sent["messages"][0]["content"], sent["top_p"]) == ("Be brief.\nBe right.", 0.9)
+
+
+def test_a_sweep_resumes_at_a_saved_connection(app, servers, tmp_path):
+    a, b, _ = servers
+    (file := tmp_path / "s.toml").write_text(
+        'tasks = "game24"\nmethods = "cot"\nmodels = "openai:small"\nseeds = 2\nbudget.calls = 1'
+    )
+    searchlens.sweep(file, workers=1, base_url=a.url, api_key=a.key)
+    save_connection(open_database(), "Second", b.url, "small")
+    app.page.goto(f"{app.url}/experiments")
+    app.press("Resume…")
+    app.choose("Saved connection", "Second")
+    app.settle()
+    app.fill("API key", b.key)
+    app.fill("Budget of calls", "2")
+    app.press("Start")
+    expect(app.page.locator(".headline")).to_contain_text("2 of 2 runs")
+    assert keys_seen(servers) == [{a.key}, {b.key}, set()]
