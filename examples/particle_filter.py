@@ -17,7 +17,7 @@ def particle_filter(search, settings):
         if goal := first_goal(search, particles):
             return goal
         weights = [max(node.value or 0, 0) ** settings.sharpness for node in particles]
-        particles = yield from resample(search, particles, weights, settings.particles)
+        particles = yield from resample(search, particles, weights, settings.size)
     return end(search, "No particle reached the goal")
 
 

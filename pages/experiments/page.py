@@ -25,7 +25,7 @@ from searchlens.sweeps.plan import limits_of
 from searchlens.sweeps.results import (
     Record,
     as_csv,
-    rows_of,
+    rows_with_front,
     settings_words,
     summaries,
     with_interval,
@@ -154,7 +154,11 @@ def _label(each: Record) -> str:
 
 
 def _show_front(key: str, cost: str, results: list[Record]) -> None:
-    rows, runs, state = rows_of(results), {run["run_id"]: run for run in results}, st.session_state
+    rows, runs, state = (
+        rows_with_front(results),
+        {run["run_id"]: run for run in results},
+        st.session_state,
+    )
     left, right = st.columns([5, 2], gap="medium")
     # A new key clears the chart's own selection, so that the same point can be clicked again.
     chart = f"{key}/{cost}/{state.get('rows_picked', 0)}"

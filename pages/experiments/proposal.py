@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 import streamlit as st
 
+from engine.core.model import is_real
 from engine.errors import BadInput
 from pages.components.links import EXPERIMENTS
 from pages.components.model_fields import Servers
@@ -71,6 +72,8 @@ def show_proposal() -> None:
         if real := any(calls_a_real_model(job.spec) for job in plan.jobs):
             servers.fields()
     if real:
+        names = (name for job in plan.jobs for name in job.spec.models.values() if is_real(name))
+        servers.connection_tools(next(names).removeprefix("openai:"))
         # Only a role that has an address of its own needs fields: the others use those above.
         servers.role_fields({"default": "openai:"})
     with top:

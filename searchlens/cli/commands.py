@@ -18,9 +18,7 @@ from searchlens.cli.sweeps_output import evaluation_words, results_words
 from searchlens.config import sharing
 from searchlens.location import open_database
 from searchlens.registry import catalogue
-from searchlens.sweeps.accuracy import as_results
 from searchlens.sweeps.estimate import estimate_words
-from searchlens.sweeps.results import rows_of
 
 
 def _per_role(values: list[str]) -> dict[str, str]:
@@ -143,8 +141,7 @@ def _sweep(args: Namespace) -> Any:
     if args.estimate:
         return sweeps.estimate_sweep(args.file, db=args.db)
     chosen = {name: getattr(args, name) for name in ("workers", "cluster", "output", "db")}
-    runs = sweeps.sweep(args.file, base_url=_per_role(args.base_url), **chosen)
-    return runs if args.json else rows_of(as_results(open_database(args.db), runs))
+    return sweeps.sweep(args.file, base_url=_per_role(args.base_url), **chosen)
 
 
 def _eval(args: Namespace) -> Any:

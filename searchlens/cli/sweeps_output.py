@@ -7,13 +7,14 @@ from searchlens.sweeps.estimate import estimate_words
 from searchlens.sweeps.results import (
     accuracy_of,
     difference_words,
+    rows_of,
     settings_words,
     with_interval,
 )
 
 
-def results_words(rows: list[Record]) -> str:
-    if not rows:
+def results_words(runs: list[Record]) -> str:
+    if not (rows := rows_of(runs)):
         return "No run is complete."
     head = ["task", "method", "settings", "model", "runs", "solved", "calls", "tokens", "front"]
     lines = [

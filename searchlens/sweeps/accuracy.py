@@ -27,22 +27,10 @@ def results_of(database: Database, sweep: SweepInfo, limits: Limits) -> list[Rec
             had = (run[f"had_{name}"] for name in ("steps", "calls", "tokens"))
             wanted = limits.max_steps, limits.max_calls, limits.max_tokens
             spent = run["status"] == "budget" and all(map(ge, had, wanted))
-            results.append(
-                _in_sweep(run, cell.problem, cell.varied, spent or run["status"] in ENDED)
-            )
+            run |= {"set": cell.problem, "varied": cell.varied}
+            run["complete"] = spent or run["status"] in ENDED
+            results.append(run | {"correct": False} if spent else run)
     return results
-
-
-def as_results(database: Database, summaries: Sequence[Record]) -> list[Record]:
-    """The same, from the summaries that `sweep` returns."""
-    stored = read_results(database, (run["id"] for run in summaries))
-    return [_in_sweep(stored[x["id"]], x["problem"], x["varied"], x["complete"]) for x in summaries]
-
-
-def _in_sweep(run: Record, set: str, varied: Record, complete: bool) -> Record:
-    if complete and run["status"] == "budget":
-        run["correct"] = False
-    return run | {"set": set, "varied": varied, "complete": complete}
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """A sweep's runs, and its table: a row for each task, method, model and choice of settings."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,6 +34,7 @@ def summaries(
         summary(run, new_calls.get(run.id, 0))
         | {
             "problem": cell.problem,
+            "case": hashlib.sha256(run.spec.input.encode()).hexdigest()[:12],
             "varied": cell.varied,
             "complete": is_complete(run, limits),
         }
@@ -47,9 +49,20 @@ def _mean(values: Sequence[float]) -> Record:
     return found._replace(low=max(found.low, 0))._asdict()
 
 
-def rows_of(runs: Sequence[Record]) -> list[Record]:
-    """`runs` are those of `accuracy.results_of`."""
-    rows = [_row(column) for column in columns_of(runs)]
+def rows_of(summaries: Sequence[Record]) -> list[Record]:
+    def as_result(run: Record) -> Record:
+        verdict = run.get(
+            "correct", None if run["status"] == "finished" else run["status"] == "solved"
+        )
+        named = {"run_id": run["id"], "set": run["problem"], "instance": run["case"]}
+        named |= {"method": run["recipe"] or run["method"]}
+        return run | named | {"correct": False if run["status"] == "budget" else verdict}
+
+    return rows_with_front([*map(as_result, summaries)])
+
+
+def rows_with_front(results: Sequence[Record]) -> list[Record]:
+    rows = [_row(column) for column in columns_of(results)]
     for row in rows:
         rivals = [other for other in rows if other["problem"] == row["problem"] and other["solved"]]
         row["pareto"] = [

@@ -17,8 +17,8 @@ from tests.diagnosis_check.repairs import check_repair
 from tests.diagnosis_check.sentences import FalseClaim
 
 MODELS = ["sim:0.5", "sim:0.7", "sim:0.7", "sim:0.85"]
-# `custom` has no judge, and the others no state space that can be listed.
-UNCHECKED = {"custom", "babyai", "alfworld"}
+# The first two have only placeholders for steps, and the others no states that can be listed.
+UNCHECKED = {"custom", "question", "babyai", "alfworld"}
 # Most instances of SearchBench's types are too big to list, so only their examples are used.
 GENERATED = {"game24", "blocksworld", "grid", "cube", "word-problem", "sub-questions", "calculator"}
 GENERATED |= {"knowledge-graph", "tool-use", "dialogue", "code"}

@@ -14,6 +14,7 @@ from engine.core.search import Search
 from engine.errors import BadInput
 from engine.models.openai.endpoints import STEP_TOKEN, TURN
 from engine.roles.consult import consult
+from engine.roles.evaluators.reviews import Review
 from engine.roles.services import Services
 from engine.text import number
 
@@ -48,9 +49,7 @@ class ProcessReward(Evaluator):
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
         if search.model("evaluator") == EXACT:
-            raise BadInput(
-                f"The evaluator {self.name} needs a model: --model evaluator=openai:NAME."
-            )
+            return Review().evaluate(search, nodes)
         params = params_for("evaluator", search.settings.request_params, shared=False)
         token = str(params.pop("step_token", "")) or STEP_TOKEN
         requests = [

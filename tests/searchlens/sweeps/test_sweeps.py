@@ -202,6 +202,7 @@ def test_intervals_and_the_pareto_front():
         same = {
             "task": "t",
             "problem": "t",
+            "case": "one",
             "recipe": None,
             "model": "m",
             "simulated": False,
