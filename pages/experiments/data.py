@@ -32,7 +32,9 @@ class Upload(NamedTuple):
 def choose_data() -> Upload | None:
     """The side bar's fields."""
     hint = "JSON Lines, JSON, CSV or Parquet: questions with their gold answers."
-    file = st.file_uploader("Your data set", max_upload_size=MAX_BYTES // 10**6, help=hint)
+    file = st.file_uploader(
+        "Your data set", max_upload_size=MAX_BYTES // 10**6, help=hint, key="upload"
+    )
     if not file:
         return None
     state = st.session_state
@@ -94,4 +96,4 @@ def show_preview(upload: Upload) -> None:
     )
     heads = "<th>id</th><th>what the model is shown</th><th>gold answer, never shown</th>"
     table = f"<table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>"
-    show_markup(f'<div class="problems preview">{table}</div>', "preview")
+    show_markup(f'<div class="problems previewed">{table}</div>', "preview")

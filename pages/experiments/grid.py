@@ -5,11 +5,13 @@ from html import escape
 
 import streamlit as st
 
+from engine.tasks.question import Question
 from engine.text import clipped, count
 from pages.components.links import EXPERIMENTS
 from pages.components.markup import show_markup
 from searchlens.sweeps.accuracy import Column, Record, accuracy_in
 from searchlens.sweeps.results import with_interval
+from viz.html.typesetting import as_html
 
 PAGE, MAX_SEEDS = 200, 16
 # What each way of ending looks like, and is called.
@@ -108,20 +110,23 @@ def _head(column: Column) -> str:
 
 def _row(row: Row, has_gold: bool) -> str:
     first = _first(row)
-    id = (
-        "" if first["problem"] == first["caption"] else f"<small>{escape(first['problem'])}</small>"
-    )
-    gold = escape(first["gold"] or "")
-    about = f'<td title="{escape(first["caption"])}">{escape(first["caption"])}{id}</td>'
-    about += f'<td class="gold" title="{gold}">{gold}</td>' if has_gold else ""
+    caption, gold = first["caption"], first["gold"] or ""
+    id = "" if first["problem"] == caption else f"<small>{escape(first['problem'])}</small>"
+    about = f'<td title="{escape(caption)}">{_shown(first, caption)}{id}</td>'
+    if has_gold:
+        about += f'<td class="gold" title="{escape(gold)}">{_shown(first, gold)}</td>'
     return f"<tr>{about}{''.join(map(_cell, row))}</tr>"
+
+
+def _shown(run: Record, text: str) -> str:
+    return as_html(text) if run["task"] == Question.name else escape(text)
 
 
 def _said(run: Record) -> str:
     """A puzzle's answer is a whole plan, which has no room here."""
     if run["generated"] is None and run["gold"] is None and not run["vote"]:
         return str(run["status"])
-    return escape(clipped(run["predicted"] or "no answer", 120))
+    return clipped(run["predicted"] or "no answer", 120)
 
 
 def _cell(runs: list[Record]) -> str:
@@ -129,13 +134,12 @@ def _cell(runs: list[Record]) -> str:
     if not runs:
         return "<td></td>"
     lead = min(runs, key=lambda run: (run["correct"] is not False, run["correct"] is True))
-    sign, name = KINDS[kind := kind_of(lead)]
-    said = f'<button title="{_said(lead)}: {name}"><i>{sign}</i> {_said(lead)}</button>'
+    (sign, name), text = KINDS[kind := kind_of(lead)], _said(lead)
+    said = f'<button title="{escape(text)}: {name}"><i>{sign}</i> {_shown(lead, text)}</button>'
     seeds = "".join(
         f'<button class="{kind_of(run)}" data-pick="{run["run_id"]}" '
-        f'title="Seed {run["seed"]}: {_said(run)}"><i>{KINDS[kind_of(run)][0]}</i></button>'
+        f'title="Seed {run["seed"]}: {escape(_said(run))}"><i>{KINDS[kind_of(run)][0]}</i></button>'
         for run in (runs[:MAX_SEEDS] if runs[1:] else [])
     )
-    return (
-        f'<td class="answer {kind}" data-pick="{lead["run_id"]}">{said}<small>{seeds}</small></td>'
-    )
+    cell = f'<td class="answer {kind}" data-pick="{lead["run_id"]}">'
+    return f"{cell}{said}<small>{seeds}</small></td>"

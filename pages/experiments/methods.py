@@ -1,5 +1,6 @@
 """The methods side by side: accuracy, what more tries buy, and paired differences."""
 
+import re
 from html import escape
 
 import streamlit as st
@@ -26,13 +27,16 @@ def _table(head: list[str], rows: list[list[str]]) -> str:
     kept = [column for column in zip(head, *rows, strict=True) if any(column[1:])]
     names, *lines = zip(*kept, strict=True)
     cells = ("".join(f"<td>{escape(cell)}</td>" for cell in line) for line in lines)
-    return table(list(names), [f"<tr>{each}</tr>" for each in cells], HINTS)
+    hints = {name: HINTS.get(re.sub(r"@\d+", "@k", name), "") for name in names}
+    return table(list(names), [f"<tr>{each}</tr>" for each in cells], hints)
 
 
 def show_methods(columns: list[Column]) -> None:
     figures = [figures_of(column) for column in columns]
     head = ["", "accuracy", "F1", "pass@k", "majority@k", "tokens a run"]
     head += ["never generated", "not chosen", "ungraded"]
+    if len(seeds := {x["k"] for x in figures}) == 1:
+        head = [name.replace("@k", f"@{min(seeds)}") for name in head]
     splits = any(x["lost"]["never_generated"] or x["lost"]["not_chosen"] for x in figures)
     rows = [
         [

@@ -110,7 +110,7 @@ def _show_sweep(sweep: SweepInfo) -> None:
 def _show_results(sweep: SweepInfo, runs: list[Record]) -> None:
     sets = sorted({run["set"] for run in runs if run["complete"]})
     has_gold = any(run["gold"] for run in runs)
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         view = EXPERIMENTS.choose("view", VIEWS, "problems" if has_gold else "calls")
         chosen = EXPERIMENTS.choose("task", {x: x for x in sets}, sets[0]) if sets[1:] else sets[0]
         columns = columns_of(runs := [run for run in runs if run["set"] == chosen])

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from engine.core.model import model_caption
 from engine.record.calls import Call
+from engine.record.spec import ChangeSettings, Spec
 from searchlens.exporting.anonymity import Anonymiser
 from searchlens.viewing.summaries import call_row
 from storage.database import Database
@@ -28,6 +31,8 @@ class Filter:
 
     def run(self, run: RunInfo) -> RunInfo:
         run = without_address(run)
+        if not self._choices.prompts:
+            run = replace(run, spec=_without_prompts(run.spec))
         return self._anonymiser.run(run) if self._anonymiser else run
 
     def call(self, call: Call, unparsed: bool | None = None) -> dict[str, Any]:
@@ -39,6 +44,17 @@ class Filter:
 
     def text(self, value: Any) -> Any:
         return self._anonymiser.scrub(value) if self._anonymiser else value
+
+
+def _without_prompts(spec: Spec) -> Spec:
+    def kept(settings: dict[str, Any]) -> dict[str, Any]:
+        return {k: v for k, v in settings.items() if k not in ("system_prompt", "request_params")}
+
+    edits = [
+        replace(edit, settings=kept(edit.settings)) if isinstance(edit, ChangeSettings) else edit
+        for edit in spec.interventions
+    ]
+    return replace(spec, settings=kept(spec.settings), interventions=edits)
 
 
 def title_of(run: RunInfo) -> str:

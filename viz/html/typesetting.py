@@ -3,6 +3,8 @@
 import re
 
 from viz.html.mathml import Piece, to_mathml
+from functools import lru_cache
+from html import escape
 
 # As in player/core/typesetting.js.
 MAX_PARAGRAPH = 10_000
@@ -66,3 +68,17 @@ def _bare_formula(text: str) -> Piece | None:
     has_words = re.search(r"[A-Za-z]{4}|[A-Za-z]{2} [A-Za-z]", COMMAND.sub("0", text))
     # LaTeX would read a percent sign as the start of a comment.
     return to_mathml(re.sub(r"(?<!\\)%", r"\\%", text)) if is_latex and not has_words else None
+
+
+@lru_cache(maxsize=4096)
+def as_html(line: str) -> str:
+    """For a page's own tables. All text is escaped, and the elements are the allowed ones."""
+    return "".join(map(_html, typeset(line)))
+
+
+def _html(piece: Piece) -> str:
+    if isinstance(piece, str):
+        return escape(piece)
+    tag, attributes, *children = piece
+    named = "".join(f' {k}="{escape(v)}"' for k, v in attributes.items() if k != "display")
+    return f"<{tag}{named}>{''.join(map(_html, children))}</{tag}>"

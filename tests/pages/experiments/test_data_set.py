@@ -27,7 +27,7 @@ def test_from_an_uploaded_file_to_a_failed_problems_tree(app, server):
     expect(page.locator(".banner")).to_contain_text("No field holds the question")
     app.press("Fields")
     app.choose("Question", "frage")
-    expect(page.locator(".preview tbody tr").first).to_contain_text("<b>What</b> is 1 + 1?")
+    expect(page.locator(".previewed tbody tr").first).to_contain_text("<b>What</b> is 1 + 1?")
     expect(page.locator(".banner")).to_contain_text("4 problems: question in frage")
     page.locator(".headline").click()
     app.choose("Methods", "io")

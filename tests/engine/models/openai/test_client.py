@@ -154,7 +154,7 @@ def test_refused_parameters_fall_back_and_the_call_says_so(server, served):
         )
 
     server.answer = picky
-    run = served(pause_at=1)
+    run = served({"max_reply_tokens": 1000}, pause_at=1)
     assert server.requests[-1]["max_completion_tokens"] == 1000
     assert len(run.calls().notes[0]) == 2
 
