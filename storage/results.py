@@ -11,6 +11,7 @@ from storage.runs import IDS_AT_ONCE
 COLUMNS = [
     *("run_id", "name", "task", "problem", "method", "model", "simulated", "seed", "status"),
     *("gold", "predicted", "correct", "f1", "generated", "calls", "tokens", "parent"),
+    "settings",
 ]
 # `instance` tells problems apart where they have no id. `had_*` are the run's budgets.
 QUERY = """

@@ -102,7 +102,9 @@ def _read(field: Field, value: Any) -> Any:
 
 
 # The settings that shape a request, which a search hands on to those that it starts.
-FOR_MODELS = ("temperature", "max_reply_tokens", "system_prompt", "request_params")
+# They are part of what a model is asked, so no name or sentence quotes them.
+PROMPTING = ("system_prompt", "request_params")
+FOR_MODELS = ("temperature", "max_reply_tokens", *PROMPTING)
 
 
 class MethodSettings(Settings):

@@ -8,7 +8,7 @@ import msgspec
 from engine.core.model import models_label
 from engine.core.node import Node
 from engine.core.search import Search
-from engine.core.settings import read_values
+from engine.core.settings import PROMPTING, read_values
 from engine.errors import BadInput
 from engine.record.spec import (
     ChangeModels,
@@ -35,7 +35,8 @@ def intervene(
         if isinstance(edit, ChangeSettings):
             before = msgspec.structs.asdict(search.settings)
             for name, value in read_values(type(search.settings), edit.settings).items():
-                deeds.append(Say.SET_SETTING(name=name, old=before[name], new=value))
+                old, new = ("…", "a new text") if name in PROMPTING else (before[name], value)
+                deeds.append(Say.SET_SETTING(name=name, old=old, new=new))
                 setattr(search.settings, name, value)
         elif isinstance(edit, ChangeModels):
             search.draft.models = edit.models

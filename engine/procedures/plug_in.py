@@ -64,6 +64,8 @@ def _shown(reading: Any) -> str:
 def call(
     search: Search, function: Callable[..., Any], *arguments: Any, node: Node | None = None
 ) -> Any:
+    if any(isinstance(argument, Node) for argument in arguments):
+        raise BadInput("call cannot record a node. Pass its action or its state, and node=node.")
     return Services(search, node).call(function, *arguments)
 
 

@@ -41,7 +41,10 @@ class TextTask(ThoughtTask):
             return Check(True, False, len(steps), f'Its last step does not start with "{ANSWER}".')
         if (right := grade(given := str(steps[-1]).removeprefix(ANSWER))) not in (True, False):
             name = type(self).__name__
-            raise BadInput(f"{name}.grade gave {str(right)[:40]}. It must return True or False.")
+            raise BadInput(
+                f"{name}.grade gave {str(right)[:40]}. It must return True or False, and an edited "
+                "reply must be true or false."
+            )
         reason = f"The answer “{clipped(given, 80)}” is graded {'right' if right else 'wrong'}."
         return Check(True, bool(right), len(steps), reason)
 

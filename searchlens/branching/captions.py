@@ -1,6 +1,7 @@
 """A branch's name, made from its edits."""
 
 from engine.core.model import models_label
+from engine.core.settings import PROMPTING
 from engine.record.replay import Tree, node_label
 from engine.record.spec import (
     AnyIntervention,
@@ -36,7 +37,10 @@ def caption_of(edit: AnyIntervention, tree: Tree, label: str) -> str:
         case EditReply():
             return f"reply {edit.call} edited"
         case ChangeSettings():
-            return ", ".join(f"{name} = {value}" for name, value in edit.settings.items())
+            return ", ".join(
+                f"{name} changed" if name in PROMPTING else f"{name} = {value}"
+                for name, value in edit.settings.items()
+            )
         case ChangeModels():
             return models_label(edit.models)
         case Redraw():

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec.structs import replace
 
 from engine.core.model import model_caption
+from engine.core.settings import PROMPTING
 from engine.record.calls import Call
 from engine.record.spec import ChangeSettings, Spec
 from searchlens.exporting.anonymity import Anonymiser
@@ -48,7 +49,7 @@ class Filter:
 
 def _without_prompts(spec: Spec) -> Spec:
     def kept(settings: dict[str, Any]) -> dict[str, Any]:
-        return {k: v for k, v in settings.items() if k not in ("system_prompt", "request_params")}
+        return {k: v for k, v in settings.items() if k not in PROMPTING}
 
     edits = [
         replace(edit, settings=kept(edit.settings)) if isinstance(edit, ChangeSettings) else edit

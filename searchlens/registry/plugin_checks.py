@@ -2,8 +2,9 @@
 
 import ast
 import inspect
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,14 @@ NO_STEPS = {"ask", "call", "add_node", "set_value", "prune", "end"}
 
 def is_foreign(evaluator: Any) -> bool:
     return type(evaluator) not in map(type, EVALUATORS.values())
+
+
+def listed_in(module: Any, kind: str) -> list[Any]:
+    if kind == "METHODS" and hasattr(module, "METHOD") and not hasattr(module, kind):
+        logging.getLogger(__name__).warning("A plug-in sets METHOD. Write METHODS = [...].")
+    if not isinstance(items := getattr(module, kind, []), Iterable) or isinstance(items, str):
+        raise BadInput(f"{kind} must be a list: write {kind} = [...].")
+    return list(items)
 
 
 def check_declared(found: dict[str, list[Any]], replaced: list[Any]) -> None:

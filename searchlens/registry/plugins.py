@@ -20,7 +20,7 @@ from engine.roles.evaluators.reward_models import RewardFunction
 from engine.roles.parts import terms_of
 from engine.tasks.question.own import Grader
 from engine.text import read_file
-from searchlens.registry.plugin_checks import check_declared, check_source, is_foreign
+from searchlens.registry.plugin_checks import check_declared, check_source, is_foreign, listed_in
 
 GROUP, VARIABLE = "searchlens.plugins", "SEARCHLENS_PLUGINS"
 # What each plug-in declared, so that loading it again replaces that.
@@ -78,7 +78,7 @@ def load_installed() -> None:
 def _register(origin: str, load: Callable[[], Any]) -> list[str]:
     try:
         module = load()
-        found = {kind: list(getattr(module, kind, [])) for kind in PLUGGED_IN}
+        found = {kind: listed_in(module, kind) for kind in PLUGGED_IN}
         found["GRADERS"] = [Grader(x.__name__.lower(), x) for x in found["GRADERS"]]
         own = [
             term

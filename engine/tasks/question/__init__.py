@@ -144,7 +144,7 @@ class Question(ThoughtTask):
         return [self.extend(state, step)] if (step := steps.next_step(line)) else []
 
     def read_plan(self, text: str, state: Chain) -> list[Move]:
-        return self._plan(text, state, steps.stated_answer(text) or steps.last_sentence(text))
+        return self._plan(text, state, steps.stated_answer(text) or steps.unmarked_answer(text))
 
     def read_cut_plan(self, text: str, state: Chain) -> list[Move]:
         return self._plan(text, state, steps.stated_answer(text, finished=False))
@@ -165,7 +165,7 @@ class Question(ThoughtTask):
 
     def check(self, answer: list[Any]) -> Check:
         last = str(answer[-1]) if answer else ""
-        given = steps.stated_answer(last) or steps.last_sentence(last)
+        given = steps.stated_answer(last) or steps.unmarked_answer(last)
         return self._check(given, len(answer), lambda function, *arguments: function(*arguments))
 
     def check_in_run(self, answer: list[Any], services: Services) -> Check:
@@ -192,7 +192,8 @@ class Question(ThoughtTask):
         if verdict not in (True, False, None):
             raise BadInput(
                 f"The grader {self._grader} gave {str(verdict)[:40]}. It must return True, False, "
-                "or None for an answer that it cannot grade."
+                "or None for an answer that it cannot grade. An edited reply must be true, false "
+                "or null."
             )
         return Mark(None if verdict is None else bool(verdict), f"{self._grader} gave {verdict}")
 

@@ -13,6 +13,17 @@ from engine.text import mentions
 
 YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 LETTER = r"(?<![\w'’])\(?([A-Z])\)?(?![\w'’])"
+LEADING_LETTER = re.compile(
+    r"\(?([A-Z]) ?(?:[):,–(]|[.-](?= |\d)|(?<= )is (?:the )?(?:correct|right|answer))"
+)
+# Years from and to, a score or a time: no sum to work out.
+SPAN = re.compile(r"\d+(?:[-–:]\d+)+")
+DECLINES = re.compile(
+    r"(?i)\b(?:(?:can ?not|can['’]t|unable to|impossible to) (?:be )?(?:determine|solve|answer|tell)"
+    r"|(?:not enough|insufficient) information|I(?: do not| don['’]t) know|I(?: am|['’]m) not sure)"
+)
+RETRACTS = re.compile(r"(?i)[.!,;] +(?:but |no,? )?(?:wait|actually|correction)\b")
+BOUND = re.compile(r"(?i)\bat (?:least|most)\b")
 
 
 class Mark(NamedTuple):
@@ -26,7 +37,8 @@ class Mark(NamedTuple):
 def words(text: str) -> list[str]:
     """Without case, accents, punctuation and articles, as SQuAD and HotpotQA compare answers."""
     plain = unicodedata.normalize("NFKD", maths.unwrapped(text).casefold())
-    kept = re.sub(r"(?!(?<!\w)-\d|(?<=\d)[./]\d|(?<=[\w+])[+#])[^\w\s]", "", plain).split()
+    plain = re.sub(r"(?<=\d)(?: ?[-–—] ?| to )(?=\d)", " to ", plain)
+    kept = re.sub(r"(?!(?<!\w)-\d|(?<=\d)[./:]\d|(?<=[\w+])[+#])[^\w\s]", "", plain).split()
     return [word for word in kept if word not in ("a", "an", "the")] or kept or plain.split()
 
 
@@ -52,14 +64,19 @@ def by_yes_or_no(answer: str, gold: str, problem: Problem) -> Mark:
 def letters_chosen(answer: str, choices: list[str]) -> list[str]:
     """By a letter that leads or is pointed at; else by a choice's whole text."""
     text, known = maths.unwrapped(answer), ascii_uppercase[: len(choices)] or ascii_uppercase
+    pairs, lead = list(zip(known, choices, strict=False)), LEADING_LETTER.match(text)
+    # "Both A and B" may be a choice of its own.
+    for letter, choice in pairs:
+        said = text[lead.end() :] if lead and lead[1] == letter else text
+        if " " in choice and said.casefold().strip(" .") == choice.casefold().strip(" ."):
+            return [letter]
     listed = re.sub(r"(?i)\b(?:options?|choices?|or|and|both|either)\b|[\W_]", " ", text).split()
     letters = [x.upper() for x in listed] if all(len(x) == 1 for x in listed) else []
     if letters and set(letters) <= set(known):
         return sorted(set(letters))
-    pairs = list(zip(known, choices, strict=False))
     if same := [letter for letter, choice in pairs if words(choice) == words(text)]:
         return same
-    if (lead := re.match(r"\(?([A-Z]) ?(?:[):,–]|[.-](?: |\d))", text)) and lead[1] in known:
+    if lead and lead[1] in known:
         return [lead[1]]
     pointed = re.findall(rf"(?:[Oo]ption|[Cc]hoice|letter|is) {LETTER}|\(([A-Z])\)", text)
     if named := sorted({a or b for a, b in pointed} & set(known)):
@@ -71,11 +88,19 @@ def letters_chosen(answer: str, choices: list[str]) -> list[str]:
     return quoted if len(quoted) == 1 and is_plain else []
 
 
+def _choices_of(problem: Problem) -> list[str]:
+    """BIG-Bench Hard lists them in the question."""
+    listed = dict(re.findall(r"(?m)^\(([A-Z])\) (.+)$", problem.question))
+    in_order = ascii_uppercase.startswith("".join(listed))
+    return problem.choices or [*listed.values()] * in_order
+
+
 def by_choice(answer: str, gold: str, problem: Problem) -> Mark:
-    wanted, said = letters_chosen(gold, []), letters_chosen(answer, problem.choices)
-    if len(wanted) != 1:
+    choices = _choices_of(problem)
+    wanted, said = letters_chosen(gold, []), letters_chosen(answer, choices)
+    if len(wanted) != 1 or (choices and wanted[0] not in ascii_uppercase[: len(choices)]):
         return Mark(None, "the gold answer is not the letter of a choice")
-    same_text = {problem.choices[ord(x) - ord("A")] for x in [*said, *wanted] if problem.choices}
+    same_text = {choices[ord(x) - ord("A")] for x in [*said, *wanted] if choices}
     if said:
         correct = said == wanted or len(same_text) == 1
         return Mark(correct, "it names several choices" if said[1:] and not correct else "")
@@ -90,6 +115,8 @@ def by_maths(answer: str, gold: str, problem: Problem) -> Mark:
         said, wanted = words(answer), words(gold)
         in_a_sentence = said != wanted and mentions(" ".join(said), " ".join(wanted))
         return Mark(None, "it is a sentence") if in_a_sentence else Mark(said == wanted)
+    if BOUND.search(answer) and not BOUND.search(f"{gold} {problem.question}"):
+        return Mark(None, "it gives a bound, and not a value")
     return Mark(*maths.equivalent(answer, gold))
 
 
@@ -111,19 +138,26 @@ def grader_for(problem: Problem) -> str:
     if gold.lower().rstrip(".") in YES_NO:
         return "yes-no"
     is_formula = re.search(r"[\d=^]|\w ?\+ ?\w| - ", gold) and not re.search(r"[^\W\d]{3}", gold)
+    is_formula = None if SPAN.fullmatch(gold) else is_formula
     return "math" if problem.marked or is_formula or "\\" in gold else "text"
 
 
 def mark(grader: str, answer: str, problem: Problem) -> Mark:
     """The best against any of the gold answers."""
+    # "Cannot be determined" may itself be the answer.
+    offered = " ".join([*problem.gold, *_choices_of(problem)])
+    if DECLINES.search(answer) and not DECLINES.search(offered) and not yes_or_no(answer):
+        return Mark(False, "it declines to answer")
+    if RETRACTS.search(answer) and not RETRACTS.search(offered):
+        return Mark(None, "it takes its answer back")
     marks = [GRADERS[grader](answer, gold, problem) for gold in problem.gold]
     return max(marks, key=lambda each: (each.correct is True, each.correct is None, each.f1 or 0))
 
 
 def for_voting(answer: str, problem: Problem) -> str:
     """What equal answers share. The search sees it, so it must not depend on the gold answer."""
-    if problem.choices and len(letters := letters_chosen(answer, problem.choices)) == 1:
+    if (choices := _choices_of(problem)) and len(letters := letters_chosen(answer, choices)) == 1:
         return letters[0]
-    if maths.is_words(answer):
+    if maths.is_words(answer) or SPAN.fullmatch(answer):
         return yes_or_no(answer) or " ".join(words(answer))
     return yes_or_no(answer) or maths.plain_form(answer)

@@ -34,6 +34,7 @@ TITLED = ("title", "sentences")
 NONE = "-"
 # A longer text that marks no answer is a worked solution, and no key.
 MAX_KEY = 300
+EMPTY_QUESTION = "The question is empty. Write it, or remove the record."
 FIELD = "The field with {}. Empty: found by its usual names."
 
 
@@ -97,6 +98,8 @@ def fields_of(record: Record, settings: QuestionSettings) -> dict[str, list[str]
         lettered = len(columns) > 2 or (len(columns) == 2 and len(columns[0]) > 1)
         found["choices"] = [*filter(WRONG_CHOICE.fullmatch, record)] or columns * lettered
     if not found["question"]:
+        if any(name in record for name in USUAL["question"]):
+            raise BadInput(EMPTY_QUESTION)
         raise BadInput(
             f"No field holds the question. Name it, as in question=NAME. {_listed(record)}"
         )
@@ -222,7 +225,7 @@ def read_problem(record: Record, settings: QuestionSettings) -> Problem:
     context = "\n".join(part for part in parts if part and part not in question)
     key = values["answer"][0] if values["answer"] else None
     if not question:
-        raise BadInput("The question is empty. Write it, or remove the record.")
+        raise BadInput(EMPTY_QUESTION)
     if not any(each not in (None, "", []) for each in values["choices"]):
         gold = [*dict.fromkeys(filter(None, map(_key, key if isinstance(key, list) else [key])))]
         marked = re.search(r"####|\\boxed", f"{key} {record.get('solution')}")

@@ -1,6 +1,7 @@
 """Cuts a reply into steps as the model wrote them, and finds its final answer."""
 
 import re
+from itertools import takewhile
 
 from engine.tasks.chain import ANSWER
 from engine.tasks.parsing.replies import BOXED, boxed_in
@@ -24,6 +25,10 @@ LABEL = re.compile(
     r"[*_ ]{0,4}(?:[:=]|$)[*_ ]*|^#### *(?=[-$\d][^a-z\n]*$)|<answer>"
 )
 SAID = re.compile(r"(?i)\b(?:answer|correct (?:option|choice)) is\b[:* ]*")
+SECOND_THOUGHTS = re.compile(r"(?i)\b(?:wait|actually|correction|mistake)\b")
+IN_JSON = re.compile(r'(?i)"(?:final[_ ])?answer": *(?:"((?:[^"\\]|\\.)*)"|([-\w.]+))[^{}]*\}\W*\Z')
+BARE = re.compile(r"\(?[A-Z]\)?|[-$]*\d[\d.,/]*%?|(?i:(?:yes|no|true|false)(?:[,.!].*)?)")
+AFTERWORD = re.compile(r"(?i)\W*(?:(?:check|verif\w+|note)\W*:|let me know|(?:I )?hope th)")
 
 
 def _lines(text: str) -> list[str]:
@@ -65,26 +70,39 @@ def _tidied(answer: str) -> str:
 
 def stated_answer(text: str, finished: bool = True) -> str:
     """What the text labels or boxes as its answer, whichever comes last; else nothing."""
+    if field := IN_JSON.search(text[-2 * MAX_ANSWER :]):
+        return _tidied(field[2] or re.sub(r'\\(["\\])', r"\1", field[1]))
     parts = paragraphs(text)
     boxed = [place for place, part in enumerate(parts) if finished and BOXED.search(part)]
+    # A remark after a labelled answer replaces it only if it has second thoughts.
+    _, *after_labels = LABEL.split(text)
+    is_settled = boxed or (after_labels and not SECOND_THOUGHTS.search(after_labels[-1]))
     for place in reversed(range(boxed[-1] if boxed else 0, len(parts))):
         labels = list(LABEL.finditer(part := parts[place]))
-        if finished and place >= len(parts) - 2 and not boxed:
+        if finished and place >= len(parts) - 2 and not is_settled:
             labels = labels or list(SAID.finditer(part))
         if labels and (rest := part[labels[-1].end() :].strip()):
-            said = (
-                boxed_in(rest)
-                or re.split(r"(?<=\w\w|\d\W)\. (?=[A-Z]\w+ \w+ )", _lines(rest)[0])[0]
-            )
+            line = _lines(rest)[0]
+            first, *more = re.split(r"(?<=\w\w|\d\W)\. (?=[A-Z]\w+ \w+ )", line)
+            said = boxed_in(rest) or (line if any(map(SECOND_THOUGHTS.match, more)) else first)
             if not boxed or BOXED.search(rest) or len(said.split()) <= 6:
                 return _tidied(said)
     return _tidied(parts[boxed[-1]]) if boxed else ""
 
 
-def last_sentence(text: str) -> str:
-    """All that can be taken for the answer of a reply that marks none."""
-    last = "".join(paragraphs(text, by_line=True)[-1:])
-    return _tidied(re.split(r"(?<=\w\w[.!?]) (?=[A-Z])", last)[-1])
+def unmarked_answer(text: str) -> str:
+    """A first line that is only an answer; else the last sentence, or what that stresses."""
+    lines = paragraphs(text, by_line=True)
+    if not lines:
+        return ""
+    numbers_a_step = re.fullmatch(r"\W*[1A][.)]\W*", lines[0])
+    if BARE.fullmatch(first := _tidied(lines[0])) and not numbers_a_step:
+        return first
+    last = [*takewhile(lambda line: not AFTERWORD.match(line), lines)] or lines
+    sentence = re.split(r"(?<=\w\w[.!?]) (?=[A-Z])", last[-1])[-1]
+    bold = re.findall(r"\*\*([^*:]+)\*\*(?!:)", sentence)
+    is_plain = not re.search(r"(?i)\b(?:not?|never|cannot|than|or|least|most)\b|n['’]t", sentence)
+    return _tidied(bold[0] if len(bold) == 1 and is_plain else sentence)
 
 
 def steps_of(text: str) -> list[str]:

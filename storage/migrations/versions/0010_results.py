@@ -26,7 +26,7 @@ def upgrade() -> None:
                     WHEN status = 'failed' THEN 0 END AS correct,
                json_extract(grade, '$.f1') AS f1,
                json_extract(grade, '$.generated') AS generated,
-               calls, tokens, parent
+               calls, tokens, parent, json_extract(spec, '$.settings') AS settings
         FROM runs WHERE NOT deleted
         """
     )

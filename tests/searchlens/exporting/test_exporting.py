@@ -99,6 +99,15 @@ def test_options_leave_out_prompts_and_the_author(tmp_path, server, monkeypatch)
     assert "A caption" in held_by(tmp_path / "b.html")
 
 
+def test_an_export_without_prompts_holds_no_system_prompt(tmp_path, server):
+    run = scripted(server, "word-problem", None, "cot", lambda _: "Answer: 1", system_prompt="Zork")
+    branch = searchlens.branch(run, at=0, settings={"system_prompt": "Quux"})
+    whole = held_by(searchlens.export(branch, tmp_path / "whole.html"))
+    assert "Zork" in whole and "Quux" in whole
+    bare = held_by(searchlens.export(branch, tmp_path / "bare.html", prompts=False))
+    assert "Zork" not in bare and "Quux" not in bare
+
+
 def test_anonymity_spares_the_data_and_finds_less_obvious_names(tmp_path, server, monkeypatch):
     monkeypatch.setattr(anonymity.getpass, "getuser", lambda: "value")
     (recipe := tmp_path / "r.toml").write_text('name = "steps"\nbased_on = "tot-bfs"')

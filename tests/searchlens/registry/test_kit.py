@@ -236,6 +236,7 @@ def test_a_nested_search_is_recorded_and_can_be_paused_and_edited_inside(plug):
     [
         ("call(search, paid, object())", "cannot be recorded"),
         ("call(search, lambda: {1, object()})", "cannot be recorded"),
+        ("call(search, paid, root)", "cannot record a node"),
         ("ask(search, '')", "not empty"),
         ("ask(search, 'x', role='judge')", "Unknown role"),
         ("set_value(search, root, 'high')", "must be a number"),

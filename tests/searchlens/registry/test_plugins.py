@@ -81,6 +81,7 @@ def test_entry_points_load_and_a_broken_one_is_skipped(tmp_path):
         ("\n\n1 / 0", "line 3: ZeroDivisionError"),
         ("raise SystemExit", "SystemExit"),
         ("x = 1", "declares nothing"),
+        ("TASKS = int", "TASKS must be a list"),
         ("TASKS = [1]", "must list classes"),
         (
             "from searchlens.kit import *\nclass A(Puzzle): name = 'a'\nTASKS = [A]",

@@ -7,7 +7,7 @@ import searchlens
 from engine.tasks.question import maths
 from engine.tasks.question.graders import grader_for, mark
 from engine.tasks.question.reader import QuestionSettings, read_problem
-from tests.support import THOROUGH, public_data
+from tests.support import THOROUGH, public_data, task
 
 
 def verdict(gold, answer, **fields):
@@ -42,7 +42,19 @@ def verdict(gold, answer, **fields):
         ("18", "She makes $18 every day.", True),
         ("18", "-18", False),
         ("18", "18 or 19", False),
-        ("18", "I do not know", None),
+        ("18", "I do not know", False),
+        ("42", "I cannot determine whether it is 42", False),
+        ("73", "I cannot solve problem 73", False),
+        ("73", "at least 73", None),
+        ("73", "73. Wait, no. Actually it is 74", None),
+        ("Cannot be determined", "cannot be determined", True),
+        ("no", "No, it cannot be solved", True),
+        ("1969-1974", "1969 to 1974", True),
+        ("1969-1974", "1970-1975", False),
+        ("3-1", "2", False),
+        ("3-1", "31", False),
+        ("1:05", "0.2", False),
+        ("1:05", "105", False),
         (r"\text{east}", "East", True),
         (r"\text{east}", "seat", False),
         (r"\text{(C)}", "C", True),
@@ -70,6 +82,60 @@ def test_an_answer_is_right_wrong_or_ungraded(gold, answer, expected):
 )
 def test_a_choice_is_named_by_its_letter_or_its_text(answer, expected):
     assert verdict("B", answer, options=["A)10", "B)12", "C)15"]) is expected
+
+
+def of_reply(reply, gold, **fields):
+    asked = task("question", json.dumps({"question": "Which?", "answer": gold, **fields}))
+    judged = asked.check([move.action for move in asked.read_plan(reply, ())])
+    return judged.correct if judged.graded else None
+
+
+@pytest.mark.parametrize(
+    ("reply", "gold", "expected"),
+    [
+        ("C) Both A and B", "C", True),
+        ("Answer: Both A and B", "C", True),
+        ("Answer: A and B", "C", False),
+        ("Answer: **B** (not A)", "B", True),
+        ('```json\n{"reason": "Not A.", "answer": "B"}\n```', "B", True),
+        ("B is correct", "B", True),
+        ("A is wrong", "A", None),
+        ("**B**\n\nRome is the capital of Italy.", "B", True),
+        ("The answer is A. Wait, no. Actually it's B", "A", None),
+        ("Answer: A\n\nWait, I misread it. The answer is B.", "B", True),
+        ("Answer: B\n\nIf it asked about Italy, the answer is A.", "B", True),
+        ("I cannot determine whether it is London.", "B", False),
+    ],
+)
+def test_the_choice_is_found_in_a_whole_reply(reply, gold, expected):
+    assert of_reply(reply, gold, choices=["Rome", "London", "Both A and B"]) is expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "gold", "expected"),
+    [
+        ("No, they are not.\n\nOne is French, and one is Dutch.", "no", True),
+        ("The total is **73**.\n\nCheck: 73 - 3 = 70.", "73", True),
+        ("She has **16** eggs.\n\nSo she makes 18 dollars.", "18", True),
+        ("She has 18 eggs.\n\nSo she makes 17 dollars.", "18", False),
+        ("The argument is **invalid**.", "invalid", True),
+        ("It is not **valid**.", "valid", False),
+        ("1.\nAdd them.\n\nThat makes 5.", "5", True),
+    ],
+)
+def test_a_reply_that_marks_no_answer(reply, gold, expected):
+    assert of_reply(reply, gold) is expected
+
+
+def test_choices_listed_in_the_question_are_named_by_their_text():
+    question = "Which is oldest?\nOptions:\n(A) The red car\n(B) The bus"
+    assert of_reply("Answer: the bus", "(B)", question=question) is True
+    assert of_reply("Answer: the red car", "(B)", question=question) is False
+
+
+def test_an_empty_question_is_named_as_such():
+    with pytest.raises(searchlens.BadInput, match="question is empty"):
+        verdict("1", "1", question="")
 
 
 def test_text_has_an_f1():
