@@ -1,10 +1,10 @@
 """Finds the formulas and the blocks of code in a paragraph. All else in it stays text."""
 
 import re
-
-from viz.html.mathml import Piece, to_mathml
 from functools import lru_cache
 from html import escape
+
+from viz.html.mathml import Piece, to_mathml
 
 # As in player/core/typesetting.js.
 MAX_PARAGRAPH = 10_000

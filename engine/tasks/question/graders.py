@@ -19,7 +19,8 @@ LEADING_LETTER = re.compile(
 # Years from and to, a score or a time: no sum to work out.
 SPAN = re.compile(r"\d+(?:[-–:]\d+)+")
 DECLINES = re.compile(
-    r"(?i)\b(?:(?:can ?not|can['’]t|unable to|impossible to) (?:be )?(?:determine|solve|answer|tell)"
+    r"(?i)\b(?:(?:can ?not|can['’]t|unable to|impossible to) (?:be )?"
+    r"(?:determine|solve|answer|tell)"
     r"|(?:not enough|insufficient) information|I(?: do not| don['’]t) know|I(?: am|['’]m) not sure)"
 )
 RETRACTS = re.compile(r"(?i)[.!,;] +(?:but |no,? )?(?:wait|actually|correction)\b")
