@@ -39,8 +39,10 @@ __all__ = [
     "open_run",
     "profile",
     "reask",
+    "record",
     "results",
     "resume",
+    "roles",
     "run",
     "runs",
     "scoreboard",
@@ -57,6 +59,7 @@ if TYPE_CHECKING:
     from searchlens.api.exporting import export
     from searchlens.api.handle import Run, delete, open_run, runs, show
     from searchlens.api.lessons import list_lessons, open_lesson
+    from searchlens.api.recording import record, roles
     from searchlens.api.searchbench import profile, scoreboard
     from searchlens.api.searches import (
         branch,
@@ -86,6 +89,7 @@ else:
             exporting,
             handle,
             lessons,
+            recording,
             searchbench,
             searches,
             sweeps,
@@ -94,7 +98,9 @@ else:
 
         plugins.load_installed()
         homes = [handle, searches, catalogue, debugging, exporting, lessons, plugins, searchbench]
-        return next(getattr(x, name) for x in [*homes, sweeps, tracing] if hasattr(x, name))
+        return next(
+            getattr(x, name) for x in [*homes, sweeps, recording, tracing] if hasattr(x, name)
+        )
 
     def __dir__() -> list[str]:
         return __all__

@@ -18,6 +18,8 @@ from sqlalchemy.exc import DBAPIError
 from engine.errors import BadInput, SearchLensError
 from storage import read_only
 
+__all__ = ["Connection", "Database", "StorageFailure"]
+
 APPLICATION_ID = b"SLns"
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))

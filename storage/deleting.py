@@ -12,6 +12,7 @@ from storage.database import Database
 from storage.defaults import drop_unused_defaults
 from storage.leases import is_held, retire_lease
 from storage.passages import release_passages
+from storage.programs import forget_program
 from storage.runs import RunInfo, select_runs, set_fields
 from storage.schema import beliefs, nodes, runs
 
@@ -64,6 +65,7 @@ def delete_runs(database: Database, ids: Collection[str]) -> None:
             set_fields(connection, run_id, blank)
             for derived in (nodes, beliefs):
                 connection.execute(delete(derived).where(derived.c.run_id == run_id))
+            forget_program(connection, run_id)
             _remove_unneeded(connection, run_id)
     for run_id in ids:
         retire_lease(database, run_id)

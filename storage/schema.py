@@ -146,3 +146,23 @@ beliefs = Table(
     Column("p", Float, nullable=False),
     Column("entropy", Float, nullable=False),
 )
+
+# Each column but the id is JSON.
+programs = Table(
+    "programs",
+    metadata,
+    _run_id(),
+    *_required(Text, "launch", "ignored", "corrections", "breakpoints", "groups"),
+    *_required(Text, "output", "difference"),
+)
+
+# `data` is zlib-compressed MessagePack.
+exchanges = Table(
+    "exchanges",
+    metadata,
+    _run_id(),
+    Column("id", Integer, primary_key=True),
+    Column("step", Integer),
+    Column("source", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)

@@ -98,7 +98,8 @@ class Handler(BaseHTTPRequestHandler):
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
         messages = body.get("messages") or body.get("input")
-        answer = server.answer(body.get("prompt") or messages[-1]["content"], body)
+        prompt = body.get("prompt") or (messages if isinstance(messages, str) else None)
+        answer = server.answer(prompt or messages[-1].get("content"), body)
         with server.lock:
             server.in_flight -= 1
             server.answered += 1

@@ -25,6 +25,7 @@ BLANK_NODE: dict[str, Any] = {
     "imagined": False,
     "place": None,
     "sources": None,
+    "fields": None,
 }
 # Read and written like a copy of `BLANK_NODE`, in under a third of the memory.
 CompactNode: Any = defstruct(

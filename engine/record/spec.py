@@ -234,5 +234,7 @@ class Display(Struct):
     # For another program's search: where it came from, and what its log does not hold.
     origin: str = ""
     lacks: list[str] = []
+    # Whether its tree was guessed from its calls.
+    inferred: bool = False
     # None in the first release's runs. Read it with `traits_of`.
     traits: list[Trait] | None = None

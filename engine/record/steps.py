@@ -38,6 +38,8 @@ class Patch(Struct, omit_defaults=True, gc=False):
     place: tuple[int, int] | UnsetType | None = UNSET
     # The nodes that it was made from, besides its parent.
     sources: list[int] | UnsetType = UNSET
+    # Whatever else another program says of it.
+    fields: dict[str, str] | UnsetType = UNSET
 
 
 class Event(Struct, tag_field="kind", omit_defaults=True):

@@ -105,7 +105,7 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
 
 
 def show_origin(run: RunInfo) -> None:
-    said = origin_words(run.display.origin, run.display.lacks)
+    said = origin_words(run.display.origin, run.display.lacks, run.display.inferred, False)
     st.html(f'<p class="hint origin">{escape(said)}</p>')
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from engine.errors import Diverged, ModelFailure
+from engine.errors import BadInput, Diverged, ModelFailure
 from searchlens.api.handle import Run
 from searchlens.config.keys import ApiKey
 from searchlens.running.worker import Worker
@@ -19,6 +19,12 @@ def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]"
     return tqdm(
         desc=title, unit=f" {unit}", total=total, delay=1, leave=False, mininterval=interval
     )
+
+
+def pause_step(pause_at: int | None) -> int | None:
+    if pause_at is not None and not 0 <= pause_at <= 10**9:
+        raise BadInput(f"Cannot pause at step {pause_at}. Steps count from 0.")
+    return None if pause_at is None else int(pause_at)
 
 
 def moving(bar: "tqdm[Any]") -> Callable[[int], object]:

@@ -21,11 +21,13 @@ from searchlens import importing
 from searchlens.align_while_search import study as studies
 from searchlens.align_while_search.belief_edits import BeliefChanges
 from searchlens.api.handle import FilePath, Run, open_run
-from searchlens.api.progress import moving, progress_bar, work_on
+from searchlens.api.progress import moving, pause_step, progress_bar, work_on
+from searchlens.api.recording import Texts, listed, program_of, resume_program, verify_program
 from searchlens.autohd.evolving import evolution_spec, read_instances
 from searchlens.branching import Edits, start_branch
 from searchlens.config.keys import ApiKey
 from searchlens.location import DatabasePath, open_database
+from searchlens.recording import branching as of_programs
 from searchlens.running.answering import answer
 from searchlens.running.connection import PerRole, with_base_urls, with_limits
 from searchlens.running.create import input_text, make_spec, split_settings, start_run
@@ -93,7 +95,7 @@ def _record(
     db: DatabasePath,
     limits: Mapping[str, Any],
 ) -> Run:
-    pause_at = _pause_step(pause_at)
+    pause_at = pause_step(pause_at)
     database = open_database(db)
     info = start_run(database, spec, name, base_url, api_key, limits)
     return work_on(database, info.id, api_key, stop_at=pause_at)
@@ -103,7 +105,8 @@ def resume(
     run: Run | str,
     *,
     replies: Mapping[Any, str] | None = None,
-    breakpoints: Sequence[str] | str = (),
+    breakpoints: Texts = (),
+    ignore: Texts = (),
     pause_at: int | None = None,
     base_url: PerRole = None,
     api_key: ApiKey = None,
@@ -111,8 +114,12 @@ def resume(
     **limits: float | None,
 ) -> Run:
     """Continue a run that was paused, interrupted, over budget or stopped by an error."""
-    pause_at = _pause_step(pause_at)
+    pause_at = pause_step(pause_at)
     run = open_run(run, db=db)
+    if program := program_of(run, ignore):
+        if replies:
+            raise BadInput("To change a recorded program's reply, use `searchlens branch --reply`.")
+        return resume_program(run, program, breakpoints, pause_at, base_url, api_key, limits)
     require_own(info := run._info(), "resumed")
     if replies:
         answer(run._database, info, replies)
@@ -120,7 +127,7 @@ def resume(
         run._database,
         run.id,
         api_key,
-        [breakpoints] if isinstance(breakpoints, str) else breakpoints,
+        listed(breakpoints),
         stop_at=pause_at,
         limits=with_limits(info.limits, limits),
         base_urls=with_base_urls(info.base_urls, base_url),
@@ -146,6 +153,7 @@ def branch(
     model: PerRole = None,
     params: Mapping[str, Any] | None = None,
     fresh: bool = False,
+    ignore: Texts = (),
     name: str = "",
     pause_at: int | None = None,
     base_url: PerRole = None,
@@ -154,7 +162,7 @@ def branch(
     **limits: float | None,
 ) -> Run:
     """A new run, the same as `run` through step `at`, then changed as given."""
-    pause_at = _pause_step(pause_at)
+    pause_at = pause_step(pause_at)
     run = open_run(run, db=db)
     prune, force = (
         [ids] if isinstance(ids, int | Integral | str) else list(ids) for ids in (prune, force)
@@ -164,24 +172,30 @@ def branch(
     edits = Edits(values or {}, prune, force, replies or {}, prompts or {}, settings, model, fresh)
     edits.heuristics, edits.programs = heuristics or {}, programs or {}
     edits.beliefs = BeliefChanges(belief or {}, hypotheses, check, move or {})
+    if program := program_of(run, ignore):
+        about = (at, edits, name, base_url, limits)
+        info = of_programs.start_branch(run._database, run._info(), program, *about)
+        return resume_program(Run(run._database, info.id), program, (), pause_at, None, api_key, {})
     info = start_branch(run._database, run._info(), at, edits, name, base_url, api_key, limits)
     return work_on(run._database, info.id, api_key, stop_at=pause_at)
 
 
-def verify(run: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
+def verify(run: Run | str, *, ignore: Texts = (), db: DatabasePath = None) -> dict[str, Any]:
     """Re-execute from the journal, with no model, and compare each step with the record."""
     run = open_run(run, db=db)
+    program = program_of(run, ignore)
+    step, reason = (verify_program(run, program) if program else _difference(run)) or (None, None)
+    return {"identical": reason is None, "first_difference": step, "reason": reason}
+
+
+def _difference(run: Run) -> tuple[int, str] | None:
     require_own(info := run._info(), "verified")
     try:
         with progress_bar(f"Verifying {run.id}", "steps", info.steps + 1) as bar:
             catch_up(run._database, info, moving(bar)).later_steps.close()
     except Diverged as difference:
-        return {
-            "identical": False,
-            "first_difference": difference.step,
-            "reason": difference.reason,
-        }
-    return {"identical": True, "first_difference": None, "reason": None}
+        return difference.step, difference.reason
+    return None
 
 
 def judge(
@@ -294,9 +308,3 @@ def _given(task: str, input: Any, file: FilePath | None) -> Any:
         return input
     kind = find_task(task)
     return kind.text_of_file(read_bytes(Path(path), kind.max_input_bytes), str(path))
-
-
-def _pause_step(pause_at: int | None) -> int | None:
-    if pause_at is not None and not 0 <= pause_at <= 10**9:
-        raise BadInput(f"Cannot pause at step {pause_at}. Steps count from 0.")
-    return None if pause_at is None else int(pause_at)

@@ -88,13 +88,13 @@ def start_branch(
     replies = {old.call: reply for old, reply in rewritten}
     recoded = [(find_try(database, parent, node), text) for node, text in edits.programs.items()]
     replies |= {old.attempt.call: edited_reply(old, text) for old, text in recoded}
-    call_edits = _call_edits(replace(edits, replies={**edits.replies, **replies}), calls)
+    of_calls = call_edits(replace(edits, replies={**edits.replies, **replies}), calls)
     name = name or ", ".join(f"{short_name(old.id)} edited" for old, _ in rewritten)
     name = name or ", ".join(f"{old.name} edited" for old, _ in recoded)
-    fork = _fork(parent, at, edits, [calls[edit.call] for edit in call_edits])
+    fork = fork_of(parent, at, edits, [calls[edit.call] for edit in of_calls])
     changes, tally = changes_through(database, parent, fork)
     tree = fold(changes)
-    new: list[AnyIntervention] = [*_timed_edits(parent, fork, edits, tree), *call_edits]
+    new: list[AnyIntervention] = [*_timed_edits(parent, fork, edits, tree), *of_calls]
     if edits.beliefs and not parent.display.beliefs:
         raise BadInput("This run holds no beliefs. Use the method align-while-search.")
     if edits.beliefs:
@@ -103,7 +103,7 @@ def start_branch(
     inherited = parent.spec.interventions
     if new or edits.fresh:
         # Two edits of one step add up; the parent's other changes after the fork do not carry over.
-        slots = {call.slot for call in calls.values() if call.step <= fork + bool(call_edits)}
+        slots = {call.slot for call in calls.values() if call.step <= fork + bool(of_calls)}
         inherited = [
             edit
             for edit in inherited
@@ -166,7 +166,7 @@ def last_step_in_play(database: Database, run: RunInfo, step: int, node: int | N
     return max(latest, touches[0][0] if touches else 0)
 
 
-def _fork(parent: RunInfo, at: int | None, edits: Edits, edited: list[Call]) -> int:
+def fork_of(parent: RunInfo, at: int | None, edits: Edits, edited: list[Call]) -> int:
     if at is not None:
         check_step(parent, at)
         at = int(at)
@@ -191,7 +191,7 @@ def _known(kind: str, reference: Id, known: Mapping[int, Any], where: str) -> in
     return int(text)
 
 
-def _call_edits(edits: Edits, calls: dict[int, Call]) -> list[EditPrompt | EditReply]:
+def call_edits(edits: Edits, calls: dict[int, Call]) -> list[EditPrompt | EditReply]:
     made: list[EditPrompt | EditReply] = []
     for kind, texts in ((EditPrompt, edits.prompts), (EditReply, edits.replies)):
         for reference, text in texts.items():

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from searchlens.cli.arguments import UsageError, build_parser
 
@@ -17,13 +18,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
+    # What follows two dashes is a recorded program's own.
+    as_json = "--json" in words[: [*words, "--"].index("--")]
     try:
         return _dispatch(words)
     except UsageError as error:
-        return _fail(str(error), BAD_INPUT, "--json" in words)
+        return _fail(str(error), BAD_INPUT, as_json)
     except KeyboardInterrupt as stop:
         message = " ".join(["Stopped.", *getattr(stop, "__notes__", [])])
-        return _fail(message, INTERRUPTED, "--json" in words)
+        return _fail(message, INTERRUPTED, as_json)
     except BrokenPipeError:
         # The reader, such as `head`, has gone; keep Python from complaining as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -32,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("SEARCHLENS_DEBUG"):
             raise
         message = f"Unexpected {type(error).__name__}: {error}. Set SEARCHLENS_DEBUG=1 for details."
-        return _fail(message, FAILURE, "--json" in words)
+        return _fail(message, FAILURE, as_json)
 
 
 def _dispatch(words: list[str]) -> int:
@@ -57,7 +60,9 @@ def _dispatch(words: list[str]) -> int:
             launch(args.db, args.host, args.port, not args.no_browser, args.shared)
             return 0
         perform, describe = COMMANDS[args.command]
-        result = perform(args)
+        # A recorded program's output must not mix with the JSON.
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            result = perform(args)
     except SearchLensError as error:
         status = BAD_INPUT if isinstance(error, BadInput) else FAILURE
         if error.run is None:

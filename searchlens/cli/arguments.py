@@ -89,6 +89,36 @@ def _breakpoints(parser: Parser, help: str) -> None:
     parser.add_argument("--break", dest="breakpoints", help=f"{help}: {forms}", **shared)
 
 
+def _ignoring(parser: Parser) -> None:
+    about = "of a recorded program: a regular expression for what changes in every run's requests"
+    _repeatable(parser, "--ignore", "PATTERN", about)
+
+
+def _recording(command: Callable[..., Parser]) -> None:
+    record = command("record", "run a program unchanged, and record its calls as a search")
+    record.usage = "searchlens record [options] -- COMMAND…"
+    about = "its server (default: OPENAI_BASE_URL, or OpenAI; likewise for Anthropic)"
+    _repeatable(record, "--base-url", "[anthropic=]URL", about)
+    outcome = record.add_mutually_exclusive_group()
+    outcome.add_argument("--expect", metavar="TEXT", help="it is solved if it prints this")
+    outcome.add_argument(
+        "--check", metavar="COMMAND", help="or if this, given its output, succeeds"
+    )
+    record.add_argument("--task", metavar="TASK", help="the known task that it searches")
+    record.add_argument("--input", metavar="TEXT", help="that task's instance")
+    record.add_argument("--name", default="", help="a name for the run")
+    record.add_argument("--pause-at", type=int, metavar="STEP", help="hold it after this step")
+    _breakpoints(record, "hold it at a step like this")
+    _ignoring(record)
+    for name in ("calls", "tokens"):
+        record.add_argument(f"--max-{name}", metavar="N", help=f"budget of {name} (default: none)")
+    record.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    record.epilog = "If the program takes its server as an argument, write {base_url} there."
+
+    roles = command("roles", "list or correct how a recorded program's calls are read", on_run=True)
+    _repeatable(roles, "--set", "GROUP=ROLE", "lines, replies, values, ignored or auto")
+
+
 def _debugger(command: Callable[..., Parser]) -> None:
     price_help = "of a million prompt and reply tokens, such as 0.15,0.60"
     why = command("why", "say where and by whom a run was lost, and test that", on_run=True)
@@ -232,6 +262,7 @@ def build_parser() -> Parser:
     resume = command("resume", "continue a paused or interrupted run", on_run=True)
     _repeatable(resume, "--reply", "CALL=TEXT", "with the model `you`: your reply to a question")
     _breakpoints(resume, "pause at the next step like this")
+    _ignoring(resume)
     _working(resume)
 
     branch = command("branch", "make a new run that is the same up to a step", on_run=True)
@@ -251,9 +282,11 @@ def build_parser() -> Parser:
     _repeatable(branch, "--move", "THING=PLACE", "move a thing that the agent has not seen")
     branch.add_argument("--fresh", action="store_true", help="ask the model anew after the fork")
     _choices(branch)
+    _ignoring(branch)
     _working(branch)
 
-    command("verify", "re-execute a run from its journal, with no model", on_run=True)
+    _ignoring(command("verify", "re-execute a run from its journal, with no model", on_run=True))
+    _recording(command)
     command("runs", "list all runs")
     delete = command("delete", "delete runs for good; their branches and lessons still open")
     delete.add_argument("runs", nargs="+", metavar="RUN", help="a run's id, or the start of it")

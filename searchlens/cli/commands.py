@@ -10,7 +10,7 @@ from engine.errors import BadInput
 from engine.offers import Offer
 from engine.tasks import find_task
 from engine.text import count, read_file
-from searchlens.api import debugging, handle, lessons, searchbench, searches, sweeps
+from searchlens.api import debugging, handle, lessons, recording, searchbench, searches, sweeps
 from searchlens.api.exporting import export
 from searchlens.cli import debugging_output, lessons_output, output, searchbench_output
 from searchlens.cli.arguments import LIMITS
@@ -79,6 +79,7 @@ def _branch(args: Namespace) -> Any:
         check=args.check,
         move=dict(args.move),
         fresh=args.fresh,
+        ignore=args.ignore,
         **_choices(args),
         **_working(args),
     ).summary()
@@ -123,8 +124,15 @@ def _import(args: Namespace) -> Any:
 
 
 def _resume(args: Namespace) -> Any:
-    given = {"breakpoints": args.breakpoints, "replies": dict(args.reply)}
+    given = {"breakpoints": args.breakpoints, "replies": dict(args.reply), "ignore": args.ignore}
     return searches.resume(args.run, **given, **_working(args)).summary()
+
+
+def _record(args: Namespace) -> Any:
+    names = ("expect", "check", "task", "input", "name", "ignore", "breakpoints", "pause_at")
+    chosen = {name: getattr(args, name) for name in (*names, "db", "max_calls", "max_tokens")}
+    command = args.program[args.program[:1] == ["--"] :]
+    return recording.record(command, base_url=_per_role(args.base_url), **chosen).summary()
 
 
 def _list(args: Namespace) -> Any:
@@ -189,7 +197,12 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "evolve": (_evolve, output.summary),
     "resume": (_resume, output.summary),
     "branch": (_branch, output.summary),
-    "verify": (lambda args: searches.verify(args.run, db=args.db), output.verification),
+    "verify": (
+        lambda args: searches.verify(args.run, ignore=args.ignore, db=args.db),
+        output.verification,
+    ),
+    "record": (_record, output.summary),
+    "roles": (lambda args: recording.roles(args.run, dict(args.set), db=args.db), output.groups),
     "runs": (
         lambda args: [run.summary() for run in handle.runs(db=args.db)],
         output.run_table,

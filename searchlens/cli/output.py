@@ -64,7 +64,9 @@ def summary(run: Record) -> str:
     ]
     lines += [f"  Warning. {warning}" for warning in run.get("warnings", [])]
     if "origin" in run:
-        lines.append(f"  {origin_words(run['origin'], run['lacks'])}")
+        lines.append(
+            f"  {origin_words(run['origin'], run['lacks'], run['inferred'], 'command' in run)}"
+        )
     if run["parent"]:
         lines.append(f"  branch of {run['parent']} at step {run['fork_step']}: {run['name']}")
     for asked in run.get("questions", []):
@@ -156,9 +158,26 @@ def imported(runs: list[Record]) -> str:
     return "\n\n".join(filter(None, [run_table(runs), rates_sentence(runs), *notes]))
 
 
-def origin_words(origin: str, lacks: list[str]) -> str:
+def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: bool) -> str:
+    fixed = ", so it cannot be re-executed or branched" * (not has_program)
+    inferred = " Its tree is inferred from how text flows between its calls." * is_inferred
     missing = f" Not logged: {', '.join(lacks)}." * bool(lacks)
-    return f"This is from {origin}, so it cannot be re-executed or branched.{missing}"
+    return f"This is from {origin}{fixed}.{inferred}{missing}"
+
+
+def groups(rows: list[Record]) -> str:
+    if not rows:
+        return "No tree was inferred from this program's calls."
+    cells = [
+        [
+            g["number"],
+            g["role"] + " (yours)" * g["is_corrected"],
+            g["calls"],
+            clipped(g["template"], 90),
+        ]
+        for g in rows
+    ]
+    return table([["group", "role", "calls", "template"], *cells])
 
 
 def shown(run: Record) -> str:

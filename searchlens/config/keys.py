@@ -23,6 +23,9 @@ class Keyring:
         if key.strip():
             self._keys[address] = key.strip()
 
+    def typed_for(self, address: str) -> str | None:
+        return self._keys.get(address)
+
     def key_for(self, address: str, role: str = "default") -> str | None:
         """The app reaches any number of servers, so the environment's keys stay with its own."""
         if address in self._keys or is_shared():

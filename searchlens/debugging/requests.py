@@ -31,6 +31,8 @@ from engine.runner.execution import Execution
 from engine.runner.specs import load_task
 from searchlens.config import sharing
 from searchlens.config.keys import ApiKey
+from searchlens.recording import asking_again
+from searchlens.recording.runs import program_of
 from searchlens.running.connection import PerRole, connect, with_base_urls
 from searchlens.running.reexecution import journal_of, require_own
 from storage.database import Database
@@ -96,13 +98,17 @@ def ask_again(
 
     `earlier` counts the replies already drawn, which a simulated model would otherwise repeat.
     """
+    if not 1 <= times <= MAX_TIMES:
+        raise BadInput(f"Ask from 1 to {MAX_TIMES} times, not {times}.")
+    if program := program_of(database, run):
+        how = (times, prompt, model, params, base_url, api_key)
+        drawn = asking_again.ask_again(database, run, program, call, *how)
+        return [_row(each.model, each.replies[0], "what the program makes of it") for each in drawn]
     require_own(run, "asked again")
     name = canonical_model(model) if model else call.model
     if name in (EXACT, SANDBOX, YOU) or call.model in SERVICES:
         raise BadInput("Only a model's call can be asked again, and only of sim or openai:NAME.")
     sharing.check_call_edit(run.spec)
-    if not 1 <= times <= MAX_TIMES:
-        raise BadInput(f"Ask from 1 to {MAX_TIMES} times, not {times}.")
     [request] = requests_of(database, run, [call])
     own = request.params | params_for(call.role, with_params({}, params).get("request_params", ""))
     limit = run.spec.settings_at(call.step).get("max_reply_tokens")

@@ -57,8 +57,9 @@ def _data(
     drawings: dict[str, dict[str, str]],
 ) -> dict[str, Any]:
     run, calls = keep.run(stored), {call.id: call for call in read_calls(database, stored.id)}
-    # A branch holds only what comes after its fork, if its parent is there too.
-    parent = run.parent if run.parent in ids else None
+    # A branch holds only what comes after its fork, if its parent is there too. A recorded
+    # program's holds all, as its parent's tree may have been corrected since.
+    parent = run.parent if run.parent in ids and not run.display.origin else None
     shared = (run.fork_step or 0) + 1 if parent else 0
     family = next(id for id in family_lines(database)[run.id] if id in ids)
     drawn = drawings.setdefault(family, {})
@@ -73,7 +74,8 @@ def _data(
     survey = player_data.beliefs(database, run) if run.display.beliefs else None
     return {
         "summary": {name: value for name, value in summary(run).items() if name not in UNUSED},
-        "setting": player_data.setting(database, run) | {"read_only": True, "family": family},
+        "setting": player_data.setting(database, run, False)
+        | {"read_only": True, "family": family},
         "parent": parent,
         "is_branch": family != run.id,
         "steps": _steps(database, run, shared, calls),

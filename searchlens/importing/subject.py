@@ -16,7 +16,7 @@ from searchlens.importing.tree_builder import Recording
 from searchlens.running.create import input_text
 
 UNKNOWN = "unknown"
-IMPORTED, TRACED = "imported", "traced"
+IMPORTED, TRACED, RECORDED = "imported", "traced", "recorded"
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 from typing import Any
 
 from engine.text import count
+from searchlens.config.sharing import is_shared
 from searchlens.importing import tree_of_thoughts
 from storage.database import Database
 from storage.history import read_steps
+from storage.programs import find_program
 from storage.runs import RunInfo
 
 
@@ -13,6 +15,9 @@ def summary_fields(database: Database, run: RunInfo) -> dict[str, Any]:
     if not run.display.origin:
         return {}
     fields: dict[str, Any] = {"origin": run.display.origin, "lacks": run.display.lacks}
+    fields["inferred"] = run.display.inferred
+    if program := None if is_shared() else find_program(database, run.id):
+        fields["command"] = program.launch.command
     if run.display.origin == tree_of_thoughts.ORIGIN:
         last = read_steps(database, run.id, run.steps, run.steps)
         answers = [answer for step in last for answer in step.change.answers]

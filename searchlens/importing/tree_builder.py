@@ -123,7 +123,7 @@ class Recording:
 
     def started(self, roots: Sequence[int]) -> Step:
         others = f" and {count(len(roots) - 1, 'other root')}" * (len(roots) > 1)
-        phase = "select" if self.steps else "start"
+        phase = "select" if self.steps or self._recorder.tally.steps >= 0 else "start"
         return self.step(phase, roots[:1], f"Start at {self.name(roots[0])}{others}.")
 
     def expanded(self, parents: Sequence[int], children: Sequence[int]) -> Step:

@@ -5,14 +5,17 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analysis.breakpoints import read_breakpoints
 from engine.errors import SearchLensError
 from searchlens.config.keys import Keyring
 from searchlens.running.worker import Worker
 from storage.database import Database
 from storage.leases import lease
-from storage.runs import RunInfo, find_run, stop_at, update_run
+from storage.programs import find_program, set_program
+from storage.runs import RunInfo, find_run, set_fields, stop_at, update_run
 
-PAUSE_NOW = -1
+# As a run's `stop_at`. Only a recorded program can be ended.
+PAUSE_NOW, END_PROGRAM = -1, -2
 PROGRAM_GONE = "The program that was being traced has gone. Run it again for a new trace."
 
 
@@ -54,8 +57,12 @@ class LiveRuns:
         breakpoints: Sequence[str] = (),
     ) -> None:
         """Go on to `to_step`, a breakpoint or the end, leaving `pace` seconds between steps."""
-        update_run(self.database, run_id, stop_at=to_step)
-        if (run := find_run(self.database, run_id)).display.origin:
+        read_breakpoints(breakpoints)
+        run = find_run(self.database, run_id)
+        with self.database.writing() as connection:
+            set_fields(connection, run_id, {"stop_at": to_step})
+            set_program(connection, run_id, breakpoints=breakpoints)
+        if run.display.origin:
             # Its own program takes it forward, at its own pace.
             if run.status == "paused" and self._has_program(run_id):
                 self._released.add(run_id)
@@ -70,7 +77,8 @@ class LiveRuns:
     def _has_program(self, run_id: str) -> bool:
         """A traced program holds the lease even while paused; if it was killed, say so."""
         with lease(self.database, run_id) as unheld:
-            if unheld and find_run(self.database, run_id).status == "paused":
+            is_traced = not find_program(self.database, run_id)
+            if unheld and is_traced and find_run(self.database, run_id).status == "paused":
                 update_run(self.database, run_id, status="interrupted", message=PROGRAM_GONE)
         return not unheld
 

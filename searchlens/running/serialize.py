@@ -29,6 +29,8 @@ from storage.runs import RunInfo, progress_of
 FORMAT, VERSION = "searchlens-run", 1
 DOUBT = " An earlier release gave this verdict, and today's judge does not confirm it."
 MAX_IMPORT_BYTES = 500_000_000
+# A program's own test may call these solved. Their message says so, and they hold no solution.
+OWN_VERDICTS = ("traced", "recorded")
 
 
 class RunFile(Struct, kw_only=True):
@@ -197,7 +199,8 @@ def _check(file: RunFile, tally: Tally) -> None:
         raise ValueError("a bookmark is at a node that it does not have")
     task = all_tasks().get(file.spec.task)
     # Judging a program means running it, and an import runs no code.
-    if file.status == "solved" and task and not task.judge_runs_code:
+    is_own_verdict = file.spec.method in OWN_VERDICTS and file.solution is None
+    if file.status == "solved" and task and not (task.judge_runs_code or is_own_verdict):
         _check_solution(file)
 
 

@@ -24,6 +24,7 @@ from searchlens.align_while_search.study import agent_name
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.history import changes_through, stream_steps
+from storage.programs import find_program
 from storage.runs import RunInfo, ancestry, find_run
 from viz.svg.drawing import to_svg
 
@@ -47,10 +48,12 @@ def question_of(database: Database, run: RunInfo) -> str | None:
     return task.statement() if isinstance(task, Question) else None
 
 
-def setting(database: Database, run: RunInfo) -> dict[str, Any]:
+def setting(database: Database, run: RunInfo, is_live: bool = True) -> dict[str, Any]:
     task = _task(database, run.id)
     board = task and task.board()
     display = msgspec.structs.replace(run.display, traits=traits_of(run.display))
+    if is_live and display.origin and find_program(database, run.id):
+        display.fixed = False
     return {
         "display": msgspec.to_builtins(display) | {"question": question_of(database, run)},
         "board": board and board._asdict(),
@@ -99,7 +102,9 @@ def truth_marks(
 
 
 def flags(database: Database, run: RunInfo) -> list[dict[str, Any]]:
-    found = _deviations(database, run.id, run.digest) if run.steps <= MAX_SCANNED_STEPS else []
+    """A guessed tree cannot show how a search departs from the textbook."""
+    is_scanned = run.steps <= MAX_SCANNED_STEPS and not run.display.inferred
+    found = _deviations(database, run.id, run.digest) if is_scanned else []
     return [deviation._asdict() for deviation in found]
 
 

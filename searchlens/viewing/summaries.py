@@ -16,6 +16,7 @@ from searchlens.autohd import heuristics
 from searchlens.searchbench import tries
 from storage.database import Database
 from storage.history import changes_through, read_calls
+from storage.programs import find_program
 from storage.runs import RunInfo, progress_of
 
 
@@ -92,7 +93,7 @@ def node_rows(tree: Tree) -> list[dict[str, Any]]:
     return [
         {name: value for name, value in node.items() if name != "place"}
         | {"id": str(node["id"]), "parent": _text(node["parent"])}
-        | {"sources": [*map(str, node["sources"] or [])]}
+        | {"sources": [*map(str, node["sources"] or [])], "fields": node["fields"] or {}}
         for node in tree.values()
     ]
 
@@ -133,12 +134,14 @@ def as_it_stood(database: Database, run: RunInfo, at: int | None) -> dict[str, A
             run, status="paused", message="", solution=None, cost=None, **progress_of(tally)
         )
     beliefs = {"beliefs": belief_rows(changes)} if run.display.beliefs else {}
+    program = find_program(database, run.id)
     unparsed = {call for change in changes for call in change.unparsed}
     return (
         summary(run)
         | heuristics.shown_fields(database, run, tally.steps)
         | tries.shown_fields(database, run, tally.steps)
         | beliefs
+        | ({"output": program.output} if program else {})
         | importing.summary_fields(database, run)
         | {
             "bookmarks": bookmark_rows(run.bookmarks),

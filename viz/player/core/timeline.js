@@ -21,6 +21,7 @@ const BLANK_NODE = {
   imagined: false,
   place: null,
   sources: null,
+  fields: null,
   above: null,
   nestedRoot: null,
 };
@@ -51,6 +52,7 @@ const patched = (old, patch) => ({
   imagined: patch.imagined ?? old.imagined,
   place: patch.place === undefined ? old.place : patch.place,
   sources: patch.sources ?? old.sources,
+  fields: patch.fields ?? old.fields,
   above: old.above,
   nestedRoot: old.nestedRoot,
 });

@@ -16,6 +16,7 @@ interface TreeNode {
   imagined: boolean;
   place: [number, number] | null;
   sources: number[] | null;
+  fields: Record<string, string> | null;
   /** Worked out here: its parent or, for a nested search's root, the node it began from. */
   above: number | null;
   /** Worked out here: the root of the innermost nested search that it is part of. */
