@@ -85,7 +85,7 @@ def read_tree(database: Database, run_id: str, at: int) -> Tree:
 
 
 def read_calls(
-    database: Database, run_id: str, last_step: int = EVERY_STEP, **equal: int
+    database: Database, run_id: str, last_step: int = EVERY_STEP, first_step: int = 0, **equal: int
 ) -> list[Call]:
     """In request order. Without `last_step`, replies to a step that never ended are included."""
     query = (
@@ -93,7 +93,8 @@ def read_calls(
         .select_from(lineage)
         .join(journal, journal.c.run_id == lineage.c.source_id)
         .where(lineage.c.run_id == run_id, journal.c.step <= lineage.c.last_step)
-        .where(journal.c.step <= last_step, *(journal.c[name] == equal[name] for name in equal))
+        .where(journal.c.step.between(first_step, last_step))
+        .where(*(journal.c[name] == equal[name] for name in equal))
         .order_by(journal.c.id)
     )
     with database.reading() as connection:

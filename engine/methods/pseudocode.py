@@ -4,6 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from engine.core.settings import Settings, fields_of
@@ -40,6 +41,7 @@ SYMBOLS = {
 QUOTED = r""""[^"]*"|'[^']*'"""
 
 
+@lru_cache(maxsize=50_000)
 def _outside_quotes(pattern: str, replacement: str, line: str) -> str:
     quoted = [range(*found.span()) for found in re.finditer(QUOTED, line)]
     return re.sub(

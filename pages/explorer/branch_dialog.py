@@ -18,12 +18,12 @@ from storage.history import read_calls
 from storage.runs import RunInfo
 
 
-def _close() -> None:
+def close_dialog() -> None:
     st.session_state.pop("branching", None)
     st.session_state.pop("picked_reply", None)
 
 
-@st.dialog("Branch", width="medium", on_dismiss=_close)
+@st.dialog("Branch", width="medium", on_dismiss=close_dialog)
 def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     """`request` holds the player's step, node and call."""
     step, node, call = request["step"], request["node"], request["call"]
@@ -40,7 +40,7 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     servers = Servers(run.base_urls, f"branch/{run.id}")
     try:
         if kind == "Prompt or reply":
-            at, edits = _call_edits(run, step, node, call)
+            at, edits = call_form(run, step, node, call)
         elif kind == "Belief":
             at, edits = belief_form(run, step)
         elif kind == "Node":
@@ -67,7 +67,7 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     except BadInput as error:
         banner(error)
         return
-    _close()
+    close_dialog()
     for call_id in [*edits.prompts, *edits.replies]:
         node = read_calls(database(), run.id, id=call_id)[0].node
     node = next(map(int, [*edits.values, *edits.prune, *edits.force]), node)
@@ -100,7 +100,7 @@ def _warn_of_lost_changes(run: RunInfo, fork: int) -> None:
         )
 
 
-def _call_edits(run: RunInfo, step: int, node: int | None, chosen: int | None) -> tuple[int, Edits]:
+def call_form(run: RunInfo, step: int, node: int | None, chosen: int | None) -> tuple[int, Edits]:
     calls = {call.id: call for call in read_calls(database(), run.id, step)}
     if not calls:
         raise BadInput(f"No model has been asked by step {step}, so there is nothing to edit.")

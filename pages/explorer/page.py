@@ -17,12 +17,14 @@ from pages.components.export_dialog import show_export_dialog
 from pages.components.recovery import STUCK, show_recovery
 from pages.explorer.branch_dialog import show_branch_dialog
 from pages.explorer.family import show_family
+from pages.explorer.program import show_program, show_program_branch_dialog, show_stopped
 from pages.explorer.setup import show_setup
 from pages.explorer.your_turn import show_your_turn
 from pages.searchbench.own_search import show_heap_summary
 from pages.server.state import banner, database, go_to, live, script, visit
 from searchlens.autohd.heuristics import SEARCHES
 from searchlens.cli.output import origin_words
+from searchlens.recording.runs import program_of
 from searchlens.running.answering import turn_of
 from searchlens.running.create import make_spec, start_run
 from searchlens.running.worker import Worker
@@ -53,6 +55,7 @@ def show_run(
         st.session_state["to_diagnose"] = run.id
         go_to("Debugger", run=run.id)
     is_own, working = run.owner == database().owner, live().is_working(run.id)
+    program = program_of(database(), run)
     with st.sidebar:
         if is_own and turn_of(run) and not working:
             show_your_turn(run)
@@ -62,19 +65,22 @@ def show_run(
             start = start | (side_bar or show_side_bar)(run, banners)
         if not is_own and run.status not in ENDED:
             st.caption("This run is the host's, and read-only. To go on with it, branch it.")
-        if not run.display.fixed:
+        if program or not run.display.fixed:
             show_family(run)
     status = "" if working else turn_of(run) if run.status in ("paused", "running") else run.status
     if status in STUCK and is_own and not run.display.origin:
         with banners:
             show_recovery(run)
+    if program:
+        with banners:
+            show_stopped(run, program)
     with page:
         _show_player(start | {"status": status})
     for dialog in DIALOGS:
         if st.session_state.get(dialog, {}).get("run") != run.id:
             st.session_state.pop(dialog, None)
     if request := st.session_state.get("branching"):
-        show_branch_dialog(run, request)
+        (show_program_branch_dialog if program else show_branch_dialog)(run, request)
     elif request := st.session_state.get("exporting"):
         show_export_dialog(run, int(request["step"]))
 
@@ -84,6 +90,13 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
     started = None
     if run.display.origin:
         show_origin(run)
+    if program := program_of(database(), run):
+        show_program(run, program)
+    if run.display.origin and (program or "prompts" not in run.display.lacks):
+        if st.button("Set up a built-in search", type="tertiary", icon=":material/add:"):
+            visit(example_run().id)
+            st.rerun()
+        return {}
     if run.spec.program:
         show_heap_summary(run)
     elif run.display.evolution:
@@ -105,7 +118,8 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
 
 
 def show_origin(run: RunInfo) -> None:
-    said = origin_words(run.display.origin, run.display.lacks, run.display.inferred, False)
+    has_program = bool(program_of(database(), run))
+    said = origin_words(run.display.origin, run.display.lacks, run.display.inferred, has_program)
     st.html(f'<p class="hint origin">{escape(said)}</p>')
 
 
@@ -147,6 +161,10 @@ def _linked_number(name: str) -> int | None:
 def newest_run() -> RunInfo:
     if runs := all_runs(database()):
         return max(runs[::-1], key=lambda run: run.owner == database().owner)
+    return example_run()
+
+
+def example_run() -> RunInfo:
     run = start_run(database(), make_spec("game24", None, "tot-bfs", "sim", 0, {}))
     Worker(database(), run.id).work(stop_at=EXAMPLE_STEPS)
     return find_run(database(), run.id)

@@ -32,8 +32,8 @@ def show_import() -> None:
             if error := st.session_state.pop("import_error", None):
                 banner(error)
         st.caption(
-            "An exported run, a Tree of Thoughts or LLM Reasoners log, a Posthoc trace, or JSONL "
-            "or CSV of id, parent, state and value."
+            "An exported run; chat transcripts, OpenTelemetry spans or an Inspect log; a Tree of "
+            "Thoughts, LLM Reasoners or Posthoc log; or a table of id, parent, state and value."
         )
         with st.expander("Tie it to a task first (optional)"):
             st.selectbox(

@@ -27,6 +27,7 @@ from viz.assets import LIBRARIES, PLAYER
 from viz.html.typesetting import typeset
 
 STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 200_000, 2000
+STEPS_OF_CALLS = 100
 MAX_BODY_BYTES = 1_000_000
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
@@ -35,6 +36,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 class Query(msgspec.Struct):
     first: Count = 0
+    last: Count | None = None
     brief: bool = False
     node: Count | None = None
     step: Count | None = None
@@ -80,6 +82,9 @@ def whys(run: RunInfo, query: Query) -> Any:
 
 
 def calls(run: RunInfo, query: Query) -> Any:
+    if query.last is not None:
+        last = min(query.last, run.steps, query.first + STEPS_OF_CALLS)
+        return [call_row(call) for call in read_calls(database(), run.id, last, query.first)]
     wanted = {name: n for name in ("node", "step") if (n := getattr(query, name)) is not None}
     return [call_row(call) for call in read_calls(database(), run.id, run.steps, **wanted)]
 

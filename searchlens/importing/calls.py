@@ -8,6 +8,12 @@ from searchlens.dialects import Dialogue
 from searchlens.importing.subject import UNKNOWN
 
 
+def tokens_in(count: object) -> int:
+    """0 for what is no count."""
+    text = str(count).removesuffix(".0")
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 13 else 0
+
+
 class CallBook:
     def __init__(self) -> None:
         self.total = 0

@@ -9,12 +9,15 @@ from engine.text import decode, storable
 from searchlens.importing import limits
 from searchlens.importing.csv_document import read_csv
 from searchlens.importing.documents import Document, fault_at, read_json, read_json_lines
+from searchlens.importing.inspect_logs import ZIP, is_inspect, read_archive, read_inspect
 from searchlens.importing.limits import Allowance, over_limit
 from searchlens.importing.log import Log, store
 from searchlens.importing.node_table import is_node_table, read_node_table
 from searchlens.importing.posthoc import is_posthoc, read_posthoc
 from searchlens.importing.reasoners import is_reasoners, read_reasoners
 from searchlens.importing.subject import Given
+from searchlens.importing.telemetry import is_telemetry, read_telemetry
+from searchlens.importing.transcripts import is_transcript, read_transcripts
 from searchlens.importing.tree_of_thoughts import ONLY_GAME24, is_tot, read_tot
 from searchlens.importing.yaml_document import read_yaml
 from searchlens.running.serialize import FORMAT, import_json
@@ -29,7 +32,9 @@ OWN_EXPORT = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 PICKLE = re.compile(rb"\x80[\x02-\x05]|\(?[dl]p\d+\n|c[\w.]+\n\w+\n[(pq]")
 YAML_EVENTS = re.compile(r"^[\"']?(?:events|eventList|version)[\"']? *:", re.MULTILINE)
 # An object that is whole on the first line, and more after it.
-JSON_LINES = re.compile(r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+JSON_LINES = re.compile(r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{|\[[^\r\n]*\][ \t]*[\r\n]\s*\[")
+# Indented objects with nothing between them, as OpenTelemetry's console exporter prints spans.
+ONE_AFTER_ANOTHER = "\n}\n{"
 # A last line that stops before its value, or a last event that stops before its id.
 YAML_CUT = re.compile(
     r"(?:^ *-? *(?:id|type):? *|^ *- *(?:type: *(?:gen|exp|upd|clo)\w*)?)\Z", re.MULTILINE
@@ -51,6 +56,9 @@ def import_runs(
             f"{name} is a pickle. Loading one runs code, so it is refused. In the program that "
             "made it, write JSON instead; for LLM Reasoners, that is str() of a TreeLog."
         )
+    allowance, given = Allowance(name), Given(task, input, model)
+    if data.startswith(ZIP):
+        return store(database, read_inspect(read_archive(data, name), given, allowance))
     # An export that is as it was written can be large, and is read without a copy as text.
     is_export = data.startswith(OWN_START) and data.isascii() and len(data) <= limits.MAX_BYTES
     text = "" if is_export else _unfenced(decode(data, name, limits.MAX_BYTES))
@@ -63,9 +71,8 @@ def import_runs(
         return [import_json(database, text or data, name)]
     if max(len(data), len(text)) > limits.MAX_LOG_BYTES:
         raise over_limit(name, f"{limits.MAX_LOG_BYTES // 10**6} MB for another program's log")
-    allowance = Allowance(name)
     reader, document = _recognise(text, name, allowance)
-    return store(database, reader(document, Given(task, input, model), allowance))
+    return store(database, reader(document, given, allowance))
 
 
 def _unfenced(text: str) -> str:
@@ -80,7 +87,9 @@ def _recognise(text: str, name: str, allowance: Allowance) -> tuple[Reader, Docu
         raise BadInput(f"{name} is empty: it is not JSON, YAML or CSV. Write the log again.")
     named_yaml = name.lower().endswith((".yaml", ".yml"))
     if start[0] in "{[" and not (named_yaml and not re.match(r'\{\s*"', start)):
-        is_lines = JSON_LINES.match(start)
+        if start[0] == "{" and ONE_AFTER_ANOTHER in text:
+            text = f"[{text.replace(ONE_AFTER_ANOTHER, ONE_AFTER_ANOTHER.replace('}', '},'))}]"
+        is_lines = JSON_LINES.match(text.lstrip())
         return _of_json(
             read_json_lines(text, name, allowance) if is_lines else read_json(text, name)
         )
@@ -104,11 +113,17 @@ def _of_json(document: Document) -> tuple[Reader, Document]:
         return read_tot, document
     if is_reasoners(value):
         return read_reasoners, document
+    if is_inspect(value):
+        return read_inspect, document
     if is_posthoc([value]):
         return read_posthoc, as_list
     for table in (document, as_list):
         if is_node_table(table.value):
             return read_node_table, table
+    if is_transcript(value):
+        return read_transcripts, document
+    if is_telemetry(value):
+        return read_telemetry, document
     if isinstance(value, list) and value and isinstance(value[0], list):
         raise BadInput(f"{document.name} is a list of lists, as a crossword log is. {ONLY_GAME24}")
     raise _unknown(document.name)
@@ -116,7 +131,7 @@ def _of_json(document: Document) -> tuple[Reader, Document]:
 
 def _unknown(name: str) -> BadInput:
     return BadInput(
-        f"{name} is not a SearchLens run, nor a log that SearchLens reads. Give a Tree of Thoughts "
-        "log, an LLM Reasoners tree log, a Posthoc trace, or JSONL or CSV with the columns id, "
-        "parent, state and value."
+        f"{name} is not a SearchLens run, nor a log that SearchLens reads. Give chat transcripts, "
+        "OpenTelemetry spans, an Inspect log, a Tree of Thoughts log, an LLM Reasoners tree log, a "
+        "Posthoc trace, or JSONL or CSV with the columns id, parent, state and value."
     )

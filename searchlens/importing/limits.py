@@ -13,6 +13,7 @@ MAX_ALIASED_CHARACTERS = 5_000_000
 MAX_DEPTH = 50_000
 MAX_TEXT = 20_000
 MOST = {"runs": 2_000, "nodes": 200_000, "events": 500_000, "changes to nodes": 2_000_000}
+MOST |= {"calls": 100_000, "characters of prompts": 200_000_000}
 
 
 def over_limit(name: str, limit: str) -> BadInput:

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from engine.record.calls import Call
 from engine.record.spec import Display
 from engine.record.steps import Outcome
 from searchlens.importing.ending import finish
@@ -26,6 +27,7 @@ class Log:
     display: Display
     recorder: Recorder
     outcome: Outcome
+    calls: Sequence[Call] = ()
 
 
 def shown_fields(recording: Recording, lacks: Sequence[str]) -> dict[str, Any]:
@@ -43,13 +45,13 @@ def finished_log(
     title: str,
     lacks: Sequence[str] = (),
     remark: str = "",
+    calls: Sequence[Call] = (),
     **display: Any,
 ) -> Log:
     outcome = finish(recording, subject.task, remark)
-    display |= shown_fields(recording, ["prompts", *lacks])
-    return Log(
-        name, subject, subject.display(origin, title, name, **display), recording.pack(), outcome
-    )
+    display |= shown_fields(recording, lacks if calls else ["prompts", *lacks])
+    shown = subject.display(origin, title, name, **display)
+    return Log(name, subject, shown, recording.pack(), outcome, calls)
 
 
 def store(database: Database, logs: Sequence[Log]) -> list[RunInfo]:
@@ -59,10 +61,9 @@ def store(database: Database, logs: Sequence[Log]) -> list[RunInfo]:
         spec, recorder = log.subject.spec(IMPORTED), log.recorder
         fields = model_fields(spec) | progress_of(recorder.tally)
         fields |= msgspec.structs.asdict(log.outcome)
-        prepared.append(
-            (RunInfo(name=log.name, spec=spec, display=log.display, **fields), recorder)
-        )
+        prepared.append(RunInfo(name=log.name, spec=spec, display=log.display, **fields))
     with database.writing() as connection:
-        for run, recorder in prepared:
-            recorder.store(connection, run)
-    return [run for run, _ in prepared]
+        for run, log in zip(prepared, logs, strict=True):
+            log.recorder.store(connection, run, log.calls)
+            run.calls, run.tokens = len(log.calls), sum(call.tokens for call in log.calls)
+    return prepared

@@ -6,17 +6,24 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from engine.text import clipped
+from engine.record.calls import Call, Reply
+from engine.record.steps import Step
+from engine.text import clipped, storable
+from searchlens.dialects import Dialogue
+from searchlens.dialects.messages import Turn, text_in
+from searchlens.importing.calls import CallBook, tokens_in
 from searchlens.importing.documents import Document
 from searchlens.importing.forest import parents_first
 from searchlens.importing.limits import Allowance
 from searchlens.importing.log import Log, finished_log
-from searchlens.importing.subject import Given, Subject
+from searchlens.importing.subject import UNKNOWN, Given, Subject
 from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import FIELD_READERS, key_of
 
 FIGURES = ("value", "visits", "g", "h", "reward")
 OTHER_NAMES = {"nodeid": "id", "parentid": "parent", "pid": "parent"}
+OTHER_NAMES |= {"response": "reply", "completion": "reply", "completiontokens": "replytokens"}
+CALL_COLUMNS = ("prompt", "reply", "model", "prompttokens", "replytokens")
 NO_PARENT = {"null", "none", "nan", "na", "n/a", "#n/a", "nil", "-", "-1", "-1.0", "\\n"}
 
 
@@ -64,9 +71,11 @@ def read_node_table(document: Document, given: Given, allowance: Allowance) -> l
     )
     places.clear()
     recording = subject.recording(allowance)
-    _grow(recording, order, parents, fields)
+    calls = _grow(recording, order, parents, fields, subject.model)
+    if calls and subject.model == UNKNOWN:
+        subject.model = calls[0].model
     about = ("a table of nodes", "Table of nodes", ["the order of events"])
-    return [finished_log(document.name, subject, recording, *about)]
+    return [finished_log(document.name, subject, recording, *about, calls=calls)]
 
 
 def _read_row(row: Any) -> tuple[str, str | None, dict[str, Any]]:
@@ -75,7 +84,9 @@ def _read_row(row: Any) -> tuple[str, str | None, dict[str, Any]]:
     cells = {column_of(heading): cell for heading, cell in row.items()}
     if (key := key_of(cells.get("id"))) is None:
         raise ValueError("this row has no id")
-    fields = {}
+    fields: dict[str, Any] = {}
+    if cells.get("prompt") or cells.get("reply"):
+        fields["call"] = tuple(text_in(cells.get(name)) for name in CALL_COLUMNS)
     for name in [name for name in FIELD_READERS if name in cells]:
         try:
             fields[name] = FIELD_READERS[name](cells[name])
@@ -93,7 +104,8 @@ def _grow(
     order: list[str],
     parents: dict[str, str | None],
     fields: dict[str, dict[str, Any]],
-) -> None:
+    model: str,
+) -> list[Call]:
     """One expansion for each parent: in the rows' order, or by level if there are cuts to show."""
     families: dict[str | None, list[str]] = defaultdict(list)
     depths: dict[str | None, int] = {None: -1}
@@ -103,8 +115,24 @@ def _grow(
     if recording.allowance:
         recording.allowance.reach(max(depths.values()))
     pruned = {key for key in parents if fields[key].get("status") == "pruned"}
+    asked = {key: own.pop("call") for key, own in fields.items() if "call" in own}
+    book, calls = CallBook(), list[Call]()
+
+    def attach(step: Step, family: list[str], parent: int | None) -> None:
+        """Siblings with one prompt and one reply came from one call."""
+        makers = defaultdict(list)
+        for key in filter(asked.__contains__, family):
+            makers[asked.pop(key)].append(nodes[key])
+        for (prompt, text, name, *tokens), made in makers.items():
+            reply = Reply(text)
+            reply.prompt_tokens, reply.reply_tokens = map(tokens_in, tokens)
+            (dialogue := Dialogue(name or model, [Turn("user", prompt)], [reply])).rewrite(storable)
+            node = parent if made[1:] else made[0]
+            calls.extend(book.calls(dialogue, recording.last_step, node, "model"))
+            step.change.calls = [*step.change.calls, book.total]
+
     nodes = {key: recording.add(None, **fields[key]) for key in families[None]}
-    recording.started(list(nodes.values()))
+    attach(recording.started(list(nodes.values())), families[None], None)
 
     def comes_later(key: str) -> bool:
         """Whether a later step gives the node its status."""
@@ -121,8 +149,10 @@ def _grow(
                 status = None if comes_later(key) else fields[key].get("status")
                 nodes[key] = recording.add(nodes[parent], **fields.pop(key) | {"status": status})
             recording.round += 1
-            recording.expanded([nodes[parent]], [nodes[key] for key in families[parent]])
+            step = recording.expanded([nodes[parent]], [nodes[key] for key in families[parent]])
+            attach(step, families[parent], nodes[parent])
             recording.pack()
             born += families[parent]
         if not pruned.isdisjoint(born):
             recording.cut([nodes[k] for k in born], [nodes[k] for k in born if k not in pruned])
+    return calls

@@ -7,6 +7,7 @@ import msgspec
 
 from engine.core.settings import read_settings
 from engine.errors import BadInput
+from engine.offers import Offer
 from engine.record.spec import Display, Spec
 from engine.tasks import find_task, make_task
 from engine.tasks.base import Task
@@ -49,6 +50,12 @@ class Subject:
 
     def recording(self, allowance: Allowance | None = None) -> Recording:
         return Recording(allowance, self.task if self.task and self.task.board() else None)
+
+    def root_text(self) -> str:
+        """Empty if the task is not known."""
+        if task := self.task:
+            return task.describe(task.initial) if Offer.RULES in task.offers else task.statement()
+        return ""
 
     def spec(self, method: str) -> Spec:
         name = self.task.name if self.task else UNKNOWN

@@ -103,6 +103,10 @@ class Recording:
         self.steps.append(step)
         return step
 
+    @property
+    def last_step(self) -> int:
+        return self._recorder.tally.steps + len(self.steps)
+
     def pack(self) -> Recorder:
         """Moves the steps so far to a recorder, where they are small and can no longer change."""
         for step in self.steps:
@@ -123,7 +127,7 @@ class Recording:
 
     def started(self, roots: Sequence[int]) -> Step:
         others = f" and {count(len(roots) - 1, 'other root')}" * (len(roots) > 1)
-        phase = "select" if self.steps or self._recorder.tally.steps >= 0 else "start"
+        phase = "select" if self.last_step >= 0 else "start"
         return self.step(phase, roots[:1], f"Start at {self.name(roots[0])}{others}.")
 
     def expanded(self, parents: Sequence[int], children: Sequence[int]) -> Step:

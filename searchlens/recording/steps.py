@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.errors import BadInput
-from engine.offers import Offer
 from engine.record.calls import Call
 from engine.record.spec import ChangeModels
 from engine.record.steps import Outcome, Step
@@ -39,14 +38,9 @@ class Steps:
     """It keeps `run` up to date with what the exchanges show."""
 
     def __init__(self, run: RunInfo, corrections: dict[int, str]) -> None:
-        self.run, self.task = run, subject_of(run).task
-        self._recording = subject_of(run).recording()
-        problem = ""
-        if task := self.task:
-            problem = (
-                task.describe(task.initial) if Offer.RULES in task.offers else task.statement()
-            )
-        self._inference = Inference(self._recording, corrections, problem)
+        subject = subject_of(run)
+        self.run, self.task, self._recording = run, subject.task, subject.recording()
+        self._inference = Inference(self._recording, corrections, subject.root_text())
         self._recorder = self._recording.pack()
         self._declared: Declared | None = None
         self.calls = self.tokens = 0
@@ -77,7 +71,6 @@ class Steps:
     def _called(self, exchange: Exchange, dialogue: Dialogue) -> list[Call]:
         dialogue.rewrite(storable)
         dialogue.replies[0].seconds = exchange.seconds
-        self._inference.steps = self.count
         if self._declared:
             role = exchange.role or "model"
             _, calls = self._inference.beside(dialogue, self._declared.latest, role)

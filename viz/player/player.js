@@ -71,7 +71,11 @@ export class Player {
     { onclick: () => this.#listener.markGood(this.selected ?? 0), title: "In place of the truth" },
     "Mark as good",
   );
-  #inspector = new Inspector(this.#select, (call) => this.#branch(call));
+  #inspector = new Inspector(
+    this.#select,
+    (call) => this.#branch(call),
+    (step) => this.goTo(step, null),
+  );
   #narration = new Narration(this.#select);
   #body = el(
     ".body",
@@ -270,10 +274,10 @@ export class Player {
     /** @type {Record<string, () => void>} */
     const keys = {
       ...this.#transport.keys(event),
-      1: () => this.#inspector.show(0),
-      2: () => this.#inspector.show(1),
-      3: () => this.#inspector.show(2),
-      4: () => this.#inspector.show(this.opened?.display.beliefs ? 4 : 3),
+      1: () => this.#inspector.showAt(0),
+      2: () => this.#inspector.showAt(1),
+      3: () => this.#inspector.showAt(2),
+      4: () => this.#inspector.showAt(3),
       b: () => this.#branch(),
       f: () => this.#fit(),
       o: () => this.overview.toggle(),

@@ -33,10 +33,13 @@ function sourceOf(run, drawings, formulas) {
       working: false,
       steps: run.steps.slice(first),
     }),
-    calls: async ({ node, step }) =>
+    calls: async ({ node, step, first = 0, last = Infinity }) =>
       run.calls.filter(
         (call) =>
-          (step ?? call.step) === call.step && (node === undefined || call.node === `${node}`),
+          first <= call.step &&
+          call.step <= last &&
+          (step ?? call.step) === call.step &&
+          (node === undefined || call.node === `${node}`),
       ),
     drawing: async (state) => (Object.hasOwn(drawings, state) ? drawings[state] : null),
     typeset: async (texts) =>

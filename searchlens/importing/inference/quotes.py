@@ -4,6 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from operator import not_
 
 from searchlens.importing.inference.verdicts import parsed_json
 
@@ -88,7 +90,11 @@ class Quotes:
         start, end = own if own and own[0] < own[1] else (0, len(prompt))
         first, last = prompt.rfind("\n", 0, start) + 1, (prompt + "\n").index("\n", end)
         lines = [line for line in prompt[first:last].split("\n") if line.strip()][-MAX_LINES:]
-        found = [piece for line in lines[::-1] if (piece := self._in_line(line))]
+        pieces: Iterator[str | None] = map(self._in_line, reversed(lines))
+        if not own:
+            # Its examples may hold a piece by chance, so only the last stretch of quotes counts.
+            pieces = takewhile(bool, dropwhile(not_, pieces))
+        found = list(filter(None, pieces))
         if found or not lines:
             return found
         if own:

@@ -37,16 +37,16 @@ class Inference:
         self._first_roots: dict[Group, int] = {}
         self._named: set[Group] = set()
         self._embeddings: Group | None = None
-        self.book = CallBook()
-        self._was_valuing = False
-        self.steps = 0
+        self._book = CallBook()
+        self._was_valuing = self.has_guessed = False
         # The nodes that the last request made.
         self.newest: list[int] = []
         recording.add(None, state=text_of(problem) or "start")
-        self.first_step = recording.step("start", [0], "The start, before any call.")
+        recording.step("start", [0], "The start, before any call.")
 
-    def take(self, dialogue: Dialogue) -> tuple[Step, list[Call]]:
-        return self._with_calls(dialogue, *self._place(dialogue))
+    def take(self, dialogue: Dialogue, may_quote: bool = True) -> tuple[Step, list[Call]]:
+        """Without `may_quote`, it goes on with a conversation, or else starts from the root."""
+        return self._with_calls(dialogue, *self._place(dialogue, may_quote))
 
     def beside(self, dialogue: Dialogue, node: int | None, role: str) -> tuple[Step, list[Call]]:
         """For a program that declares its own nodes."""
@@ -64,7 +64,7 @@ class Inference:
             if nodes[node]["status"] == "open" and nodes[node]["depth"] < deepest[made[node].root]:
                 self.recording.update(node, status="pruned")
 
-    def _place(self, dialogue: Dialogue) -> Taken:
+    def _place(self, dialogue: Dialogue, may_quote: bool) -> Taken:
         prompt, texts = dialogue.prompt, [reply.text for reply in dialogue.replies]
         self.newest = []
         if not dialogue.is_text:
@@ -81,11 +81,11 @@ class Inference:
             self._conversations.note(dialogue, history, texts[0], Link(None, group))
             return self._aside()
         if link and link.node is not None:
-            self._note_answer(parent := link.node, said)
-        elif not (pieces := self._pieces(prompt, group)):
+            self.answered(parent := link.node, said)
+        elif not (pieces := self._pieces(prompt, group) if may_quote else []):
             parent = self._root(prompt, group)
         elif group.role == "values" if group.is_corrected else group.judges:
-            group.role, self._was_valuing = "values", True
+            group.role, self._was_valuing, self.has_guessed = "values", True, True
             return self._voted(pieces, votes) or self._valued(pieces, verdicts)
         else:
             parent = self._to_expand(pieces)
@@ -99,10 +99,13 @@ class Inference:
             [],
         )
 
-    def _note_answer(self, node: int, said: str) -> None:
+    def answered(self, node: int, said: str) -> None:
         """In a conversation, a reply leads to what the tool or the user answers."""
-        if said and self.recording.nodes[node]["status"] == "open":
-            self.recording.update(node, state=text_of(said))
+        known, text = self.recording.nodes[node], text_of(said)
+        if text and known["state"] == known["action"]:
+            self.recording.update(node, state=text)
+        elif text and text != known["state"] and known["action"]:
+            self.recording.update(node, fields={"another time, the answer was": text})
 
     def _pieces(self, prompt: str, group: Group) -> list[str]:
         quotes = self._nodes.quotes
@@ -134,6 +137,7 @@ class Inference:
 
     def _meant(self, pieces: list[str]) -> tuple[list[int], bool]:
         """A line that is quoted alone, and is not a reply's conclusion, is an item of a list."""
+        self.has_guessed = True
         nodes, has_context = self._nodes.meant(pieces)
         made = self._nodes.made[nodes[-1]]
         lines = self._nodes.quoted_lines(nodes[-1], set(pieces))
@@ -202,8 +206,7 @@ class Inference:
     def _with_calls(
         self, dialogue: Dialogue, step: Step, node: int | None, role: str, readings: list[str]
     ) -> tuple[Step, list[Call]]:
-        self.steps += 1
-        calls = self.book.calls(dialogue, self.steps, node, role)
+        calls = self._book.calls(dialogue, self.recording.last_step, node, role)
         step.change.calls, step.why.readings = [call.id for call in calls], readings
         if readings and role == ROLES["values"]:
             step.change.unparsed = [

@@ -84,7 +84,9 @@ def test_only_calls_can_be_changed(record, edit):
     assert len(searchlens.runs()) == 1
 
 
-def test_a_request_that_changes_is_shown_with_a_pattern_that_gets_past_it(record, server, cli, capsys):
+def test_a_request_that_changes_is_shown_with_a_pattern_that_gets_past_it(
+    record, server, cli, capsys
+):
     server.answer = lambda prompt, body: "ok"
     run = record("import uuid; ask(f'Job {uuid.uuid4()}: go.'); print(ask('And now?'))")
     capsys.readouterr()

@@ -11,6 +11,8 @@ export const STATUS_WORDS = {
   budget: "over budget",
 };
 
+const INFERRED =
+  "Guessed from how text flows between the calls. The Timeline tab has just the calls.";
 const UNSOLVED = ["failed", "budget", "error", "finished"];
 
 export class Header {
@@ -45,6 +47,7 @@ export class Header {
         display.method_title,
         run.name && el("span.muted", {}, ` · ${run.name}`),
       ),
+      display.inferred && el("span.chip.inferred", { title: INFERRED }, "inferred tree"),
       el(`span.chip.model${run.simulated ? ".warn" : ""}`, { title: run.model }, modelText(run)),
       el(
         "span.totals",

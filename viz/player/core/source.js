@@ -68,7 +68,7 @@ export class Source {
   }
 
   /**
-   * @param {{ node?: number, step?: number }} filter
+   * @param {{ node?: number, step?: number, first?: number, last?: number }} filter
    * @returns {Promise<Call[]>}
    */
   calls(filter) {

@@ -127,6 +127,7 @@ interface Display {
   fixed?: boolean;
   origin?: string;
   lacks?: string[];
+  inferred?: boolean;
   /** Set if the steps are paragraphs with LaTeX. */
   question?: string | null;
 }

@@ -6,8 +6,9 @@ import { CallsTab } from "./calls_tab.js";
 import { CodeTab } from "./code_tab.js";
 import { FrontierTab } from "./frontier_tab.js";
 import { NodeTab } from "./node_tab.js";
+import { TimelineTab } from "./timeline_tab.js";
 
-const [PROMPTS, CODE, BELIEF] = [1, 3, 4];
+const [PROMPTS, FRONTIER, CODE, BELIEF, TIMELINE] = [1, 2, 3, 4, 5];
 
 export class Inspector {
   element;
@@ -20,8 +21,9 @@ export class Inspector {
   /**
    * @param {(id: number) => void} onSelect
    * @param {(call?: Call) => void} onBranch
+   * @param {(step: number) => void} onSeek
    */
-  constructor(onSelect, onBranch) {
+  constructor(onSelect, onBranch, onSeek) {
     this.#calls = new CallsTab(onBranch);
     const views = {
       Node: new NodeTab(onSelect),
@@ -30,6 +32,10 @@ export class Inspector {
       Code: new CodeTab(),
       Belief: new BeliefTab((node) => {
         onSelect(node);
+        this.show(PROMPTS);
+      }),
+      Timeline: new TimelineTab((step) => {
+        onSeek(step);
         this.show(PROMPTS);
       }),
     };
@@ -65,6 +71,12 @@ export class Inspector {
     this.show(sought.call === null ? 0 : PROMPTS);
   }
 
+  /** @param {number} place among the tabs that are on show, from 0 */
+  showAt(place) {
+    const tab = this.#tabs.filter(({ button }) => !button.hidden)[place];
+    if (tab) this.show(this.#tabs.indexOf(tab));
+  }
+
   /** @param {number} index */
   show(index) {
     if (this.#tabs[index].button.hidden) return;
@@ -83,6 +95,10 @@ export class Inspector {
     const hasCode = scene.display.evolution || scene.timeline.heuristics.length > 0;
     this.#tabs[CODE].button.hidden = !hasCode;
     this.#tabs[BELIEF].button.hidden = !scene.display.beliefs;
+    // What another program has yet to look at cannot be told from its calls.
+    const ofCalls = Boolean(scene.display.origin) && !scene.display.lacks?.includes("prompts");
+    this.#tabs[TIMELINE].button.hidden = !ofCalls;
+    this.#tabs[FRONTIER].button.hidden = Boolean(scene.display.inferred);
     if (opened && scene.display.evolution) return this.show(CODE);
     if (opened && scene.display.beliefs) return this.show(BELIEF);
     if (this.#tabs[this.#current].button.hidden) return this.show(0);

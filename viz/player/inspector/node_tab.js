@@ -18,6 +18,7 @@ export class NodeTab {
   #drawing = el(".drawing");
   #figures = el("dl.figures");
   #state = el("p.state");
+  #fields = el("dl.fields");
   #path = el("ol.path", { ariaLabel: "Path" });
   #links = el(".links");
   #hint = el("p.hint", {}, "Following the search. Click a node to hold it and chart its history.");
@@ -28,6 +29,7 @@ export class NodeTab {
     this.#title,
     el(".node-body", {}, this.#drawing, this.#figures),
     this.#state,
+    this.#fields,
     this.#path,
     this.#links,
     this.#chart.element,
@@ -75,7 +77,7 @@ export class NodeTab {
       draw && [draw.isLatest ? "particles" : `particles at step ${draw.step}`, String(draw.copies)],
       node.visits > 0 && ["visits", String(node.visits)],
       node.reward !== null && ["reward", number(node.reward)],
-      !display.evolution && ["g", number(node.g)],
+      !display.evolution && (!display.origin || node.g !== null) && ["g", number(node.g)],
       node.h !== null && !valueIsH && ["h", number(node.h)],
       !display.evolution && ["depth", String(node.depth)],
     ];
@@ -87,6 +89,11 @@ export class NodeTab {
     this.#solution.update(node, scene);
     this.#state.textContent = node.state ?? "What this move leads to is not known yet.";
     this.#state.hidden = node.state === label(node, display);
+    const fields = Object.entries(node.fields ?? {});
+    fill(
+      this.#fields,
+      ...fields.flatMap(([name, text]) => [el("dt", {}, name), el("dd", {}, text)]),
+    );
     const way = timeline.path(node);
     const path = way.slice(-MAX_PATH).map((step) => {
       return el(
