@@ -90,7 +90,7 @@ def proxy(folder: Path) -> Iterator[Result]:
         return time.perf_counter() - began
 
     def slowest() -> float:
-        return 1000 * quantiles(json.loads(times.read_text()), n=20)[-1]
+        return 1000 * float(quantiles(json.loads(times.read_text()), n=20)[-1])
 
     with subprocess.Popen([sys.executable, "-c", SERVER], stdout=subprocess.PIPE) as server:
         try:

@@ -111,7 +111,7 @@ def verify_program(run: Run, program: Program) -> tuple[int, str] | None:
     """The step that differs, and how."""
     _announce(program)
     departure = runs.verify(run._database, run._info(), program, _terminal())
-    return departure and (departure.step, departure.reason)
+    return (departure.step, departure.reason) if departure else None
 
 
 def roles(

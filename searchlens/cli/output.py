@@ -154,7 +154,11 @@ def run_table(runs: list[Record]) -> str:
 
 
 def imported(runs: list[Record]) -> str:
-    notes = [origin_words(run["origin"], run["lacks"]) for run in runs[:1] if "origin" in run]
+    logs, is_inferred = (
+        [run for run in runs[:1] if "origin" in run],
+        any(r.get("inferred") for r in runs),
+    )
+    notes = [origin_words(run["origin"], run["lacks"], is_inferred, False) for run in logs]
     return "\n\n".join(filter(None, [run_table(runs), rates_sentence(runs), *notes]))
 
 

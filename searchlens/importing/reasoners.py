@@ -56,7 +56,7 @@ def read_reasoners(document: Document, given: Given, allowance: Allowance) -> li
     if not nodes:
         raise document.fault(["logs"], "the log holds no nodes. Write it from a finished search.")
     about = ("an LLM Reasoners log", "LLM Reasoners", ["the order of events"] * (snapshots == 1))
-    shown = {"round_name": "iteration", "round_phase": "select"}
+    shown: dict[str, Any] = {"round_name": "iteration", "round_phase": "select"}
     # Its states are often long, and its actions short.
     shown["label"] = "action" if recording.has("action") else "state"
     return [finished_log(document.name, subject, recording, *about, **shown)]

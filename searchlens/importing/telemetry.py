@@ -124,7 +124,7 @@ def _unwrapped(value: Any) -> Any:
 
 def _messages(*found: Any) -> list[Any]:
     """The first of these that is there. An attribute often holds them as JSON text."""
-    messages = next(filter(None, found), [])
+    messages: Any = next(filter(None, found), [])
     if isinstance(messages, str) and messages.startswith(("[", "{")):
         with suppress(ValueError):
             messages = json.loads(messages)

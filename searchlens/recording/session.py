@@ -140,7 +140,7 @@ class Session(Rerun):
             flight.has_begun.set()
 
         self._buying.add(flight)
-        answer = await self._upstream.ask(asked, pass_on, dialect and dialect.last_event)
+        answer = await self._upstream.ask(asked, pass_on, dialect.last_event if dialect else None)
         body = bytes(answer.body)
         got = replace(exchange, status=answer.status, media_type=answer.media_type)
         got.response, got.seconds = self.secrets.scrub_bytes(body), answer.seconds

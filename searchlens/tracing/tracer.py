@@ -121,7 +121,7 @@ class Trace:
                 hint = f" Give one of your own as fields={{'{name}': …}}."
                 raise BadInput(f"{unknown('field of a node', name, READERS)}{hint}")
             try:
-                value = READERS.get(name, self._free_fields)(given)
+                value = READERS[name](given) if name in READERS else self._free_fields(given)
             except ValueError as error:
                 raise BadInput(f"Cannot record this {name}: {error}.") from None
             read[name] = self._text(value) if isinstance(value, str) else value

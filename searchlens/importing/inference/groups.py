@@ -69,8 +69,11 @@ class Groups:
         fitting = [g for g in fitting if _is_template(_size(g), g.example, prompt)]
         if fitting:
             return max(fitting, key=lambda group: (_size(group), group.judges == judges))
+        cue = prompt.rpartition("\n")[2].strip()
         alike = {
-            g: sum(map(len, g.shared_with(prompt))) for g in self._recent if g.judges == judges
+            g: sum(map(len, g.shared_with(prompt)))
+            for g in self._recent
+            if g.judges == judges or (g.judges and cue and g.tail.endswith(f"\n{cue}"))
         }
         best = max(alike, key=alike.__getitem__, default=None)
         if best and (prompt == best.example or _is_template(alike[best], best.example, prompt)):

@@ -12,7 +12,7 @@ from searchlens.importing.inference.verdicts import parsed_json
 TOKEN = re.compile(r"\w+(?:\.\d+)?|[^\w\s]")
 MARKER = re.compile(r"\s*(?:[-*•]|\(?\d{1,3}[.)]|\(?[a-zA-Z]\))\s+")
 LABEL = re.compile(r"\s*[\"*]*[^\W\d][\w ]{0,40}[\"*]*:\**\s*")
-BETWEEN_FIELDS = re.compile(r'[()\[\]{}";|→]|[-=]>|</?\w+>')
+BETWEEN_FIELDS = re.compile(r'[()\[\]{}";|→]|[-=]>|</?\w+>|, (?=\w[\w ]{0,20}:)')
 IN_QUOTES = re.compile(r'"([^"]+)"|“([^”]+)”|\'([^\']+)\'|`([^`]+)`|>([^<>]+)</')
 # Of a reply, and from the end of a request.
 MAX_LINES = 200
