@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from engine.analysis.diagnosis import Diagnosis
-from engine.analysis.diagnosis.finding import CAUSES, Finding
+from engine.analysis.diagnosis.finding import CAUSES, EVALUATOR, SEARCH, TIE, Finding
 from engine.analysis.ground_truth import Truth
 from engine.analysis.llm_planner import translation_fault
 from engine.analysis.searchbench.diagnosis import whole_answer_fault
+from searchlens.importing.inference.verdicts import verdict_in
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.runs import RunInfo, all_runs
 
 UNSOLVED = ("failed", "budget", "error")
 UNKNOWN = "unknown"
+OWN_RANKING = "The cause is unknown: its calls do not show how it ranks nodes."
 _known: dict[tuple[str, str, str], str] = {}
 
 
@@ -30,7 +32,24 @@ def diagnose(run: RunInfo, truth: Truth) -> Finding:
     if run.status in UNSOLVED and (found := translation_fault(truth)):
         return found
     rounds = run.spec.settings_at(math.inf).get("iterations", math.inf)
-    return Diagnosis(truth, run.status, run.message, rounds).find()
+    found = Diagnosis(truth, run.status, run.message, rounds).find()
+    return _of_inferred_tree(found) if run.display.inferred and found.cause else found
+
+
+def _of_inferred_tree(found: Finding) -> Finding:
+    """A program's rule for ranking is not in its calls. Only what any such rule gives is said."""
+    one, other = (
+        sorted(verdict.value for call in calls if (verdict := verdict_in(call.reply.text)))
+        for calls in (found.calls, found.other_calls)
+    )
+    signs = {(a > b) - (a < b) for a, b in zip(one, other, strict=False)} - {0}
+    is_paired = bool(one) and len(one) == len(other)
+    holds = {TIE: is_paired and not signs, EVALUATOR: is_paired and len(signs) == 1, SEARCH: False}
+    if not holds.get(found.cause or "", True):
+        said = f"Node {found.node} was good, and the program did not go on from it. {OWN_RANKING}"
+        found = Finding(None, said, found.lost_at, found.node)
+    found.explanation += " This rests on the inferred tree."
+    return found
 
 
 def as_json(found: Finding) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A foreign run's last step. Only a known task's judge can call the run solved."""
+"""The last step of a foreign run that has no verdict of its own. A known task's judge gives one."""
 
 from functools import cache, partial
 from typing import Any

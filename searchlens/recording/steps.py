@@ -28,6 +28,7 @@ from storage.programs import GroupRow, set_program
 from storage.runs import RunInfo
 
 STEPS_PER_WRITE, MAX_GROUPS = 500, 50
+BY_THE_TREE = "This is judged from its tree: no right answer was read in what it printed."
 
 
 def subject_of(run: RunInfo) -> Subject:
@@ -127,7 +128,7 @@ class Steps:
         self._inference.close()
         own = self._declared and self._declared.outcome
         if not (outcome := verdict if is_users else own or verdict) and self.task:
-            outcome = finish(self._recording, self.task, remark)
+            outcome = finish(self._recording, self.task, f"{BY_THE_TREE} {remark}")
         else:
             outcome = outcome or Outcome("finished", NO_VERDICT)
             outcome.message = f"{outcome.message} {remark}".strip()

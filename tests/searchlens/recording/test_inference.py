@@ -1,0 +1,88 @@
+"""The inferred tree, on a published log, and what a diagnosis may say of one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import searchlens
+from tests.real_programs.tree_log import LoggedModel, score
+from tests.searchlens.recording.programs import GREEDY, greedy_model
+
+LOG = Path(__file__).parents[4] / "shared/data/tot-gpt4-game24.json"
+# A beam of five, in words of our own.
+BEAM = """
+WORTH, known = {"sure": 20, "likely": 1, "impossible": 0.001}, {}
+
+def left(puzzle, chain):
+    return chain.strip().split("\\n")[-1].split("left: ")[-1].split(")")[0] or puzzle
+
+def worth(puzzle, chain):
+    if "left: " in (line := chain.strip().split("\\n")[-1]):
+        prompt = f"Can these numbers still make 24? End with one word.\\n{left(puzzle, chain)}\\n"
+    else:
+        answer = line.lower().replace("answer: ", "")
+        prompt = f"Check the sum below, by digits.\\nInput: {puzzle}\\nAnswer: {answer}\\nJudge:"
+    if prompt not in known:
+        known[prompt] = sum(WORTH.get(x.split()[-1], 0) for x in sorted(ask_all(prompt, n=3)))
+    return known[prompt]
+
+for puzzle in PUZZLES:
+    beam = [""]
+    for _ in range(4):
+        made = []
+        for chain in beam:
+            prompt = f"Combine two of the numbers, in every way.\\nNumbers: {left(puzzle, chain)}"
+            if left(puzzle, chain) == "24":
+                prompt = f"Write these steps as one expression.\\n{puzzle}\\n{chain}"
+            made += [f"{chain}{line}\\n" for line in ask(prompt, n=1).split("\\n")]
+        beam = sorted(dict.fromkeys(made), key=lambda x: -round(worth(puzzle, x), 3))[:5]
+"""
+
+
+@pytest.mark.skipif(not LOG.exists(), reason="needs the published log")
+def test_the_nodes_of_a_published_search_get_their_parents_and_verdicts(record, server):
+    log = json.loads(LOG.read_text())[:6]
+    server.answer = LoggedModel(log)
+    run = record(f"PUZZLES = {[x['steps'][0]['x'] for x in log]}\n{BEAM}")
+    total, _, right = score(log, searchlens.show(run))
+    assert total > 400 and right >= 0.95 * total
+
+
+GOOD, BAD = "13 - 9 = 4 (left: 4 4 10)", "13 * 10 = 130 (left: 4 9 130)"
+ONE_CHOICE = f"""
+for line in ask("List steps for 4 9 10 13.").splitlines():
+    ask_all(f"Can this step lead to 24?\\n{{line}}", n=2)
+ask("Go on from here, please.\\n{BAD}")
+"""
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "cause"),
+    [
+        (["impossible", "likely"], "evaluator"),
+        (["likely", "likely"], "tie"),
+        # Their mean is the other's, but the program may add them up in any way.
+        (["impossible", "sure"], None),
+    ],
+)
+def test_a_ranking_is_blamed_only_where_any_rule_would_give_it(record, server, verdicts, cause):
+    def answer(prompt, body):
+        if "n" not in body:
+            return f"{BAD}\n{GOOD}" if "List" in prompt else "130 + 9 = 139 (left: 4 139)"
+        words = verdicts if GOOD in prompt else ["likely"] * 2
+        return {"choices": [{"message": {"content": word}} for word in words]}
+
+    server.answer = answer
+    found = searchlens.why(record(ONE_CHOICE, task="game24", input="4 9 10 13"))
+    assert (found["cause"], found["node"]) == (cause, "2")
+    assert found["explanation"].endswith("This rests on the inferred tree.")
+
+
+def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, server, tmp_path):
+    server.answer = greedy_model
+    run = record(GREEDY, expect="12")
+    for each in (run, searchlens.branch(run, 2, model="other")):
+        [again] = searchlens.import_file(searchlens.export(each, tmp_path / "run.json"))
+        assert again.summary()["status"] == "solved" and again.summary()["inferred"]
+        assert again.summary()["digest"] == each.summary()["digest"]
