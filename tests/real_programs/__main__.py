@@ -50,7 +50,7 @@ const messages = [{ role: "user", content: "What is 4 times 6?" }];
 const reply = await new OpenAI().chat.completions.create({ model: "m", messages });
 console.log(reply.choices[0].message.content);
 """
-FIELDS = "[[ ## reasoning ## ]]\nI multiply.\n\n[[ ## answer ## ]]\n{}\n\n[[ ## completed ## ]]"
+FIELDS = "<plan>\nI multiply.\n</plan>\n\n<answer>\n{}\n</answer>"
 
 
 def install(folder):
@@ -63,7 +63,12 @@ def install(folder):
 
 
 def poor_at_sums(prompt, body):
-    whole = completion(FIELDS.format(20) if "[[ ##" in prompt else "It is 20.")
+    if "input" in body:
+        # DSPy speaks the Responses API.
+        parts = [{"type": "output_text", "text": FIELDS.format(20)}]
+        output = [{"type": "message", "role": "assistant", "content": parts}]
+        return {"id": "1", "model": "m", "status": "completed", "output": output}
+    whole = completion("It is 20.")
     message = whole["choices"][0]["message"]
     if body["messages"][-1]["role"] == "tool":
         message["content"] = f"It is {prompt}."
