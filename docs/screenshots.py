@@ -10,8 +10,28 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 import searchlens
+from tests.stand_in import StandIn
 
 IMAGES = Path(__file__).parent / "images"
+BEAM = """
+import openai
+
+def ask(prompt):
+    messages = [{"role": "user", "content": prompt}]
+    reply = openai.chat.completions.create(model="a simulated model", messages=messages)
+    return reply.choices[0].message.content
+
+def worth(state):
+    verdict = ask(f"Can these make 24? Say sure, likely or impossible.\\nNow: {state}")
+    return ["impossible", "likely", "sure"].index(verdict)
+
+beam = ["1 2 3 4"]
+for _ in range(3):
+    replies = [ask(f"List the ways to combine two numbers.\\nNow: {state}") for state in beam]
+    states = [line.split("left: ")[1][:-1] for reply in replies for line in reply.splitlines()]
+    beam = sorted(dict.fromkeys(states), key=worth)[-2:]
+    print("Kept:", " | ".join(beam))
+"""
 
 
 def take(page: Page, name: str, once: str) -> None:
@@ -49,6 +69,12 @@ def take_all(page: Page, url: str, folder: Path) -> None:
     searchlens.evaluate(sums, ["cot", "cot-sc", "best-of-n"], seeds=3, name="Sums", db=db)
     page.goto(f"{url}/experiments")
     take(page, "problems", ".problems .answer")
+    (program := folder / "beam.py").write_text(BEAM)
+    command, server = ["env", "OPENAI_API_KEY=none", sys.executable, program], StandIn()
+    run = searchlens.record(command, base_url=server.url, expect="24", name="My search", db=db)
+    page.goto(f"{url}/explorer?run={run.id}")
+    page.get_by_role("tab", name="Timeline").click()
+    take(page, "recording", ".sl-inferred")
     page.goto(f"{url}/lessons?lesson=overestimate&present")
     page.wait_for_selector(".sl-choice")
     page.keyboard.press("PageDown")
