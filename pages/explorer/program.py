@@ -68,9 +68,9 @@ def show_program(run: RunInfo, program: Program) -> None:
         st.container(width=520),
     ):
         _show_verify(run, program)
-    if run.display.inferred and program.groups:
-        with st.popover("Correct the tree…", icon=":material/tune:", width="stretch"):
-            _show_roles(run, program, is_running)
+    can_correct = run.display.inferred and program.groups
+    if can_correct and st.button("Correct the tree…", icon=":material/tune:", width="stretch"):
+        _show_roles(run, program, is_running)
 
 
 def _end(run: RunInfo) -> None:
@@ -112,6 +112,7 @@ def _show_verify(run: RunInfo, program: Program) -> None:
         banner("Identical: it makes the same requests, and ends as it did.", "note")
 
 
+@st.dialog("Correct the tree", width="medium")
 def _show_roles(run: RunInfo, program: Program, is_running: bool) -> None:
     def choose(group: GroupRow) -> str:
         st.caption(f"Group {group.number}: {count(group.calls, 'call')}")
@@ -122,7 +123,7 @@ def _show_roles(run: RunInfo, program: Program, is_running: bool) -> None:
             label, names, place, ROLE_WORDS.__getitem__, key, label_visibility="collapsed"
         )
 
-    with st.container(width=520, gap="xsmall"):
+    with st.container(gap="xsmall"):
         st.caption("Requests are grouped by their template. Say what each group's replies are.")
         shown = program.groups[:MAX_GROUPS]
         chosen = {g.number: role for g in shown if (role := choose(g)) != g.role}

@@ -36,7 +36,8 @@ export class Header {
     if (!this.#changed(display, status, activity, run.name, run.calls, run.unparsed, run.model))
       return;
     const caption = display.question ? plainLine(display.caption) : display.caption;
-    const title = `${display.task_title} · ${caption}`;
+    const isKnown = display.task_title !== "Unknown task";
+    const title = isKnown ? `${display.task_title} · ${caption}` : caption;
     const share = run.unparsed_share < 0.005 ? "<1" : Math.round(100 * run.unparsed_share);
     fill(
       this.element,
@@ -45,7 +46,7 @@ export class Header {
         "span.method",
         { title: run.name },
         display.method_title,
-        run.name && el("span.muted", {}, ` · ${run.name}`),
+        run.name && run.name !== caption && el("span.muted", {}, ` · ${run.name}`),
       ),
       display.inferred && el("span.chip.inferred", { title: INFERRED }, "inferred tree"),
       el(`span.chip.model${run.simulated ? ".warn" : ""}`, { title: run.model }, modelText(run)),

@@ -40,7 +40,7 @@ export function label(node, display) {
   if (display.question && node.action) return plainLine(node.action);
   // The action of a nested search's root is that search's title.
   const byState = display.label === "state" && node.nestedRoot !== node.id;
-  return (byState && node.state) || node.action || "start";
+  return (byState && node.state) || node.action || (display.inferred && node.state) || "start";
 }
 
 /** @param {{ copies: number, weight: number }} draw */
