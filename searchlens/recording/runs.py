@@ -64,8 +64,10 @@ def new_run(
     spec, name = subject.spec(RECORDED), storable(name)
     shown = {"label": "action", "inferred": True}
     display = subject.display(ORIGIN, "Recorded program", name or "a recorded search", **shown)
-    about = model_fields(spec) | {"limits": with_budgets(UNLIMITED, limits), "base_urls": base_urls}
-    return RunInfo(name=name, spec=spec, display=display, status="running", **about)
+    about: dict[str, Any] = {"limits": with_budgets(UNLIMITED, limits), "base_urls": base_urls}
+    return RunInfo(
+        name=name, spec=spec, display=display, status="running", **about, **model_fields(spec)
+    )
 
 
 @contextmanager

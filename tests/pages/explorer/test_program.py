@@ -66,11 +66,12 @@ def test_a_program_is_paused_a_reply_is_edited_and_the_branch_is_seen(app, serve
 
 
 def test_a_groups_role_is_corrected(app, server, tmp_path):
+    page = app.page
     server.answer = greedy_model
     run = searchlens.record(program(tmp_path, GREEDY), base_url=server.url)
     app.open(f"explorer?run={run.id}")
     app.press("Correct the tree…")
     app.choose("Role of group 2", "No part of the tree")
     app.press("Infer the tree again")
-    expect(app.dialog).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_have_count(0)
     assert [group["role"] for group in searchlens.roles(run)] == ["lines", "ignored"]
