@@ -92,7 +92,7 @@ def false_replies(story, task, role, node, rng):
         lines = "\n".join(map(task.write_move, rng.sample(bad, min(3, len(bad)))))
         return {call.id: lines for call in story.calls_about(parent, role)}
     calls = story.calls_about(node, role) or story.calls_about(parent, role)
-    calls = [call for call in calls if story.reading(call) == story.tree[node]["state"]]
+    calls = [call for call in calls if story.reading(call).state == story.tree[node]["state"]]
     return {call.id: task.describe(rng.choice(bad).state) for call in calls[:1]}
 
 
@@ -120,5 +120,5 @@ def plant(family, role, seed):
 
 
 def failing_runs(family, role, how_many, first_seed=0):
-    planted = (plant(family, role, seed) for seed in itertools.count(first_seed))
+    planted = (plant(family, role, seed) for seed in range(first_seed, first_seed + 1000))
     return list(itertools.islice(filter(None, planted), how_many))
