@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, defstruct
 
-from engine.record.steps import Change
+from engine.record.steps import Change, Patch
 
 Tree = dict[int, dict[str, Any]]
 
@@ -43,9 +43,11 @@ def fold(changes: Iterable[Change], onto: Tree | None = None) -> Tree:
             if patch.id not in tree:
                 tree[patch.id] = {"id": patch.id, **BLANK_NODE}
             node = tree[patch.id]
-            for field in BLANK_NODE:
+            for field in Patch.__struct_fields__:
                 if (value := getattr(patch, field)) is not UNSET:
                     node[field] = value
+            if patch.id in change.fields:
+                node["fields"] = change.fields[patch.id]
     return tree
 
 

@@ -38,8 +38,7 @@ class Patch(Struct, omit_defaults=True, gc=False):
     place: tuple[int, int] | UnsetType | None = UNSET
     # The nodes that it was made from, besides its parent.
     sources: list[int] | UnsetType = UNSET
-    # Whatever else another program says of it.
-    fields: dict[str, str] | UnsetType = UNSET
+    # No more can be added: MessagePack writes 16 fields in other bytes, which changes every digest.
 
 
 class Event(Struct, tag_field="kind", omit_defaults=True):
@@ -96,6 +95,8 @@ class Change(Struct, omit_defaults=True):
     look: Look | None = None
     attempt: Attempt | None = None
     events: list[Population | SpanOpened | SpanClosed] = []
+    # Whatever else another program says of the nodes that are patched.
+    fields: dict[int, dict[str, str]] = {}
 
 
 class Row(Struct, array_like=True, gc=False):

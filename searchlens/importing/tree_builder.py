@@ -26,6 +26,7 @@ class Recording:
         self._children: dict[int | None, dict[int, None]] = defaultdict(dict)
         self._patches: list[Patch] = []
         self._patch_of: dict[int, Patch] = {}
+        self._fields: dict[int, dict[str, str]] = {}
 
     def add(self, parent: int | None, **fields: Any) -> int:
         node = len(self.nodes)
@@ -45,8 +46,11 @@ class Recording:
             state = self._board.read_state(changes["state"])
             changes["place"] = None if state is None else self._board.place(state)
         for name, value in changes.items():
-            known[name] = value
-            setattr(self._patch(node), name, value)
+            known[name], patch = value, self._patch(node)
+            if name == "fields":
+                self._fields[node] = value
+            else:
+                setattr(patch, name, value)
         if self.allowance:
             self.allowance.reach(known["depth"])
         return bool(changes)
@@ -98,8 +102,9 @@ class Recording:
 
     def step(self, phase: str, focus: Sequence[int], sentence: str) -> Step:
         """Closes the changes made since the last step into a new one."""
-        step = Step(Change(phase, list(focus), self._patches), Why(sentence, round=self.round))
-        self._patches, self._patch_of = [], {}
+        change = Change(phase, list(focus), self._patches, fields=self._fields)
+        step = Step(change, Why(sentence, round=self.round))
+        self._patches, self._patch_of, self._fields = [], {}, {}
         self.steps.append(step)
         return step
 

@@ -150,7 +150,7 @@ def test_show_at_a_step_equals_the_live_search_at_that_step(method, data):
     live = [
         {name: getattr(node, name) for name in fields}
         | {"id": str(node.id), "parent": node.parent and str(node.parent.id)}
-        | {"sources": []}
+        | {"sources": [], "fields": {}}
         | {"state": node.text if node.state is None else describe(node.state)}
         for node in execution.search.nodes
     ]

@@ -61,7 +61,9 @@ def openai_server(server):
 
 def test_openai(server, tmp_path):
     openai_server(server)
-    run = searchlens.record([sys.executable, program(tmp_path, OPENAI)[-1]], base_url=server.url)
+    run = searchlens.record(
+        [sys.executable, "-Wignore", program(tmp_path, OPENAI)[-1]], base_url=server.url
+    )
     shown = searchlens.show(run)
     assert shown["output"].splitlines() == [*["Hi. []"] * 4, " upon", "[0.5]"]
     assert [call["reply"] for call in shown["call_log"]][:5] == [*["Hi."] * 4, " upon"]

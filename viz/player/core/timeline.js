@@ -52,7 +52,7 @@ const patched = (old, patch) => ({
   imagined: patch.imagined ?? old.imagined,
   place: patch.place === undefined ? old.place : patch.place,
   sources: patch.sources ?? old.sources,
-  fields: patch.fields ?? old.fields,
+  fields: old.fields,
   above: old.above,
   nestedRoot: old.nestedRoot,
 });
@@ -103,6 +103,7 @@ export class Timeline {
           if (typeof patch[name] === "string") patch[name] = revive(patch[name]);
         const before = this.#latest[patch.id];
         const node = patched(before?.node ?? BLANK_NODE, patch);
+        if (change.fields?.[patch.id]) node.fields = change.fields[patch.id];
         if (patch.parent !== undefined || patch.sources) this.#attach(node, !before);
         this.#latest[patch.id] = { step: at, patch, before, node };
       }
