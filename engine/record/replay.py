@@ -27,6 +27,7 @@ BLANK_NODE: dict[str, Any] = {
     "sources": None,
     "fields": None,
 }
+PATCHED = [field for field in Patch.__struct_fields__ if field != "id"]
 # Read and written like a copy of `BLANK_NODE`, in under a third of the memory.
 CompactNode: Any = defstruct(
     "CompactNode",
@@ -43,7 +44,7 @@ def fold(changes: Iterable[Change], onto: Tree | None = None) -> Tree:
             if patch.id not in tree:
                 tree[patch.id] = {"id": patch.id, **BLANK_NODE}
             node = tree[patch.id]
-            for field in Patch.__struct_fields__:
+            for field in PATCHED:
                 if (value := getattr(patch, field)) is not UNSET:
                     node[field] = value
             if patch.id in change.fields:

@@ -103,7 +103,7 @@ class Anonymiser:
         if isinstance(value, dict):
             # The names of fields stay, even if the author's account is called `value`.
             keys = (
-                key if FIELD.fullmatch(key) and key not in self._aliases else self.scrub(key)
+                key if FIELD.fullmatch(str(key)) and key not in self._aliases else self.scrub(key)
                 for key in value
             )
             return dict(zip(keys, map(self.scrub, value.values()), strict=True))

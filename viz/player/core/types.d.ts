@@ -95,7 +95,7 @@ type StepEvent =
   | { kind: "close"; root: number; answer?: number };
 
 interface Step {
-  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[]; belief?: Belief; candidates?: Candidate[]; look?: Look; events?: StepEvent[] };
+  change: { phase: string; focus?: number[]; patches?: Patch[]; calls?: number[]; unparsed?: number[]; heuristics?: Heuristic[]; belief?: Belief; candidates?: Candidate[]; look?: Look; events?: StepEvent[]; fields?: Record<number, Record<string, string>> };
   why: {
     sentence: string;
     columns?: string[];
