@@ -70,7 +70,8 @@ def test_a_groups_role_is_corrected(app, server, tmp_path):
     server.answer = greedy_model
     run = searchlens.record(program(tmp_path, GREEDY), base_url=server.url)
     app.open(f"explorer?run={run.id}")
-    assert app.player("timeline.nodes[1].fields") == {"verdicts": "3"}
+    app.click_node(1)
+    expect(page.locator(".sl-fields")).to_have_text("verdicts3")
     app.press("Correct the tree…")
     app.choose("Role of group 2", "No part of the tree")
     app.press("Infer the tree again")

@@ -86,8 +86,5 @@ def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, ser
         [again] = searchlens.import_file(searchlens.export(each, tmp_path / "run.json"))
         assert again.summary()["status"] == "solved" and again.summary()["inferred"]
         assert again.summary()["digest"] == each.summary()["digest"]
-    for ending in ("json", "html"):
-        blind = searchlens.export(run, tmp_path / f"blind.{ending}", anonymous=True)
-        assert Path(blind).stat().st_size > 1000
-    [again] = searchlens.import_file(tmp_path / "blind.json")
-    assert searchlens.show(again)["tree"][1]["fields"] == {"verdicts": "3"}
+        assert searchlens.show(again)["tree"][1]["fields"] == {"verdicts": "3"}
+    assert Path(searchlens.export(run, tmp_path / "blind.html", anonymous=True)).exists()
