@@ -163,7 +163,7 @@ def find_run(database: Database, reference: str) -> RunInfo:
     if len(found) != 1:
         cause = "Several runs start with" if found else "There is no run"
         where = "among the host's or yours" if database.owner else f"in {database.path.name}"
-        raise BadInput(f"{cause} '{reference[:40]}' {where}. Take the id from the list of runs.")
+        raise BadInput(f"{cause} '{reference[:40]}' {where}. `searchlens runs` lists their ids.")
     return _checked(database, found[0])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from engine.analysis.breakpoints import read_breakpoints
 from engine.errors import BadInput, SearchLensError
 from searchlens.api.handle import Run, open_run
 from searchlens.api.progress import pause_step
@@ -54,6 +55,7 @@ def record(
     info = runs.new_run(name, Subject(Given(task, input)), upstreams(base_url), limits)
     database, pause_at = open_database(db), pause_step(pause_at)
     database.require_writable()
+    read_breakpoints(program.breakpoints)
     print(f"Recording run {info.id}.", file=sys.stderr)
     return _worked(
         database, info.id, lambda: runs.record(database, info, program, pause_at, _terminal())

@@ -59,7 +59,7 @@ def _model(parser: Parser, help: str) -> None:
 
 
 def _choices(parser: Parser) -> None:
-    _model(parser, "exact, you, sim[:ACCURACY] or openai:NAME")
+    _model(parser, "exact, you, sim[:ACCURACY] or openai:NAME; for a recorded program, NAME")
     _repeatable(parser, "--set", "KEY=VALUE", "a setting of the task or the method")
     parser.add_argument("--name", default="", help="a name for the run")
 

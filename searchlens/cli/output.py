@@ -57,9 +57,10 @@ def summary(run: Record) -> str:
         counts[-1] += f" ({run['new_calls']:,} sent now)"
     if run["unparsed"]:
         counts.append(f"{run['unparsed']:,} unparsed ({run['unparsed_share']:.0%})")
+    subject = f"{run['task']} {run['instance']}".removeprefix("unknown ")
     lines = [
         f"Run {run['id']}: {run['status']}. {run['message']}".rstrip(),
-        f"  {run['task']} {run['instance']}, {run['recipe'] or run['method']}, {_model(run)}",
+        f"  {subject}, {run['recipe'] or run['method']}, {_model(run)}",
         f"  {', '.join(counts)}",
     ]
     lines += [f"  Warning. {warning}" for warning in run.get("warnings", [])]
@@ -193,7 +194,7 @@ def shown(run: Record) -> str:
     while stack and len(nodes) <= MAX_LINES:
         node = stack.pop()
         stack += children[node["id"]][::-1]
-        text = clipped(" -> ".join(filter(None, [node["action"], node["state"]])), 64)
+        text = clipped(" -> ".join(filter(None, {node["action"]: 0, node["state"]: 0})), 64)
         value = (
             "unparsed"
             if node["unparsed"]

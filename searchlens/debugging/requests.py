@@ -103,7 +103,10 @@ def ask_again(
     if program := program_of(database, run):
         how = (times, prompt, model, params, base_url, api_key)
         drawn = asking_again.ask_again(database, run, program, call, *how)
-        return [_row(each.model, each.replies[0], "what the program makes of it") for each in drawn]
+        return [
+            _row(each.model, each.replies[0], "unknown until a branch gives it to the program")
+            for each in drawn
+        ]
     require_own(run, "asked again")
     name = canonical_model(model) if model else call.model
     if name in (EXACT, SANDBOX, YOU) or call.model in SERVICES:

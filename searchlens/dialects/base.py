@@ -31,6 +31,8 @@ class Dialogue:
     follows: str = ""
     # An embedding is not.
     is_text: bool = True
+    # As the program wrote them, where a branch sent others in their place.
+    own_turns: list[Turn] | None = None
 
     @property
     def prompt(self) -> str:
@@ -40,6 +42,7 @@ class Dialogue:
         """Passes every text in it through `clean`."""
         self.model = clean(self.model)[:100]
         self.turns = [Turn(clean(role), clean(text)) for role, text in self.turns]
+        self.own_turns = self.own_turns and [Turn(*map(clean, turn)) for turn in self.own_turns]
         self.params = _cleaned(self.params, clean)
         for reply in self.replies:
             reply.text = clean(reply.text)

@@ -27,7 +27,9 @@ def _lowered(fields: Any) -> Any:
 
 def _is_conversation(value: Any) -> bool:
     is_listed = isinstance(value, list) and value and isinstance(value[0], dict)
-    names = set(_lowered(value[0])) if is_listed else set()
+    names = (
+        {n for x in value[:3] if isinstance(x, dict) for n in _lowered(x)} if is_listed else set()
+    )
     return bool(names & {"role", "from"} and names & {"content", "value", "parts"})
 
 

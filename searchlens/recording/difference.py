@@ -35,7 +35,8 @@ def difference(matcher: Matcher, asked: Exchange, owed: Iterable[Exchange]) -> t
             said.append(f"  {title} {'…' * bool(start)}{clipped(line[start:], 3 * CONTEXT)}")
     if patterns := _bridging(before, now, pairs):
         flags = " ".join(f"--ignore {shlex.quote(pattern)}" for pattern in patterns)
-        said.append(f"If that part does not matter, add {flags}")
+        mend = "If the program or its environment has changed, change it back."
+        said.append(f"{mend} If that part does not matter, add {flags}")
     else:
         said.append(
             "If the program or its files have changed, change them back. If it draws at random, "

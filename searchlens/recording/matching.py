@@ -30,8 +30,14 @@ def dialogue_of(exchange: Exchange) -> Dialogue | None:
     dialect = dialect_of(exchange.path.partition("?")[0])
     if not (dialect and exchange.method == "POST" and 200 <= exchange.status < 300):
         return None
-    request = fields_in(exchange.sent or exchange.request) or {}
-    return dialect.read(request, exchange.response or b"", exchange.is_stream)
+
+    def read(request: bytes) -> Dialogue | None:
+        return dialect.read(fields_in(request) or {}, exchange.response or b"", exchange.is_stream)
+
+    dialogue = read(exchange.sent or exchange.request)
+    if dialogue and exchange.sent and (own := read(exchange.request)):
+        dialogue.own_turns = own.turns
+    return dialogue
 
 
 def _lines(value: Any, place: str, depth: int = 0) -> Iterator[str]:

@@ -18,6 +18,10 @@ NOT_RUN = (126, 127)
 # An answer is looked for in the end of the output.
 ANSWER_CHARACTERS = 2000
 NO_VERDICT = "The program ended. Give --expect, --check or --task to have a verdict."
+FAILED_FIRST = (
+    "No call came through SearchLens. If it could not reach a server, it may name one itself: give "
+    "it {base_url} in that place."
+)
 NO_CALL = (
     "No call came through SearchLens. Most likely the program names its server itself, in its "
     "code or its settings, and does not read OPENAI_BASE_URL or ANTHROPIC_BASE_URL: give it "

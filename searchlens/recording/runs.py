@@ -82,7 +82,6 @@ def record(
     database: Database, run: RunInfo, program: Program, pause_at: int | None, terminal: Terminal
 ) -> int:
     """Returns how many calls it made."""
-    read_breakpoints(program.breakpoints)
     with leased(database, run.id):
         with database.writing() as connection:
             insert_run(connection, run)

@@ -15,7 +15,7 @@ from engine.errors import BadInput, SearchLensError
 from searchlens.dialects import Dialogue, dialect_of
 from searchlens.recording.changes import changed
 from searchlens.recording.matching import dialogue_of
-from searchlens.recording.outcome import NO_CALL, verdict_on
+from searchlens.recording.outcome import FAILED_FIRST, NO_CALL, verdict_on
 from searchlens.recording.proxy import Asked, Flight, error_body
 from searchlens.recording.rerun import Departed, Rerun
 from searchlens.recording.steps import Steps
@@ -290,8 +290,9 @@ class Session(Rerun):
                 if status < 0
                 else f"ended with exit status {status}"
             )
-            silence = f" {NO_CALL}" * (not (self.steps.count or self._last_failure))
-            raise ProgramFailure(f"The program {how}.{self._last_failure}{silence}")
+            silence = f" {FAILED_FIRST}" * (not (self.steps.count or self._last_failure))
+            cause = self._last_failure or " Look for the cause in its output, and mend that first."
+            raise ProgramFailure(f"The program {how}.{cause}{silence}")
         launch = self.program.launch
         verdict = verdict_on(self.process.printed, launch, self.keys, self.steps.task)
         remark = "" if self.steps.count else self._last_failure.strip() or NO_CALL

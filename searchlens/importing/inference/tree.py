@@ -1,6 +1,8 @@
 """Makes one step of each request: it expands a node, values some, or is no part of the tree."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 
 from engine.record.calls import Call
 from engine.record.steps import Reading, Step
@@ -10,11 +12,12 @@ from searchlens.importing.calls import CallBook
 from searchlens.importing.inference.conversations import Conversations, Link
 from searchlens.importing.inference.groups import ROLES, Group, Groups
 from searchlens.importing.inference.nodes import Nodes
-from searchlens.importing.inference.quotes import lines_of
+from searchlens.importing.inference.quotes import items_of, lines_of
 from searchlens.importing.inference.verdicts import Verdict, verdict_in, vote_in
 from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import text_of
 
+PROBLEM = re.compile(r"(?im)^\W{0,4}(?:problem|question|task|input|puzzle|goal)\W{0,2}: *\S.*")
 # A step, the node that its calls were about, their role, and what each reply was read as.
 Taken = tuple[Step, int | None, str, list[str]]
 
@@ -46,7 +49,8 @@ class Inference:
 
     def take(self, dialogue: Dialogue, may_quote: bool = True) -> tuple[Step, list[Call]]:
         """Without `may_quote`, it goes on with a conversation, or else starts from the root."""
-        return self._with_calls(dialogue, *self._place(dialogue, may_quote))
+        meant = replace(dialogue, turns=dialogue.own_turns) if dialogue.own_turns else dialogue
+        return self._with_calls(dialogue, *self._place(meant, may_quote))
 
     def beside(self, dialogue: Dialogue, node: int | None, role: str) -> tuple[Step, list[Call]]:
         """For a program that declares its own nodes."""
@@ -160,7 +164,7 @@ class Inference:
             if same and same.node is not None:
                 children = [same.node]
             else:
-                parts = lines_of(reply.text) if group.role == "lines" else [reply.text]
+                parts = items_of(lines_of(reply.text)) if group.role == "lines" else [reply.text]
                 children = [self._nodes.add(parent, part, group) for part in parts]
             for child in children * self._merges:
                 self.recording.update(child, visits=self.recording.nodes[child]["visits"] + 1)
@@ -213,9 +217,9 @@ class Inference:
 
 
 def _gist(prompt: str, own: tuple[int, int] | None) -> str:
-    """The lines that are not its template; or else its last line that is no cue."""
+    """The lines that are not its template; or else the problem that it names, or its last line."""
     if own and own[0] < own[1]:
         lines = prompt[prompt.rfind("\n", 0, own[0]) + 1 : (prompt + "\n").index("\n", own[1])]
         return text_of(lines.strip()) or "start"
-    said = [line for line in lines_of(prompt[-2000:]) if not line.endswith(":")]
+    said = PROBLEM.findall(prompt) or [x for x in lines_of(prompt[-2000:]) if not x.endswith(":")]
     return text_of(said[-1] if said else prompt.strip()) or "start"

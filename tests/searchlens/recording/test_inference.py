@@ -88,3 +88,24 @@ def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, ser
         assert again.summary()["digest"] == each.summary()["digest"]
         assert searchlens.show(again)["tree"][1]["fields"] == {"verdicts": "3"}
     assert Path(searchlens.export(run, tmp_path / "blind.html", anonymous=True)).exists()
+
+
+def test_an_edited_prompt_keeps_its_place_in_the_tree(record, server):
+    run = record()
+    server.answer = lambda prompt, body: (
+        "1" if prompt == "Be harsh." else greedy_model(prompt, body)
+    )
+    shown = searchlens.show(searchlens.branch(run, prompts={2: "Be harsh."}))
+    assert [shown["call_log"][1][name] for name in ("role", "prompt")] == ["evaluator", "Be harsh."]
+    assert [node["value"] for node in shown["tree"][1:3]] == [1, 2] and shown["nodes"] == 7
+
+
+def test_a_lists_opening_line_is_no_node_and_the_root_is_the_problem(record, server):
+    server.answer = lambda prompt, body: (
+        "7" if "Rate" in prompt else "Two ways:\n1. Add.\n2. Halve."
+    )
+    source = """
+        for line in ask("Problem: reach 24.\\nPropose two steps.").splitlines()[1:]:
+            ask(f"Rate this step from 0 to 9.\\n{line}")
+    """
+    assert list(record(source).nodes().state) == ["Problem: reach 24.", "1. Add.", "2. Halve."]
