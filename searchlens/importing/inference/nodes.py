@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import fmean
 
 from searchlens.importing.inference.groups import Group
-from searchlens.importing.inference.quotes import Quotes, items_of, lines_of, wholes_of
+from searchlens.importing.inference.quotes import Quotes, lines_of, wholes_of
 from searchlens.importing.inference.verdicts import Verdict
 from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import text_of
@@ -62,9 +62,8 @@ class Nodes:
             if made.group is group and len(lines := made.lines) > 1 and not is_used:
                 for line in lines:
                     self.quotes.forget(node, line)
-                first, *others = items_of(lines)
-                self._write(node, first)
-                for line in others:
+                self._write(node, lines[0])
+                for line in lines[1:]:
                     self.made[self.add(known["parent"], line, group)].round = made.round
 
     def meant(self, pieces: list[str]) -> tuple[list[int], bool]:

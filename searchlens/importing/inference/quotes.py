@@ -38,11 +38,6 @@ def lines_of(reply: str) -> list[str]:
     return [line.strip() for line in lines if line.strip()][:MAX_LINES]
 
 
-def items_of(lines: list[str]) -> list[str]:
-    """Without a line that only introduces the list."""
-    return lines[1:] if lines[1:] and lines[0].rstrip("*").endswith(":") else lines
-
-
 def _unlabelled(text: str) -> list[str]:
     """The text, and what is left as its marker and each label come off."""
     forms = [text]

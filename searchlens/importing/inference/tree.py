@@ -12,7 +12,7 @@ from searchlens.importing.calls import CallBook
 from searchlens.importing.inference.conversations import Conversations, Link
 from searchlens.importing.inference.groups import ROLES, Group, Groups
 from searchlens.importing.inference.nodes import Nodes
-from searchlens.importing.inference.quotes import items_of, lines_of
+from searchlens.importing.inference.quotes import lines_of
 from searchlens.importing.inference.verdicts import Verdict, verdict_in, vote_in
 from searchlens.importing.tree_builder import Recording
 from searchlens.importing.values import text_of
@@ -164,7 +164,7 @@ class Inference:
             if same and same.node is not None:
                 children = [same.node]
             else:
-                parts = items_of(lines_of(reply.text)) if group.role == "lines" else [reply.text]
+                parts = lines_of(reply.text) if group.role == "lines" else [reply.text]
                 children = [self._nodes.add(parent, part, group) for part in parts]
             for child in children * self._merges:
                 self.recording.update(child, visits=self.recording.nodes[child]["visits"] + 1)

@@ -100,12 +100,10 @@ def test_an_edited_prompt_keeps_its_place_in_the_tree(record, server):
     assert [node["value"] for node in shown["tree"][1:3]] == [1, 2] and shown["nodes"] == 7
 
 
-def test_a_lists_opening_line_is_no_node_and_the_root_is_the_problem(record, server):
-    server.answer = lambda prompt, body: (
-        "7" if "Rate" in prompt else "Two ways:\n1. Add.\n2. Halve."
-    )
+def test_the_root_is_the_problem_that_the_first_prompt_names(record, server):
+    server.answer = lambda prompt, body: "7" if "Rate" in prompt else "1. Add.\n2. Halve."
     source = """
-        for line in ask("Problem: reach 24.\\nPropose two steps.").splitlines()[1:]:
+        for line in ask("Problem: reach 24.\\nPropose two steps.").splitlines():
             ask(f"Rate this step from 0 to 9.\\n{line}")
     """
     assert list(record(source).nodes().state) == ["Problem: reach 24.", "1. Add.", "2. Halve."]
