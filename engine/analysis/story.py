@@ -151,6 +151,18 @@ class Story:
     def moves_read(self, call: Call) -> list[str]:
         return self.reading(call).moves or []
 
+    def is_plan(self, call: Call) -> bool:
+        """Whether the reply's moves follow one another. A tree search may end with such a plan."""
+        step = self.steps[call.step].change
+        if self.writes_whole_plans or call.node is None or step.phase != "expand":
+            return self.writes_whole_plans
+        new = [id for id in self.children(call.node) if self.born(id) == call.step]
+        return any(self.born(after) == call.step for id in new for after in self.children(id))
+
+    def moves_offered(self, call: Call) -> list[str]:
+        """The moves that a reply names for the node that it was asked about."""
+        return self.moves_read(call)[: 1 if self.is_plan(call) else None]
+
     def score(self, node: int) -> float | None:
         """What the evaluator gave the node itself, before any sum or back-up."""
         for field in ("h", "reward", "value"):

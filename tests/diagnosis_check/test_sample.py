@@ -23,7 +23,7 @@ def test_no_diagnosis_of_a_sample_of_failed_runs_makes_a_false_claim(first_seed,
     assert sum(bool(each.tested) for each in results) >= 8
 
 
-@pytest.mark.parametrize("seed", [4947, 6417, 6890])
+@pytest.mark.parametrize("seed", [4947, 6417, 6890, 8969])
 def test_a_run_whose_diagnosis_was_once_false(seed, tmp_path):
     result = next(checked_runs(tmp_path, seed))
     assert result.command.endswith(str(seed)) and result.tested and not result.error

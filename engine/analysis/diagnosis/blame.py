@@ -50,7 +50,7 @@ class Blame:
                 return self._as_proposed(move, self.invention(child))
         calls = [call for call in story.calls_about(node, "policy") if call.step in steps]
         for call in calls:
-            for action in story.moves_read(call):
+            for action in story.moves_offered(call):
                 if move := good.get(self.truth.means(node, action)):
                     return self._as_proposed(move, self._dropped(node, call, action, move))
         if not steps:
@@ -180,7 +180,7 @@ class Blame:
         return None
 
     def _lists_moves(self, call: Call, node: int) -> bool:
-        return call.node == node and not self.story.writes_whole_plans
+        return call.node == node and not self.story.is_plan(call)
 
     def _dropped(self, node: int, proposal: Call, action: str, outcome: Move) -> Finding:
         """A good move was read, and no child came of it."""
@@ -225,7 +225,7 @@ class Blame:
             step = max([step, *(call.step for call in story.calls_about(node, "transition"))])
         calls = self._predictions(step, [node, parent], action)
         proposals = [
-            c for c in story.calls_about(parent, "policy") if action in story.moves_read(c)
+            c for c in story.calls_about(parent, "policy") if action in story.moves_offered(c)
         ]
         proposals = (
             self.writer(node) if self.story.writes_whole_plans or not proposals else proposals[:1]

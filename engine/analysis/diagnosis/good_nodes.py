@@ -89,7 +89,7 @@ class GoodNodes:
         """Every move that the policy named from the node, in the truth's spelling."""
         story = self.story
         calls = [c for c in story.calls_about(node, "policy") if c.step in story.expansions(node)]
-        named = [action for call in calls for action in story.moves_read(call)]
+        named = [action for call in calls for action in story.moves_offered(call)]
         named += [self.tree[child]["action"] or "" for child in story.children(node)]
         if not calls and not story.display.origin:
             listed = {row.node for at in story.expansions(node) for row in story.steps[at].why.rows}
