@@ -62,6 +62,14 @@ def by_yes_or_no(answer: str, gold: str, problem: Problem) -> Mark:
     return Mark(said == yes_or_no(gold)) if said else Mark(None, "it is neither yes nor no")
 
 
+def _as_typed(text: str) -> str:
+    """A model writes in LaTeX what a choice has in plain signs."""
+    text = re.sub(r"\\[()\[\],]|\\left|\\right|[$\s]", "", text)
+    text = re.sub(r"\\d?frac\{(\w+)\}\{(\w+)\}", r"\1/\2", re.sub(r"(?<=\d)\\d?frac", " ", text))
+    text = re.sub(r"\\sqrt\{(\d+|\w)\}", r"√\1", text).replace("\\pi", "π")
+    return re.sub("[–−]", "-", text)
+
+
 def letters_chosen(answer: str, choices: list[str]) -> list[str]:
     """By a letter that leads or is pointed at; else by a choice's whole text."""
     text, known = maths.unwrapped(answer), ascii_uppercase[: len(choices)] or ascii_uppercase
@@ -75,8 +83,9 @@ def letters_chosen(answer: str, choices: list[str]) -> list[str]:
     letters = [x.upper() for x in listed] if all(len(x) == 1 for x in listed) else []
     if letters and set(letters) <= set(known):
         return sorted(set(letters))
-    if same := [letter for letter, choice in pairs if words(choice) == words(text)]:
-        return same
+    for form in (_as_typed, words):
+        if same := [letter for letter, choice in pairs if form(choice) == form(text)]:
+            return same
     if lead and lead[1] in known:
         return [lead[1]]
     pointed = re.findall(rf"(?:[Oo]ption|[Cc]hoice|letter|is) {LETTER}|\(([A-Z])\)", text)

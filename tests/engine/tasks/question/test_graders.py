@@ -84,6 +84,19 @@ def test_a_choice_is_named_by_its_letter_or_its_text(answer, expected):
     assert verdict("B", answer, options=["A)10", "B)12", "C)15"]) is expected
 
 
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (r"5(\(\sqrt{3} + 1\))", True),
+        (r"$5\left(\sqrt{3} - 1\right)$", False),
+        (r"\frac{11}{2}", False),
+        (r"5\sqrt{3 + 1}", None),
+    ],
+)
+def test_a_choice_in_plain_signs_is_named_in_latex(answer, expected):
+    assert verdict("A", answer, options=["A)5(√3 + 1)", "B)5(√3 – 1)", "C)11/2"]) is expected
+
+
 def of_reply(reply, gold, **fields):
     asked = task("question", json.dumps({"question": "Which?", "answer": gold, **fields}))
     judged = asked.check([move.action for move in asked.read_plan(reply, ())])
