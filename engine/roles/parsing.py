@@ -12,6 +12,7 @@ LABEL = r"(?:(?:my |the )?(?:final )?(?:verdict|answer|judge?ment|evaluation|out
 # Words that turn a verdict into ordinary speech: "not sure", "make sure", "hard to say if likely".
 HEDGE = r"(?:not|n't|never|make|making|to be|cannot be|whether|if|un|less)[ -](?:\w+ ){0,2}$"
 FIGURE = r"(?<![\w.-])(\d{1,9}(?:\.\d+)?)(?!\d)"
+ANSWER_LINE = re.compile(r"(?i)\**(?:final )?answer\**:\** *[^\s*].{0,200}")
 
 
 def without_thinking(reply: Reply) -> str:
@@ -23,6 +24,10 @@ def answer_text(reply: Reply) -> str:
     text = without_thinking(reply)
     if reply.finish_reason == "length":
         text = text.rpartition("\n")[0]
+    elif reply.finish_reason == "stop" and not text.strip():
+        # A model may write its answer and stop, without closing its thinking.
+        last = (reply.reasoning or "").rstrip().rpartition("\n")[2]
+        text = last if ANSWER_LINE.fullmatch(last) else ""
     lines = text.rstrip().lstrip("\r\n").splitlines()
     return "\n".join(part for line in lines for part in _wrapped(line))
 

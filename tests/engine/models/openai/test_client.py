@@ -77,6 +77,23 @@ def test_an_unusable_reply_is_unparsed_not_zero(server, served, reply, cause):
     assert cause in searchlens.resume(run).summary()["message"]
 
 
+@pytest.mark.parametrize(
+    ("thinking", "finish", "status"),
+    [
+        ("99 + 10 = 109. Seems right.\n\n**Answer: 109**", "stop", "solved"),
+        ("99 + 10 = 109. Seems right.\n\n**Answer: 109**", "length", "failed"),
+        ("Answer: 109\nOr is it?", "stop", "failed"),
+    ],
+)
+def test_an_answer_that_ends_unclosed_thinking_is_read(server, thinking, finish, status):
+    reply = completion("", finish)
+    reply["choices"][0]["message"]["reasoning_content"] = thinking
+    server.answer = lambda prompt, body: reply
+    problem = '{"question": "What is 99 + 10?", "answer": 109}'
+    run = searchlens.run("question", problem, method="cot", model="openai:m", base_url=server.url)
+    assert run.summary()["status"] == status
+
+
 def test_a_cut_off_list_keeps_its_whole_lines_and_says_so(server, served):
     first_then_normal(server, completion("4 + 9 = 13\n4 * 9 = 3", "length"))
     run = served(pause_at=1)
