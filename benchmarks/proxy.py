@@ -68,12 +68,14 @@ assert not main(sys.argv[1:])
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(peak / (1e6 if sys.platform == "darwin" else 1e3))
 """
+# A process's peak starts from that of its parent, so a small process starts the command.
+STARTER = "import subprocess, sys; subprocess.check_call([sys.executable, *sys.argv[1:]])"
 
 
 def _searchlens(*words: str) -> tuple[dict[str, str], float, float]:
     """Its JSON, its seconds and its megabytes."""
     began = time.perf_counter()
-    command = [sys.executable, "-c", MEASURED, words[0], "--json", *words[1:]]
+    command = [sys.executable, "-c", STARTER, "-c", MEASURED, words[0], "--json", *words[1:]]
     told, peak = subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()
     return json.loads(told), time.perf_counter() - began, float(peak)
 
