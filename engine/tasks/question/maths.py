@@ -104,10 +104,14 @@ def equivalent(answer: str, gold: str) -> tuple[bool | None, str]:
     if one is not None and other is not None:
         as_share = ("%" in said) - ("%" in gold)
         return same_number(one, other) or one == other * Fraction(100) ** as_share, ""
-    forms = [IN_A_BASE.fullmatch(plain_form(text)) for text in (said, gold)]
-    if forms[0] and forms[1]:
-        bases = {form[2] for form in forms if form and form[2]}
-        return forms[0][1] == forms[1][1] and len(bases) < 2, ""
+    shorter, longer = sorted(map(plain_form, (said, gold)), key=len)
+    if "," in shorter and longer == f"({shorter})":
+        return None, "one is a list, and the other a point or an interval"
+    first, second = IN_A_BASE.fullmatch(shorter), IN_A_BASE.fullmatch(longer)
+    if first and second:
+        if first[1] == second[1] and bool(first[2]) != bool(second[2]):
+            return None, "only one of them names its base"
+        return first.groups() == second.groups(), ""
     return _checker.compare(*(UNIT.sub("", _latex(text)) for text in (said, gold)))
 
 

@@ -33,7 +33,7 @@ def verdict(gold, answer, **fields):
         ("1,-2", "-2, 1", True),
         ("p - q", "q - p", False),
         ("2m", "2", False),
-        ("52_8", "52", True),
+        ("52_8", "52", None),
         ("52_8", "52_9", False),
         (r"90^\circ", "90 degrees", True),
         (r"\$32,\!348", "32348", True),
@@ -95,6 +95,11 @@ def test_a_choice_is_named_by_its_letter_or_its_text(answer, expected):
 )
 def test_a_choice_in_plain_signs_is_named_in_latex(answer, expected):
     assert verdict("A", answer, options=["A)5(√3 + 1)", "B)5(√3 – 1)", "C)11/2"]) is expected
+
+
+@pytest.mark.parametrize(("one", "other"), [("40_9", "40"), ("(-2,1)", "-2,1")])
+def test_keys_that_only_look_alike_are_left_ungraded(one, other):
+    assert (verdict(one, other), verdict(other, one)) == (None, None)
 
 
 def of_reply(reply, gold, **fields):
