@@ -49,13 +49,23 @@ __all__ = [
     "show",
     "stats",
     "sweep",
+    "thinking",
     "trace",
     "verify",
     "why",
 ]
 
 if TYPE_CHECKING:
-    from searchlens.api.debugging import causes, compare, deviations, find, reask, stats, why
+    from searchlens.api.debugging import (
+        causes,
+        compare,
+        deviations,
+        find,
+        reask,
+        stats,
+        thinking,
+        why,
+    )
     from searchlens.api.exporting import export
     from searchlens.api.handle import Run, delete, open_run, runs, show
     from searchlens.api.lessons import list_lessons, open_lesson

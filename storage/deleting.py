@@ -14,7 +14,7 @@ from storage.leases import is_held, retire_lease
 from storage.passages import release_passages
 from storage.programs import forget_program
 from storage.runs import RunInfo, select_runs, set_fields
-from storage.schema import beliefs, nodes, runs
+from storage.schema import beliefs, investigations, nodes, runs
 
 TRASH_DAYS = 30
 
@@ -61,15 +61,23 @@ def delete_runs(database: Database, ids: Collection[str]) -> None:
     blank: dict[str, Any] = {"deleted": True, "trashed_at": None}
     blank |= {"name": "", "notes": "", "bookmarks": []}
     with _while_idle(database, ids) as connection:
-        for run_id in ids:
+        for run_id in _with_rollouts(connection, ids):
             set_fields(connection, run_id, blank)
-            for derived in (nodes, beliefs):
+            for derived in (nodes, beliefs, investigations):
                 connection.execute(delete(derived).where(derived.c.run_id == run_id))
             forget_program(connection, run_id)
             _remove_unneeded(connection, run_id)
     for run_id in ids:
         retire_lease(database, run_id)
     database.shrink()
+
+
+def _with_rollouts(connection: Connection, ids: Collection[str]) -> list[str]:
+    """Rollouts come before their run, as they may be its branches."""
+    found = list(ids)
+    for run_id in found:
+        found += connection.scalars(select(runs.c.id).where(runs.c.rollout_of == run_id))
+    return list(dict.fromkeys([*reversed(found[len(ids) :]), *ids]))
 
 
 @contextmanager

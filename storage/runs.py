@@ -64,6 +64,7 @@ class RunInfo(Struct, kw_only=True):
     trashed_at: str | None = None
     owner: str = ""
     bookmarks: list[Bookmark] = []
+    rollout_of: str | None = None
 
 
 def progress_of(tally: Tally) -> dict[str, Any]:
@@ -150,8 +151,9 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
 
 
 def all_runs(database: Database) -> list[RunInfo]:
-    """Oldest first."""
-    return [_checked(database, run) for run in select_runs(database, ~runs.c.deleted)]
+    """Oldest first, and without rollouts."""
+    listed = select_runs(database, ~runs.c.deleted, runs.c.rollout_of.is_(None))
+    return [_checked(database, run) for run in listed]
 
 
 def find_run(database: Database, reference: str) -> RunInfo:

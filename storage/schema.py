@@ -44,6 +44,8 @@ runs = Table(
     # When a deleted run went to the trash; null once it can no longer be restored.
     Column("trashed_at", Text),
     Column("grade", Text, nullable=False, server_default="null"),
+    # A rollout is in no list, and is deleted with the run that it was made for.
+    Column("rollout_of", Text, index=True),
 )
 
 defaults = Table(
@@ -155,6 +157,9 @@ programs = Table(
     *_required(Text, "launch", "ignored", "corrections", "breakpoints", "groups"),
     *_required(Text, "output", "difference"),
 )
+
+# `data` is JSON.
+investigations = Table("investigations", metadata, _run_id(), *_required(Text, "data"))
 
 # `data` is zlib-compressed MessagePack.
 exchanges = Table(

@@ -288,7 +288,7 @@ class UsersWord(Truth):
 
     def __init__(self, story: Story, marked: Sequence[int], solution: Sequence[str]) -> None:
         super().__init__(story)
-        self.solution = list(solution)
+        self.solution, self.is_told = list(solution), bool(marked or solution)
         self._to_go: dict[int, float] = {}
         for node in marked:
             for height, id in enumerate(reversed(story.path(node)), 1):

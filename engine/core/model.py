@@ -43,8 +43,8 @@ class Question:
 class Request:
     node: int | None
     prompt: str
-    # The API's parameters, and two of our own: "raw" asks for the prompt to be continued as
-    # plain text, and "score" for the likelihood of a given continuation.
+    # The API's parameters, and three of our own: "raw" asks for the prompt to be continued as plain
+    # text, "score" for the likelihood of a given continuation, and "prefill" begins the reply.
     params: dict[str, Any]
     question: Question
 

@@ -14,7 +14,7 @@ SECRET = re.compile(r"(?i)(?:^|[._-])(?:api.?key|authorization|password|secret|a
 REFUSED = {
     "model": "Name the model with --model.",
     **dict.fromkeys(["messages", "prompt", "input"], "Edit a prompt in a recipe, or set system."),
-    **dict.fromkeys(["raw", "score", "reward"], "SearchLens uses that name itself."),
+    **dict.fromkeys(["raw", "score", "reward", "prefill"], "SearchLens uses that name itself."),
     "stream": "Replies are read whole.",
     "n": "Each sample is a request of its own: set the method's attempts, breadth or samples.",
 }

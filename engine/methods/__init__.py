@@ -2,6 +2,7 @@
 
 from engine.errors import BadInput, unknown
 from engine.methods.autohd import EVOLVE
+from engine.methods.continuation import CONTINUATION
 from engine.methods.method import Method
 from engine.methods.searchbench import WATCH
 from engine.registry import declared
@@ -12,7 +13,7 @@ def all_methods() -> dict[str, Method]:
 
 
 def find_method(name: str) -> Method:
-    for unlisted in (EVOLVE, WATCH):
+    for unlisted in (EVOLVE, WATCH, CONTINUATION):
         if name == unlisted.name:
             return unlisted
     if method := all_methods().get(name.strip().lower()):

@@ -33,7 +33,7 @@ def _write(search: Search, start: Node, requests: list[Request], verb: str) -> S
     if start.status == "pruned":
         search.stop(Ending.PRUNED, Because.START_PRUNED())
         return []
-    ends = [_chain(search, start, plan) for plan in ask_for_plans(search, requests) if plan]
+    ends = [extend_by(search, start, plan) for plan in ask_for_plans(search, requests) if plan]
     if not ends:
         search.stop(Ending.FAILURE, Because.NO_ATTEMPT())
         search.ended_early = False
@@ -45,7 +45,7 @@ def _write(search: Search, start: Node, requests: list[Request], verb: str) -> S
     return ends
 
 
-def _chain(search: Search, node: Node, plan: list[Move]) -> Node:
+def extend_by(search: Search, node: Node, plan: list[Move]) -> Node:
     for move in plan:
         text = node.state is not None and search.task.concatenate(node.state, move.action)
         if node.status == "open":

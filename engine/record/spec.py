@@ -86,9 +86,23 @@ class Redraw(Intervention, tag="redraw"):
     number: int
 
 
+class Prefix(Intervention, tag="prefix"):
+    """The steps that a continuation goes on from."""
+
+    steps: list[str] = []
+    # Each step's state, where a model imagined what followed the steps.
+    states: list[str] = []
+    # Whether the steps are a model's thinking, and not its reply.
+    thinking: bool = False
+    # The prompt that they answered, if that is not the task's own.
+    prompt: str = ""
+    # It comes before any fork, so every branch inherits it.
+    after: int = -1
+
+
 BeliefEdit = SetBelief | SetHypotheses | ForceCheck | MoveThing
 TimedEdit = SetValue | Prune | Force | ChangeSettings | ChangeModels | BeliefEdit
-AnyIntervention = TimedEdit | EditPrompt | EditReply | Redraw
+AnyIntervention = TimedEdit | EditPrompt | EditReply | Redraw | Prefix
 
 
 class TaskDefaults(Struct, frozen=True, omit_defaults=True):
@@ -144,6 +158,10 @@ class Spec(Struct):
     def is_a_repeat(self) -> bool:
         """Whether it is one of the many branches that test a repair with fresh replies."""
         return any(isinstance(edit, Redraw) for edit in self.interventions[-1:])
+
+    @property
+    def prefix(self) -> Prefix:
+        return next((edit for edit in self.interventions if isinstance(edit, Prefix)), Prefix())
 
     @property
     def templates(self) -> dict[str, str]:
@@ -205,6 +223,8 @@ class Trait(StrEnum):
     # It is named after a textbook search that uses no values.
     NAMED_BFS = "named-bfs"
     NAMED_DFS = "named-dfs"
+    # Its nodes are a model's thoughts, numbered in the order that they were written.
+    THINKING = "thinking"
 
 
 class Display(Struct):

@@ -63,3 +63,8 @@ class Simulation(Sentences):
         "The second model finished {chains:#chain}, and agreed with {agreed}."
         "{agreed:! All stay in the running.}"
     )
+
+
+class Continuing(Sentences):
+    GIVEN = "Took {steps:#step} as given. The model is not asked for them."
+    WROTE = "The model went on from there, and wrote {steps:#step}."

@@ -7,8 +7,8 @@ from engine.core.model import model_caption
 from engine.text import count
 from pages.components.markup import row, show_markup, table
 from pages.server.state import banner, database
+from searchlens.debugging.causes import UNKNOWN, tally, unsolved_runs
 from searchlens.debugging.comparing import without_copies
-from searchlens.debugging.diagnosing import UNKNOWN, tally, unsolved_runs
 from storage.runs import RunInfo
 from viz.charts.debugger import causes_chart
 

@@ -1,22 +1,34 @@
 """The debugger's part of the public Python API."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.analysis import costs
 from engine.analysis.deviations import deviations_of
 from engine.analysis.ground_truth import marks_of
-from engine.errors import BadInput
+from engine.errors import BadInput, unknown
 from searchlens.api.handle import Run, open_run
 from searchlens.api.progress import progress_bar, work_on
+from searchlens.api.recording import announce
 from searchlens.config.keys import ApiKey
-from searchlens.debugging import comparing, diagnosing, proof, repair
+from searchlens.debugging import comparing, proof, repair
+from searchlens.debugging.causes import tally, unsolved_runs, worth_sampling
+from searchlens.debugging.continuing import Asking
+from searchlens.debugging.investigating import Inquiry, correct_key, cost_words
+from searchlens.debugging.report import report_json, report_on
 from searchlens.debugging.requests import ask_again, find_call
+from searchlens.debugging.rollouts.budget import Budget
 from searchlens.debugging.text_search import find_text
+from searchlens.debugging.thinking import open_thinking
 from searchlens.location import DatabasePath, open_database
+from searchlens.recording.runs import program_of
 from searchlens.running.connection import PerRole
 from searchlens.running.evidence import story_of, truth_of, watch
+from storage.database import Database
+from storage.investigations import read_investigation
 from storage.runs import RunInfo
+from storage.sweeps import all_sweeps
 
 Ids = Sequence[int | str] | int | str
 
@@ -28,21 +40,36 @@ def why(
     solution: Sequence[Any] | str | None = None,
     fix: bool | None = None,
     repeats: int = 0,
+    rollouts: int = 0,
+    judge: bool = False,
+    gold: str | None = None,
+    model: PerRole = None,
+    params: Mapping[str, Any] | None = None,
+    estimate_only: bool = False,
     price: Any = None,
+    base_url: PerRole = None,
     api_key: ApiKey = None,
     db: DatabasePath = None,
+    **limits: float | None,
 ) -> dict[str, Any]:
-    """Where and by whom a run was lost. Only `fix=True` calls a real model to test it."""
+    """Where and by whom a run was lost.
+
+    A real model is called only for `rollouts`, a `judge`, or the test of a repair with `fix=True`.
+    """
     run, rate = open_run(run, db=db), costs.read_price(price)
     database, info = run._database, run._info()
     repair.check_repeats(repeats)
     marked = [good] if isinstance(good, int | str) else list(good)
     truth = truth_of(info, story_of(database, info), marked, solution)
-    found = diagnosing.diagnose(info, truth)
-    planned = repair.plan_repair(database, info, truth, found)
-    result = diagnosing.as_json(found) | {"fix": planned and planned.what}
+    if gold is not None:
+        correct_key(database, info, str(gold))
+    asking = Asking(model, params or {}, base_url, api_key)
+    bought = _inquire(database, [info], rollouts, judge, asking, limits, rate, estimate_only)
+    report = report_on(info, truth, read_investigation(database, info))
+    planned = repair.plan_repair(database, info, truth, report.finding)
+    result = report_json(report) | bought | {"fix": planned and planned.what}
     result |= dict.fromkeys(["fix_run", "fix_status", "next", "repeats", "estimate"])
-    if not planned or fix is False:
+    if not planned or fix is False or estimate_only:
         return result
     if not fix and repair.calls_a_real_model(info):
         return result | {"estimate": repair.estimate(info, truth, planned, 1 + 2 * repeats, rate)}
@@ -56,16 +83,80 @@ def why(
     return result
 
 
+def _inquire(
+    database: Database,
+    runs: Sequence[RunInfo],
+    rollouts: int,
+    judge: bool,
+    asking: Asking,
+    limits: Mapping[str, Any],
+    price: costs.Price | None,
+    estimate_only: bool,
+) -> dict[str, Any]:
+    """States the cost, and then buys the evidence. Returns what was expected and what it took."""
+    budget = Budget(limits)
+    if not (rollouts or judge):
+        if asking.model or asking.params or asking.base_url or estimate_only:
+            raise BadInput("A model or an estimate is for --rollouts N or --judge. Add one.")
+        return {"expected": None, "new_calls": 0}
+    inquiry = Inquiry(database, runs, rollouts, judge, asking, budget)
+    if (expected := inquiry.estimate(price))["calls"]:
+        print(cost_words(expected), file=sys.stderr)
+    if not estimate_only:
+        for program in filter(None, (program_of(database, run) for run in runs if rollouts)):
+            announce(program)
+        with progress_bar("Sampling", "calls") as bar:
+            budget.on_change = lambda: bar.update(budget.calls - bar.n)
+            try:
+                inquiry.work()
+            except KeyboardInterrupt as stop:
+                stop.add_note("The same command goes on from here; nothing is bought twice.")
+                raise
+    return {"expected": expected, "new_calls": budget.calls}
+
+
 def causes(
-    task: str = "", method: str = "", *, branches: bool = False, db: DatabasePath = None
+    task: str = "",
+    method: str = "",
+    *,
+    branches: bool = False,
+    sweep: str = "",
+    rollouts: int = 0,
+    judge: bool = False,
+    model: PerRole = None,
+    params: Mapping[str, Any] | None = None,
+    estimate_only: bool = False,
+    price: Any = None,
+    base_url: PerRole = None,
+    api_key: ApiKey = None,
+    db: DatabasePath = None,
+    **limits: float | None,
 ) -> list[dict[str, Any]]:
-    """Why the stored runs failed, by task, method and model."""
+    """Why the stored runs failed, by task, method and model. One budget serves all of them."""
     database = open_database(db)
-    runs = diagnosing.unsolved_runs(
-        database, task.strip().lower(), method.strip().lower(), branches
-    )
+    runs = unsolved_runs(database, task.strip().lower(), method.strip().lower(), branches)
+    if sweep:
+        own = _runs_of_sweep(database, sweep.strip())
+        runs = [run for run in runs if run.id in own]
+    asking, rate = Asking(model, params or {}, base_url, api_key), costs.read_price(price)
+    wanted = worth_sampling(database, runs) if rollouts or judge else []
+    _inquire(database, wanted, rollouts, judge, asking, limits, rate, estimate_only)
     with progress_bar("Diagnosing", "runs", len(runs)) as bar:
-        return diagnosing.tally(database, runs, bar.update)
+        return tally(database, runs, bar.update)
+
+
+def _runs_of_sweep(database: Database, reference: str) -> set[str]:
+    sweeps = all_sweeps(database)
+    for sweep in sweeps:
+        if sweep.name == reference or sweep.id.startswith(reference):
+            return {cell.run for cell in sweep.cells}
+    raise unknown("sweep", reference, [sweep.name for sweep in sweeps])
+
+
+def thinking(run: Run | str, call: int | str | None = None, *, db: DatabasePath = None) -> Run:
+    """The thinking behind one reply, as a run whose nodes are its thoughts."""
+    run = open_run(run, db=db)
+    return Run(run._database, open_thinking(run._database, run._info(), call).id)
 
 
 def compare(one: Run | str, other: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:

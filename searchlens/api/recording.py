@@ -81,7 +81,7 @@ def program_of(run: Run, ignore: Texts = ()) -> Program | None:
     return None
 
 
-def _announce(program: Program) -> None:
+def announce(program: Program) -> None:
     launch = program.launch
     print(f"Running again, in {launch.folder}: {shlex.join(launch.command)}", file=sys.stderr)
 
@@ -101,7 +101,7 @@ def resume_program(
     program.breakpoints = listed(breakpoints)
     if info.status in ENDED or runs.release(database, run.id, pause_at, program.breakpoints):
         return Run(database, run.id)
-    _announce(program)
+    announce(program)
     return _worked(
         database,
         run.id,
@@ -111,7 +111,7 @@ def resume_program(
 
 def verify_program(run: Run, program: Program) -> tuple[int, str] | None:
     """The step that differs, and how."""
-    _announce(program)
+    announce(program)
     departure = runs.verify(run._database, run._info(), program, _terminal())
     return (departure.step, departure.reason) if departure else None
 

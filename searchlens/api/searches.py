@@ -26,6 +26,7 @@ from searchlens.api.recording import Texts, listed, program_of, resume_program, 
 from searchlens.autohd.evolving import evolution_spec, read_instances
 from searchlens.branching import Edits, start_branch
 from searchlens.config.keys import ApiKey
+from searchlens.debugging.continuing import Asking, start_edited
 from searchlens.location import DatabasePath, open_database
 from searchlens.recording import branching as of_programs
 from searchlens.running.answering import answer
@@ -143,6 +144,7 @@ def branch(
     force: Sequence[int | str] | int | str = (),
     replies: Mapping[Any, str] | None = None,
     prompts: Mapping[Any, str] | None = None,
+    steps: Mapping[Any, str] | None = None,
     heuristics: Mapping[str, str] | None = None,
     programs: Mapping[Any, str] | None = None,
     belief: Mapping[str, float | str] | None = None,
@@ -161,12 +163,22 @@ def branch(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """A new run, the same as `run` through step `at`, then changed as given."""
+    """A new run, the same as `run` through step `at`, then changed as given.
+
+    `steps` gives one node new words, from which a model goes on to the end in one reply.
+    """
     pause_at = pause_step(pause_at)
     run = open_run(run, db=db)
     prune, force = (
         [ids] if isinstance(ids, int | Integral | str) else list(ids) for ids in (prune, force)
     )
+    if steps:
+        others = (values, prune, force, replies, prompts, heuristics, programs, settings, belief)
+        if at is not None or any(others):
+            raise BadInput("--step takes a model and its parameters, and no other change or --at.")
+        asking = Asking(model, params or {}, base_url, api_key)
+        info = start_edited(run._database, run._info(), steps, asking, name, limits)
+        return work_on(run._database, info.id, api_key, stop_at=pause_at)
     earlier = run._info().spec.settings_at(math.inf if at is None else at + 1)
     settings = with_params(settings, params, earlier.get("request_params", ""))
     edits = Edits(values or {}, prune, force, replies or {}, prompts or {}, settings, model, fresh)

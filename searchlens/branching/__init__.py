@@ -76,7 +76,9 @@ def start_branch(
     base_url: PerRole = None,
     api_key: ApiKey = None,
     limits: Mapping[str, Any] | None = None,
+    **stored: Any,
 ) -> RunInfo:
+    """`stored` are further fields of the new run."""
     require_own(parent, "branched")
     if parent.display.fixed:
         raise BadInput(
@@ -134,6 +136,7 @@ def start_branch(
         tokens=sum(call.tokens for call in shared),
         **model_fields(spec),
         **progress_of(tally),
+        **stored,
     )
     admit(database, run, parent)
     if any(isinstance(edit, ChangeModels) for edit in new):

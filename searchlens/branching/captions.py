@@ -12,6 +12,7 @@ from engine.record.spec import (
     Force,
     ForceCheck,
     MoveThing,
+    Prefix,
     Prune,
     Redraw,
     SetBelief,
@@ -45,6 +46,8 @@ def caption_of(edit: AnyIntervention, tree: Tree, label: str) -> str:
             return models_label(edit.models)
         case Redraw():
             return f"draw {edit.number}"
+        case Prefix():
+            return f"from step {len(edit.steps)}"
         case SetBelief():
             kind = max(edit.distribution, key=edit.distribution.__getitem__)
             return f"belief: {kind} {edit.distribution[kind]:.0%}"

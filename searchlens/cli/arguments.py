@@ -69,10 +69,11 @@ def _working(parser: Parser) -> None:
     _calling(parser)
 
 
-def _calling(parser: Parser) -> None:
+def _calling(parser: Parser, without: str = "") -> None:
     _repeatable(parser, "--base-url", "[ROLE=]URL", "an OpenAI-compatible server")
     for name, help in LIMITS.items():
-        parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=help)
+        if name != without:
+            parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=help)
 
 
 def _sweeping(parser: Parser) -> None:
@@ -119,13 +120,24 @@ def _recording(command: Callable[..., Parser]) -> None:
     _repeatable(roles, "--set", "GROUP=ROLE", "lines, replies, values, ignored or auto")
 
 
+def _evidence(parser: Parser, price_help: str) -> None:
+    about = "find the step by finishing the run up to N times from a step; 24 is usual"
+    parser.add_argument("--rollouts", type=int, default=0, metavar="N", help=about)
+    parser.add_argument("--judge", action="store_true", help="ask a model for its opinion")
+    _model(parser, "for the rollouts and the judge (default: the run's own)")
+    parser.add_argument("--estimate", action="store_true", help="only say what those would take")
+    parser.add_argument("--price", metavar="IN,OUT", help=price_help)
+    _calling(parser, without="max_steps")
+
+
 def _debugger(command: Callable[..., Parser]) -> None:
     price_help = "of a million prompt and reply tokens, such as 0.15,0.60"
     why = command("why", "say where and by whom a run was lost, and test that", on_run=True)
     _repeatable(why, "--good", "NODE", "with no ground truth: a node that you know is good")
     why.add_argument("--solution", metavar="JSON", help="with no ground truth: a known solution")
     why.add_argument("--repeat", type=int, default=0, metavar="N", help="tests with fresh replies")
-    why.add_argument("--price", metavar="IN,OUT", help=price_help)
+    why.add_argument("--gold", metavar="TEXT", help="correct the gold answer; '' brings it back")
+    _evidence(why, price_help)
     fix = why.add_mutually_exclusive_group()
     fix.add_argument(
         "--yes", dest="fix", action="store_const", const=True, help="call a real model"
@@ -138,6 +150,13 @@ def _debugger(command: Callable[..., Parser]) -> None:
     causes.add_argument("--task", default="", metavar="TASK", help="only this task's")
     causes.add_argument("--method", default="", metavar="NAME", help="only this method's")
     causes.add_argument("--branches", action="store_true", help="count branches too")
+    causes.add_argument("--sweep", default="", metavar="NAME", help="only one experiment's")
+    _evidence(causes, price_help)
+
+    thinking = command("thinking", "draw a reply's thinking as a run of its own", on_run=True)
+    thinking.add_argument(
+        "call", nargs="?", metavar="CALL", help="default: the only one that thought"
+    )
 
     compare = command("compare", "say where two runs first differ", on_run=True)
     compare.add_argument("other", metavar="RUN", help="the run to compare it with")
@@ -272,6 +291,7 @@ def build_parser() -> Parser:
     _repeatable(branch, "--force", "NODE", "make the search take a node next")
     _repeatable(branch, "--reply", "CALL=TEXT", "replace a reply (needs no --at)")
     _repeatable(branch, "--prompt", "CALL=TEXT", "replace a prompt (needs no --at)")
+    _repeatable(branch, "--step", "NODE=TEXT", "rewrite a step or a thought, and go on from it")
     _repeatable(branch, "--heuristic", "ID=FILE", "replace an evolved heuristic (needs no --at)")
     _repeatable(
         branch, "--program", "NODE=FILE", "replace a SearchBench try's code (needs no --at)"

@@ -72,6 +72,7 @@ def _branch(args: Namespace) -> Any:
         force=args.force,
         replies=dict(args.reply),
         prompts=dict(args.prompt),
+        steps=dict(args.step),
         heuristics={name: read_file(path) for name, path in args.heuristic},
         programs={node: read_file(path) for node, path in args.program},
         belief=dict(args.belief),
@@ -180,9 +181,20 @@ def _export(args: Namespace) -> Any:
     return {"path": str(path)}
 
 
+def _evidence(args: Namespace) -> dict[str, Any]:
+    names = ("rollouts", "judge", "price", "db", *LIMITS)
+    chosen = _models(args) | {name: getattr(args, name, None) for name in names}
+    return chosen | {"base_url": _per_role(args.base_url), "estimate_only": args.estimate}
+
+
 def _why(args: Namespace) -> Any:
-    told = {"good": args.good, "solution": args.solution, "price": args.price}
-    return debugging.why(args.run, fix=args.fix, repeats=args.repeat, db=args.db, **told)
+    told = {"good": args.good, "solution": args.solution, "gold": args.gold}
+    return debugging.why(args.run, fix=args.fix, repeats=args.repeat, **told, **_evidence(args))
+
+
+def _causes(args: Namespace) -> Any:
+    chosen = {"branches": args.branches, "sweep": args.sweep}
+    return debugging.causes(args.task, args.method, **chosen, **_evidence(args))
 
 
 def _reask(args: Namespace) -> Any:
@@ -225,9 +237,10 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
         searchbench_output.profile,
     ),
     "why": (_why, debugging_output.why),
-    "causes": (
-        lambda args: debugging.causes(args.task, args.method, branches=args.branches, db=args.db),
-        debugging_output.causes,
+    "causes": (_causes, debugging_output.causes),
+    "thinking": (
+        lambda args: debugging.thinking(args.run, args.call, db=args.db).summary(),
+        output.summary,
     ),
     "compare": (
         lambda args: debugging.compare(args.run, args.other, db=args.db),

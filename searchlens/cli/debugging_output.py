@@ -1,5 +1,6 @@
 """The debugger's results as text for people."""
 
+from collections import Counter
 from typing import Any
 
 from engine.core.model import model_caption
@@ -8,26 +9,48 @@ from searchlens.cli.output import MAX_LINES, table
 from searchlens.debugging.comparing import changed_lines
 from searchlens.debugging.proof import outcome_words, repeat_words
 from searchlens.debugging.repair import estimate_words
+from searchlens.debugging.report import EVIDENCE, MARKED, TRUTH, title_of
 
 Record = dict[str, Any]
 
 
 def why(result: Record) -> str:
-    if not result["cause"]:
-        return str(result["explanation"])
-    where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
-    place = f" ({', '.join(where)})" if where else ""
-    lines = [f"Lost at step {result['lost_at']}: {result['cause']}{place}."]
-    lines.append(result["explanation"])
+    lines = [result["explanation"], *result["remarks"]]
+    if evidence := result["evidence"]:
+        where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
+        ids, cause = f" ({', '.join(where)})" if where else "", result["cause"]
+        lines.insert(
+            0, f"{title_of(evidence, result['place'])}{f': {cause}' if cause else ''}{ids}."
+        )
+        lines.append(f"This rests on {EVIDENCE[evidence]}.")
+    lines += _rollouts(result) if result["success_by_step"] else []
     if result["fix_run"]:
         lines.append(f"\nRun {result['fix_run']}: {outcome_words(result['fix'], result)}")
     if result["repeats"]:
         lines.append(repeat_words(result["repeats"]))
     if result["estimate"]:
         lines.append(f"\n{estimate_words(result['estimate'])} Add --yes to go ahead.")
-    elif not result["fix"]:
+    elif evidence in (TRUTH, MARKED) and not result["fix"]:
         lines.append("\nThere is no branch that could test this.")
     return "\n".join(lines)
+
+
+def _rollouts(result: Record) -> list[str]:
+    def cells(each: Record) -> list[object]:
+        interval = f"{each['low']:.0%} to {each['high']:.0%}" if each["rollouts"] else ""
+        answers = ", ".join(f"{clipped(text, 20)} ×{n}" for text, n in each["answers"].items())
+        return [each["step"], f"{each['successes']} of {each['rollouts']}", interval, answers]
+
+    own, head = result["rollouts"], ["after step", "succeed", "95% interval", "answers"]
+    lines = ["", table([head, *map(cells, result["success_by_step"])]), ""]
+    model = model_caption(own["model"], own["simulated"])
+    made = f"{count(own['made'], 'rollout')} by {model}, in {count(own['calls'], 'call')}"
+    lines.append(f"{made}; {result['new_calls']:,} were new.")
+    if own["succeeding_run"]:
+        lines.append(
+            f"Run {own['succeeding_run']} goes on from just before the step, and succeeds."
+        )
+    return lines
 
 
 def causes(groups: list[Record]) -> str:
@@ -39,7 +62,10 @@ def causes(groups: list[Record]) -> str:
         + [g["causes"][name] or "" for name in seen]
         for g in groups
     ]
-    return table([["task", "method", "model", *seen], *rows])
+    named = sum((Counter(group["evidence"]) for group in groups), Counter[str]())
+    basis = ", ".join(f"{named[name]:,} by {EVIDENCE[name]}" for name in EVIDENCE if named[name])
+    said = f"\n\nA step is named: {basis}." if basis else ""
+    return table([["task", "method", "model", *seen], *rows]) + said
 
 
 def comparison(result: Record) -> str:

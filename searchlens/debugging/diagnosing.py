@@ -1,24 +1,18 @@
-"""The diagnosis of a stored run, and the causes of many."""
+"""The diagnosis of a stored run by the truth about its nodes."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from engine.analysis.diagnosis import Diagnosis
-from engine.analysis.diagnosis.finding import CAUSES, EVALUATOR, SEARCH, TIE, Finding
+from engine.analysis.diagnosis.finding import EVALUATOR, SEARCH, TIE, Finding
 from engine.analysis.ground_truth import Truth
 from engine.analysis.llm_planner import translation_fault
 from engine.analysis.searchbench.diagnosis import whole_answer_fault
 from searchlens.importing.inference.verdicts import verdict_in
-from searchlens.running.evidence import story_of, truth_of
-from storage.database import Database
-from storage.runs import RunInfo, all_runs
+from storage.runs import RunInfo
 
 UNSOLVED = ("failed", "budget", "error")
-UNKNOWN = "unknown"
 OWN_RANKING = "The cause is unknown: its calls do not show how it ranks nodes."
-_known: dict[tuple[str, str, str], str] = {}
 
 
 def diagnose(run: RunInfo, truth: Truth) -> Finding:
@@ -62,39 +56,3 @@ def as_json(found: Finding) -> dict[str, Any]:
         "call": call and str(call.id),
         "explanation": found.explanation,
     }
-
-
-def cause_of(database: Database, run: RunInfo) -> str:
-    key = run.id, run.digest, run.status
-    if key not in _known:
-        _known[key] = diagnose(run, truth_of(run, story_of(database, run))).cause or UNKNOWN
-    return _known[key]
-
-
-def unsolved_runs(
-    database: Database, task: str = "", method: str = "", branches: bool = False
-) -> list[RunInfo]:
-    return [
-        run
-        for run in all_runs(database)
-        if run.status in UNSOLVED and not (run.display.evolution or run.spec.program)
-        if (branches or not run.parent)
-        if task in ("", run.spec.task) and method in ("", run.spec.method)
-    ]
-
-
-def tally(
-    database: Database, runs: Sequence[RunInfo], on_each: Callable[[], object]
-) -> list[dict[str, Any]]:
-    """For each task, method and model, the runs lost to each cause."""
-    groups: dict[tuple[str, str, str, bool], dict[str, str]] = {}
-    for run in runs:
-        key = run.spec.task, run.spec.recipe or run.spec.method, run.model, run.simulated
-        groups.setdefault(key, {})[run.id] = cause_of(database, run)
-        on_each()
-    return [
-        dict(zip(("task", "method", "model", "simulated"), key, strict=True))
-        | {"causes": {name: Counter(found.values())[name] for name in (*CAUSES, UNKNOWN)}}
-        | {"runs": found}
-        for key, found in groups.items()
-    ]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from engine.core.model import model_caption
 from engine.core.settings import PROMPTING
 from engine.record.calls import Call
-from engine.record.spec import ChangeSettings, Spec
+from engine.record.spec import ChangeSettings, Prefix, Spec
 from searchlens.exporting.anonymity import Anonymiser
 from searchlens.viewing.summaries import call_row
 from storage.database import Database
@@ -54,6 +54,7 @@ def _without_prompts(spec: Spec) -> Spec:
     edits = [
         replace(edit, settings=kept(edit.settings)) if isinstance(edit, ChangeSettings) else edit
         for edit in spec.interventions
+        if not isinstance(edit, Prefix)
     ]
     return replace(spec, settings=kept(spec.settings), interventions=edits)
 

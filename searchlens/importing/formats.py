@@ -7,6 +7,7 @@ from pathlib import PurePath
 from engine.errors import BadInput
 from engine.text import decode, storable
 from searchlens.importing import limits
+from searchlens.importing.chains import is_chains, read_chains
 from searchlens.importing.csv_document import read_csv
 from searchlens.importing.documents import Document, fault_at, read_json, read_json_lines
 from searchlens.importing.inspect_logs import ZIP, is_inspect, read_archive, read_inspect
@@ -120,6 +121,8 @@ def _of_json(document: Document) -> tuple[Reader, Document]:
     for table in (document, as_list):
         if is_node_table(table.value):
             return read_node_table, table
+    if is_chains(value):
+        return read_chains, document
     if is_transcript(value):
         return read_transcripts, document
     if is_telemetry(value):
@@ -133,5 +136,6 @@ def _unknown(name: str) -> BadInput:
     return BadInput(
         f"{name} is not a SearchLens run, nor a log that SearchLens reads. Give chat transcripts, "
         "OpenTelemetry spans, an Inspect log, a Tree of Thoughts log, an LLM Reasoners tree log, a "
-        "Posthoc trace, or JSONL or CSV with the columns id, parent, state and value."
+        "Posthoc trace, JSON Lines of chains with input, steps and target, or JSONL or CSV with "
+        "the columns id, parent, state and value."
     )

@@ -49,8 +49,9 @@ def start_branch(
     name: str = "",
     base_url: PerRole = None,
     limits: Mapping[str, Any] | None = None,
+    **stored: Any,
 ) -> RunInfo:
-    """It is stored paused at the fork. Nothing is run."""
+    """It is stored paused at the fork, with any further fields in `stored`. Nothing is run."""
     of_nodes = edits.values or edits.prune or edits.force or edits.heuristics or edits.programs
     if of_nodes or edits.beliefs or edits.settings.keys() - {"request_params"}:
         raise BadInput(ONLY_CALLS)
@@ -76,6 +77,7 @@ def start_branch(
         fork_step=fork,
         fresh=edits.fresh,
         **model_fields(spec),
+        **stored,
     )
     lent = [] if edits.fresh else exchanges.lenders(database, parent.id)
     kept = Program(program.launch, program.ignored, program.corrections)

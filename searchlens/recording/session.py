@@ -39,6 +39,10 @@ class ProgramFailure(SearchLensError):
     """The program ended with an error, or departed from its record."""
 
 
+class ProgramCrash(ProgramFailure):
+    """It ended with an error, though its server had answered."""
+
+
 class Session(Rerun):
     """Its caller holds the run's lease."""
 
@@ -292,7 +296,8 @@ class Session(Rerun):
             )
             silence = f" {FAILED_FIRST}" * (not (self.steps.count or self._last_failure))
             cause = self._last_failure or " Look for the cause in its output, and mend that first."
-            raise ProgramFailure(f"The program {how}.{cause}{silence}")
+            kind = ProgramFailure if self._last_failure or silence else ProgramCrash
+            raise kind(f"The program {how}.{cause}{silence}")
         launch = self.program.launch
         verdict = verdict_on(self.process.printed, launch, self.keys, self.steps.task)
         remark = "" if self.steps.count else self._last_failure.strip() or NO_CALL

@@ -135,13 +135,17 @@ class SharedModels:
         self._models: dict[tuple[str, ...], Model] = {}
 
     def connect(self, name: str, role: str, run: RunInfo, task: Task[Any], key: ApiKey) -> Model:
-        if not is_real(name):
-            return connect(name, role, run, task, key)
+        if is_real(name):
+            return self.real(name, role, run, key)
+        return connect(name, role, run, task, key)
+
+    def real(self, name: str, role: str, run: RunInfo, key: ApiKey) -> Model:
         # The models of the other roles can decide which key this one gets.
         known = name, role, str(run.base_urls), str(run.spec.models)
         with self._making:
             if known not in self._models:
-                self._models[known] = _InTurn(connect(name, role, run, task, key), self._places)
+                model = _RoleModel(name.partition(":")[2], role, run, key)
+                self._models[known] = _InTurn(model, self._places)
             return self._models[known]
 
 

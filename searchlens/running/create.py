@@ -158,11 +158,13 @@ def start_run(
     api_key: ApiKey = None,
     limits: Mapping[str, Any] | None = None,
     run_id: str = "",
+    rollout_of: str | None = None,
 ) -> RunInfo:
     (recorder := Recorder()).add(next(iter(InMemory(spec))))
     budget, base_urls = with_limits(Limits(), limits or {}), with_base_urls({}, base_url)
     run = new_run(resolved(database, spec), name, budget, spelled_out(base_urls, spec))
     run = msgspec.structs.replace(run, id=run_id or run.id, **progress_of(recorder.tally))
+    run.rollout_of = rollout_of
     admit(database, run)
     if not spec.program:
         check_reachable(spec, run.base_urls, api_key)

@@ -13,7 +13,7 @@ from engine.errors import BadInput
 from engine.methods.pg_td.decoding import NextTokens
 from engine.methods.searchbench import NAMES
 from engine.offers import Offer
-from engine.record.spec import Limits, Spec
+from engine.record.spec import Limits, Spec, Trait
 from engine.record.steps import Outcome
 from engine.runner.execution import InMemory
 from engine.runner.specs import display_of, load_task, refusal_of
@@ -33,7 +33,8 @@ def story_of(database: Database, run: RunInfo) -> Story:
 
 def ground_truth(spec: Spec, story: Story, simulated: bool, max_work: int = MAX_WORK) -> Truth:
     """Where the task is unknown, or the nodes are not its states, a truth that knows nothing."""
-    if spec.task not in all_tasks() or story.display.evolution or spec.method in NAMES:
+    holds_states = not (story.display.evolution or Trait.THINKING in story.traits)
+    if spec.task not in all_tasks() or not holds_states or spec.method in NAMES:
         return UsersWord(story, [], [])
     try:
         task, settings = load_task(spec), spec.settings_at(math.inf)

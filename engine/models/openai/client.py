@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from engine.core.model import Request
 from engine.errors import BadInput, ModelFailure
 from engine.models.openai.completions import MISSHAPEN, read_completion
-from engine.models.openai.endpoints import path_and_body
+from engine.models.openai.endpoints import GO_ON, path_and_body
 from engine.models.openai.server_errors import LONGEST_WAIT, ServerError
 from engine.models.openai.traffic import Traffic
 from engine.record.calls import Reply
@@ -29,6 +29,7 @@ BROKEN_OFF = {"RemoteProtocolError", "ReadError", "WriteError", "DecodingError"}
 # A parameter that some servers refuse, and the name to try in its place.
 FALLBACKS = {"logprobs": None, "temperature": None, "max_tokens": "max_completion_tokens"}
 NO_PLAIN_COMPLETIONS = "The server offers no plain completions, so this went to its chat endpoint."
+QUOTED = "The reply was not prefilled: its beginning was quoted in the prompt."
 CANNOT_SCORE = "The server cannot score a given text."
 API_VERSION = re.compile(r"api-version=(?:\d{4}-\d\d-\d\d(?:-preview)?|preview|latest|v\d)")
 
@@ -165,6 +166,11 @@ class OpenAIModel:
         params, notes = dict(wanted), []
         if "raw" in self._refused and params.pop("raw", False):
             notes.append(NO_PLAIN_COMPLETIONS)
+        if "prefill" in params:
+            api = (self._api | params).get("api")
+            if "prefill" in self._refused or api == "responses" or not params.get(GO_ON, True):
+                params[GO_ON] = False
+                notes.append(QUOTED)
         for name in sorted(self._refused & wanted.keys() & FALLBACKS.keys()):
             value = params.pop(name)
             if substitute := FALLBACKS[name]:
@@ -186,6 +192,8 @@ class OpenAIModel:
         if error.status not in (400, 403, 422):
             return False
         blamed = {name for name in FALLBACKS if name in params and error.blames(name)}
+        if not blamed and error.status != 403 and "prefill" in params and params.get(GO_ON, True):
+            blamed = {"prefill"}
         self._refused |= blamed
         return bool(blamed)
 

@@ -50,7 +50,7 @@ def read_completion(response: str, request: Request, scrub: Callable[[str], str]
     body = as_completion(json.loads(response), request)
     choice = _choice(body)
     message = {"content": choice["text"]} if "text" in choice else choice["message"]
-    text = _text(message.get("content"))
+    text = _after(request.params.get("prefill", ""), _text(message.get("content")))
     reasoning = _string(message.get("reasoning_content")) or _string(message.get("reasoning"))
     reply = Reply(
         text="" if "score" in request.params else scrub(text)[:MAX_REPLY_CHARACTERS],
@@ -84,6 +84,12 @@ def read_completion(response: str, request: Request, scrub: Callable[[str], str]
     elif (tagged or reasoning or hidden) and not answer.strip():
         reply.notes.append(THOUGHT_TO_LIMIT if reply.finish_reason == "length" else ONLY_THOUGHT)
     return reply
+
+
+def _after(begun: str, text: str) -> str:
+    """llama.cpp repeats a prefilled beginning in its reply."""
+    rest = text.lstrip().removeprefix(begun.strip())
+    return rest.lstrip("\n") if rest != text.lstrip() else text
 
 
 def _choice(body: Any) -> Any:

@@ -6,6 +6,12 @@ from typing import Any
 from engine.core.model import Request
 
 CONTINUE = "Continue this text from exactly where it stops. Reply with the continuation only.\n\n"
+BEGUN = (
+    "\n\nYour reply has begun as follows. Go on from exactly where it stops. Do not repeat it, and "
+    "do not start again.\n\n"
+)
+# Sent with a prefilled reply. Given as false, it has the reply's beginning quoted in the prompt.
+GO_ON = "continue_final_message"
 # In a reward model's prompt, between the user's turn and the assistant's.
 TURN = "\n\n[The solution]\n"
 STEP_TOKEN = "<extra_0>"
@@ -27,6 +33,12 @@ def path_and_body(request: Request, params: dict[str, Any]) -> tuple[str, dict[s
     elif not params.pop("raw", False):
         lead = CONTINUE if "raw" in request.params else ""
         messages.append({"role": "user", "content": lead + prompt})
+        begun, is_prefilled = params.pop("prefill", ""), params.pop(GO_ON, True)
+        if begun and is_prefilled:
+            messages.append({"role": "assistant", "content": begun})
+            params |= {GO_ON: True, "add_generation_prompt": False}
+        elif begun:
+            messages[-1]["content"] += BEGUN + begun.removeprefix("<think>").strip()
         if api == "responses":
             return "/responses", {"input": messages, "store": False, **_for_responses(params)}
         return "/chat/completions", {"messages": messages, **params}

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from random import Random
 from string import ascii_uppercase
 from typing import Any
@@ -112,6 +113,14 @@ class Question(ThoughtTask):
     @classmethod
     def generate(cls, rng: Random, settings: Any) -> str:
         return _sum(rng)
+
+    def with_gold(self, gold: str) -> "Question":
+        """The same question, under a corrected key."""
+        other = copy(self)
+        other._problem = problem = self._problem._replace(gold=[gold])
+        other._grader, other.gold = grader_for(problem), gold
+        other.has_judge, other.judge_runs_code = True, False
+        return other
 
     def statement(self) -> str:
         return self.question

@@ -1,0 +1,80 @@
+"""Faults that show in a step's own words. Finding them takes no ground truth and no model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engine.analysis.checks.actions import illegal_move, repeats, tool_errors
+from engine.analysis.checks.carrying import corrected_answer
+from engine.analysis.checks.equations import equations_in
+from engine.analysis.checks.flag import ARITHMETIC, TOOL_ERROR, Flag
+from engine.analysis.diagnosis.finding import POLICY, TRANSITION, Finding
+from engine.analysis.diagnosis.naming import sentence
+from engine.analysis.ground_truth import Truth
+from engine.analysis.story import Story
+from engine.analysis.trail import place_of, text_of, trail_of
+from engine.record.calls import Call
+from engine.tasks.base import Task
+from engine.tasks.parsing.arithmetic import figures, written
+
+MAX_FLAGS = 50
+EARLIER = "An earlier step may be wrong in a way that no check can see."
+
+
+def flags_of(truth: Truth) -> list[Flag]:
+    """Along the way to the run's answer, in order."""
+    story = truth.story
+    steps = trail_of(story)[1:]
+    found = [*illegal_move(truth, steps), *_false_arithmetic(story, steps)]
+    found += [] if truth.has_rules else [*tool_errors(story, steps), *repeats(story, steps)]
+    return sorted(found, key=lambda flag: story.tree[flag.node]["depth"])[:MAX_FLAGS]
+
+
+def _false_arithmetic(story: Story, steps: list[int]) -> Iterator[Flag]:
+    for node in steps:
+        text = text_of(story, node)
+        for each in equations_in(text):
+            if each.is_false:
+                reason = f"is false: {each.reason(text)}"
+                yield Flag(ARITHMETIC, node, text, each.left.start, each.right.end, reason)
+
+
+def writers_of(story: Story, node: int) -> list[Call]:
+    """The call whose reply holds the node's words, where that is clear."""
+    calls = story.calls_in(story.born(node), "policy")
+    lead = text_of(story, node).partition("\n")[0]
+    return [call for call in calls if lead in call.reply.text][:1] or (
+        calls if not calls[1:] else []
+    )
+
+
+def worded(story: Story, flag: Flag) -> str:
+    return f"{sentence(place_of(story, flag.node))} {flag.reason}."
+
+
+def by_checks(story: Story, flags: list[Flag], task: Task[Any] | None) -> Finding | None:
+    """The first fault that the run did not get over."""
+    if not (flag := next((flag for flag in flags if flag.lasts), None)):
+        return None
+    said, answer = worded(story, flag), _answer_when_corrected(story, flag, task)
+    if answer and task and task.check([f"Answer: {answer}"]).correct:
+        said += f" With its arithmetic corrected, the chain gives {answer}, which is right."
+    elif answer:
+        said += f" But with its arithmetic corrected the chain gives {answer}, which is wrong too."
+        return Finding(None, f"{said} So it has another fault, and which came first is unknown.")
+    elif story.tree[flag.node]["depth"] > 1:
+        said += f" {EARLIER}"
+    imagined = flag.kind != ARITHMETIC and story.tree[flag.node]["imagined"]
+    # A tool may fail through no fault of its caller.
+    cause = None if flag.kind == TOOL_ERROR else TRANSITION if imagined else POLICY
+    return Finding(cause, said, story.born(flag.node), flag.node, writers_of(story, flag.node))
+
+
+def _answer_when_corrected(story: Story, flag: Flag, task: Task[Any] | None) -> str:
+    if flag.kind != ARITHMETIC or not (task and task.gold and not task.judge_runs_code):
+        return ""
+    steps = [text_of(story, node) for node in trail_of(story)[1:]]
+    given, gold = figures(steps[-1])[-1:], figures(task.gold)
+    if not given or len(gold) != 1:
+        return ""
+    answer = corrected_answer(task.question_in_words(), steps, given[0])
+    return "" if answer is None else written(answer)

@@ -1,0 +1,113 @@
+"""Equations that are false however they are read."""
+
+import math
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.analysis.checks.expressions import Side, Token, beginning_of, ending_of, tokens_of
+from engine.tasks.parsing.arithmetic import written
+from engine.text import clipped
+
+SENTENCE = re.compile(r"(?:[^\n.!?]|[.!?](?!\s))++[.!?]?")
+# The equation is only supposed, or is being refuted, or is not about ordinary numbers.
+NOT_ASSERTED = re.compile(
+    r"(?i)\b(?:false|wrong|incorrect|mistake|contradict\w*|impossible|absurd|not|never|whether|"
+    r"suppose|p?mod|modulo|base|binary|o'clock|[ap]\.?m)\b|n['’]t\b|\?|[✗❌≠]"
+)
+CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# GSM8K writes a calculator's work inside its sentences.
+CALCULATOR = re.compile(r"<<[^<>\n]*>>")
+CONVERSIONS = (7, 10, 12, 16, 24, 60, 100, 1000, 3600)
+MAX_SENTENCE = 2000
+
+
+class Equation(NamedTuple):
+    left: Side
+    right: Side
+    is_false: bool
+
+    def reason(self, text: str) -> str:
+        """Why it is false. `text` is where it was found."""
+        one, other = (clipped(text[side.start : side.end], 70) for side in self[:2])
+        said = f"“{one}” is {written(self.left.values()[0])}"
+        if len(self.right.numbers) == 1:
+            return f"{said}, not {other}"
+        return f"{said}, and “{other}” is {written(self.right.values()[0])}"
+
+
+def equations_in(text: str) -> Iterator[Equation]:
+    def blank(found: re.Match[str]) -> str:
+        return " " * len(found[0])
+
+    text = CALCULATOR.sub(blank, CODE.sub(blank, text))
+    for sentence in SENTENCE.finditer(text):
+        words = sentence[0]
+        if "=" in words and len(words) <= MAX_SENTENCE and not NOT_ASSERTED.search(words):
+            yield from _among(tokens_of(text, *sentence.span()))
+
+
+def _among(tokens: list[Token]) -> Iterator[Equation]:
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind == "equals":
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    for place, (before, after) in enumerate(pairwise(parts)):
+        left, right = ending_of(before), beginning_of(after)
+        if left and right and _is_a_calculation(left, place > 0 and left.tokens == before):
+            yield Equation(left, right, not _may_be_equal(left, right))
+
+
+def _is_a_calculation(left: Side, is_a_link: bool) -> bool:
+    """One number before the sign is a label or a rate, as in "1 hour = 60 minutes"."""
+    is_a_fraction = len(left.tokens) == 3 and left.tokens[1].text == "/" and any(left.units)
+    # In "taking 4 gives -5", the words are no unit and the sign is no subtraction.
+    pairs = pairwise(left.tokens)
+    has_sign = any(left.units) and any(a.text in "-−" and a.end == b.start for a, b in pairs)
+    return is_a_link or (len(left.numbers) > 1 and not (is_a_fraction or has_sign))
+
+
+def _may_be_equal(left: Side, right: Side) -> bool:
+    signs = {token.text for token in left.tokens if token.kind == "operator"}
+    if len({unit.rstrip("s") for unit in left.units if unit}) > 1 and signs <= set("+-−–"):
+        # As in "2 hours + 30 minutes".
+        return True
+    lefts, rights = left.values(), [right]
+    if left.tokens[0].kind == "operator" and left.tokens[0].end < left.tokens[1].start:
+        # A list's bullet.
+        lefts += left._replace(tokens=left.tokens[1:]).values()
+    if right.tokens[0].kind == "number":
+        # "3 + 4 = 7 * 2 = 14" is a running total.
+        rights.append(right._replace(tokens=right.tokens[:1]))
+    if any(left.units) and right.units[-1] and right.units[-1] not in left.units:
+        lefts += [x * k for x in lefts for n in CONVERSIONS for k in (n, Fraction(1, n))]
+    if any("%" in token.text for token in (*left.numbers, *right.numbers)):
+        lefts += _with_a_share_added(left)
+    is_exact = lefts[0].denominator == 1 and not any("." in t.text for t in left.numbers)
+    pairs = ((x, y, side) for x in lefts for side in rights for y in side.values())
+    return any(x == y or (not is_exact and _is_rounded(x, y, left, side)) for x, y, side in pairs)
+
+
+def _with_a_share_added(left: Side) -> list[Fraction]:
+    """People write "50 + 10%" for 55."""
+    *head, sign, last = [*left.tokens[:1], *left.tokens]
+    if not (head[1:] and sign.text in "+-" and "%" in last.text):
+        return []
+    share = left._replace(tokens=[sign, last]).values()[0]
+    return [x * (1 + share) for x in left._replace(tokens=head[1:]).values()]
+
+
+def _is_rounded(x: Fraction, y: Fraction, left: Side, right: Side) -> bool:
+    """Up or down, to the digits shown; or made from a number that had itself been rounded."""
+    numbers = (*left.numbers, *right.numbers)
+    digits = [sum(map(str.isdigit, token.text.partition(".")[2])) for token in numbers]
+    if max(digits) > 1 and math.isclose(x, y, rel_tol=0.002 if max(digits) > 2 else 0.0005):
+        return True
+    if len(right.numbers) > 1 and not max(digits[len(left.numbers) :]):
+        return False
+    is_share = "%" in right.numbers[-1].text and y == right.values()[0]
+    return abs(x - y) < Fraction(1, 10 ** (digits[-1] + 2 * is_share))

@@ -1,0 +1,1 @@
+"""Finishes a run again from points along it, to find where its chance of success fell."""
