@@ -43,7 +43,8 @@ class Opinion(Struct):
 
     call: Call
     node: int | None
-    reason: str
+    # Why it names none.
+    reason: str = ""
 
 
 class Investigation(Struct, omit_defaults=True):

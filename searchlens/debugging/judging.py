@@ -19,7 +19,6 @@ from engine.roles.parsing import answer_text
 from engine.runner.specs import load_task
 from engine.tasks import all_tasks
 from engine.tasks.parsing.records import looks_like_json, read_records
-from engine.text import clipped
 from searchlens.config.keys import spelled_out
 from searchlens.debugging.continuing import Asking, models_for
 from searchlens.debugging.rollouts.budget import Budget
@@ -80,16 +79,14 @@ def judge_of(run: RunInfo, asking: Asking) -> str:
 
 def read_opinion(call: Call, nodes: list[int]) -> Opinion:
     """`nodes` are the steps that it was shown."""
-    text = answer_text(call.reply)
-    said = "".join(VERDICT.findall(text)[-1:]).lower()
+    said = "".join(VERDICT.findall(answer_text(call.reply))[-1:]).lower()
     if not said:
         return Opinion(call, None, "its reply names no step in a form that can be read")
     if said == "none":
         return Opinion(call, None, "it finds no wrong step")
     if not 1 <= int(said) <= len(nodes):
         return Opinion(call, None, f"it names step {said}, and there are only {len(nodes)}")
-    before = [part for part in text.split("\n\n") if len(VERDICT.sub("", part).split()) > 4]
-    return Opinion(call, nodes[int(said) - 1], clipped("".join(before[-1:]), 300))
+    return Opinion(call, nodes[int(said) - 1])
 
 
 def ask_judge(

@@ -126,9 +126,8 @@ def _as_finding(report: Report, opinion: Opinion) -> Finding:
     if opinion.node is None:
         return Finding(None, f"The judge, {model}, blames no step: {opinion.reason}.")
     said = f"In the opinion of {model}, the first wrong step is {place_of(story, opinion.node)}."
-    reason = f" It says: “{opinion.reason}”" if opinion.reason else ""
     return Finding(
-        None, f"{said} Nothing has checked that.{reason}", story.born(opinion.node), opinion.node
+        None, f"{said} Nothing has checked that.", story.born(opinion.node), opinion.node
     )
 
 
@@ -207,6 +206,6 @@ def report_json(report: Report) -> dict[str, Any]:
         "rollouts": report.rollouts and _rollouts_json(report, report.rollouts),
         "judge": opinion
         and {"model": opinion.call.model, "node": opinion.node and str(opinion.node)}
-        | {"reason": opinion.reason, "reply": opinion.call.reply.text},
+        | {"reply": opinion.call.reply.text},
         "gold": report.record.gold,
     }
