@@ -9,18 +9,25 @@ from engine.analysis.diagnosis.finding import Finding
 from engine.analysis.ground_truth import Truth
 from engine.errors import BadInput, SearchLensError
 from pages.components.following import is_working
-from pages.components.markup import chip, exchange
+from pages.components.markup import exchange
+from pages.debugger.claim import claim_html
+from pages.debugger.inquiry import estimate_of, usual_inquiry
 from pages.debugger.picking import ask_price
 from pages.server.state import banner, database, keyring, visit
-from searchlens.debugging import proof, repair
-from searchlens.debugging.diagnosing import diagnose
+from searchlens.config.sharing import is_shared
+from searchlens.debugging import background, proof, repair
+from searchlens.debugging.continuing import own_models
+from searchlens.debugging.investigating import cost_words
 from searchlens.debugging.repair import Repair
+from searchlens.debugging.report import MARKED, TRUTH, Report, report_on
+from searchlens.debugging.rollouts.making import obstacle
 from searchlens.running.evidence import story_of, truth_of
 from searchlens.running.worker import Worker
+from storage.investigations import read_investigation
 from storage.runs import RunInfo, find_run
 
 REPEATS = 5
-Diagnosed = tuple[Truth, Finding, Repair | None]
+Diagnosed = tuple[Report, Repair | None]
 
 
 def show_diagnosis(run: RunInfo) -> dict[str, str]:
@@ -33,25 +40,29 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
     if is_working(run):
         return {"good": " ".join(good), "solution": solution}
     try:
-        truth, found, planned = _diagnosed(run, good, solution)
+        report, planned = _diagnosed(run, good, solution)
     except BadInput as error:
         banner(error)
         good, solution = [], ""
-        truth, found, planned = _diagnosed(run, good, solution)
+        report, planned = _diagnosed(run, good, solution)
+    truth, found = report.truth, report.finding
     if pressed := state.get("to_diagnose") == run.id:
         del state["to_diagnose"]
         state["to_test"] = planned and run.id
-    if pressed or (found.cause and state["start"]["step"] is None and not state["start"]["play"]):
+    is_unplaced = state["start"]["step"] is None and not state["start"]["play"]
+    if pressed or (report.evidence and is_unplaced):
         visit(run.id, found.lost_at, found.node)
         st.rerun()
     with st.container(key="diagnosis"):
-        _show_claim(found, bool(good or solution))
+        st.html(claim_html(report, with_remarks=report.evidence is None))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _show_links(run, found)
             if planned:
                 _show_test(run, truth, planned)
-            elif found.cause:
+            elif report.evidence in (TRUTH, MARKED):
                 st.html('<p class="hint">No branch can test this.</p>', width="stretch")
+            elif run.status in ("failed", "budget", "finished") and not is_shared():
+                _show_rollouts_button(run, report)
             _show_word(run, good, solution)
         if planned and (result := state.get(_proof_key(run, planned))):
             st.html(_outcome(planned, result))
@@ -59,33 +70,50 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
 
 
 def _diagnosed(run: RunInfo, good: list[str], solution: str) -> Diagnosed:
-    key = run.id, run.digest, run.status, good, solution
+    record = read_investigation(database(), run)
+    key = run.id, run.digest, run.status, good, solution, record
     if (kept := st.session_state.get("diagnosed")) and kept[0] == key:
         result: Diagnosed = kept[1]
         return result
     with st.spinner("Diagnosing…"):
         truth = truth_of(run, story_of(database(), run), good, solution or None)
-        found = diagnose(run, truth)
+        found = (report := report_on(run, truth, record)).finding
         try:
             planned = repair.plan_repair(database(), run, truth, found)
         except SearchLensError as error:
             found.explanation, planned = f"{found.explanation} {error}", None
-    st.session_state["diagnosed"] = key, (truth, found, planned)
-    return truth, found, planned
+    st.session_state["diagnosed"] = key, (report, planned)
+    return report, planned
 
 
-def _show_claim(found: Finding, by_your_word: bool) -> None:
-    title = (
-        f"<b>Lost at step {found.lost_at:,}</b>{chip(found.cause, 'warn')}" if found.cause else ""
-    )
-    basis = chip("by your word") * by_your_word
-    st.html(f'<p class="claim" role="status">{title}{basis}{escape(found.explanation)}</p>')
+def _show_rollouts_button(run: RunInfo, report: Report) -> None:
+    """With the run's own model they start at once, as their cost stands beside the button."""
+    story, icon = report.truth.story, ":material/troubleshoot:"
+    refusal = obstacle(database(), run, story, report.record.gold)
+    is_direct = not (refusal or report.rollouts or run.display.origin) and own_models(run)
+    if not is_direct or background.is_going(run.id):
+        if not st.button(
+            "See the rollouts" if report.rollouts else "Rollouts or a judge…", icon=icon
+        ):
+            return
+    else:
+        inquiry = usual_inquiry(run)
+        figures = estimate_of(inquiry, (run.id,))
+        pressed = st.button(
+            "Run rollouts", icon=icon, type="secondary" if report.evidence else "primary"
+        )
+        st.html(f'<p class="hint cost">{escape(cost_words(figures))}</p>', width="stretch")
+        if not pressed:
+            return
+        background.start(run.id, inquiry, figures["calls"])
+    st.query_params.from_dict({"run": run.id, "view": "rollouts"})
+    st.rerun()
 
 
 def _show_links(run: RunInfo, found: Finding) -> None:
     # A budget's end may have no node, and a run that is not lost has no step.
     if found.lost_at is not None or found.node is not None:
-        label = "Go there" if found.cause else f"Show node {found.node}"
+        label = "Go there" if found.lost_at is not None else f"Show node {found.node}"
         place = (run.id, found.lost_at, found.node)
         st.button(label, icon=":material/my_location:", on_click=visit, args=place)
     if found.calls:

@@ -10,12 +10,14 @@ from pages.debugger.comparison import show_comparison
 from pages.debugger.costs import show_costs
 from pages.debugger.diagnosis import show_diagnosis
 from pages.debugger.picking import choose_run
+from pages.debugger.rollouts import show_rollouts
 from pages.debugger.tools import show_breakpoints, show_finder
 from pages.explorer.page import current_run, newest_run, show_origin, show_run
 from pages.server.state import visit
 from storage.runs import RunInfo
 
-VIEWS = {"run": "Run", "costs": "Costs", "compare": "Compare", "causes": "Causes"}
+VIEWS = {"run": "Run", "rollouts": "Rollouts"}
+VIEWS |= {"costs": "Costs", "compare": "Compare", "causes": "Causes"}
 
 
 def show_debugger() -> None:
@@ -51,7 +53,7 @@ def show_debugger() -> None:
         st.query_params.update({"view": view} | ({"with": other} if other else {}))
         with st.sidebar:
             choose_run("Run A" if view == "compare" else "Run", run, visit)
-        (show_costs if view == "costs" else show_comparison)(run)
+        {"rollouts": show_rollouts, "costs": show_costs, "compare": show_comparison}[view](run)
 
 
 def _side_bar(run: RunInfo, banners: DeltaGenerator) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from pages.components.markup import chart_config, chip, row, show_markup, table
 from pages.experiments.data import show_preview
 from pages.experiments.form import show_form
 from pages.experiments.grid import choose_filter, show_grid
+from pages.experiments.losses import show_losses
 from pages.experiments.methods import show_methods
 from pages.experiments.proposal import PREVIEWING, open_sweep, propose, show_proposal
 from pages.server.state import banner, database
@@ -38,7 +39,8 @@ INVITATION = (
     "In the side bar, upload your questions or choose tasks, and then methods and models. "
     "Estimate says what they would take."
 )
-VIEWS = {"problems": "Problems", "methods": "Methods", "calls": "Calls", "tokens": "Tokens"}
+VIEWS = {"problems": "Problems", "methods": "Methods", "causes": "Causes"}
+VIEWS |= {"calls": "Calls", "tokens": "Tokens"}
 UPLOADED = "experiments/uploaded"
 
 
@@ -102,12 +104,12 @@ def _show_sweep(sweep: SweepInfo) -> None:
     elif work and work.problem and done < total:
         banner(work.problem)
     if done:
-        _show_results(sweep, runs)
+        _show_results(sweep, runs, going)
     if run_id := st.session_state.pop("opening", None):
         EXPERIMENTS.leave_for(run_id)
 
 
-def _show_results(sweep: SweepInfo, runs: list[Record]) -> None:
+def _show_results(sweep: SweepInfo, runs: list[Record], going: bool) -> None:
     sets = sorted({run["set"] for run in runs if run["complete"]})
     has_gold = any(run["gold"] for run in runs)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
@@ -117,6 +119,10 @@ def _show_results(sweep: SweepInfo, runs: list[Record]) -> None:
         wanted = choose_filter(columns) if view == "problems" else None
     if wanted:
         show_grid(columns, list(dict.fromkeys(run["instance"] for run in runs)), wanted)
+    elif view == "causes" and going:
+        banner("The causes are shown once the runs have stopped.", "note")
+    elif view == "causes":
+        show_losses(sweep.id, columns)
     elif view == "methods":
         show_methods(columns)
     else:

@@ -12,15 +12,12 @@ from pages.components.forms import model_picker, role_fields, settings_fields
 from pages.components.model_fields import Servers
 from pages.debugger.asking_again import show_asking_again
 from pages.explorer.branch_node import last_useful_step, node_form, warn_if_over
+from pages.explorer.step_edit import close_dialog, show_step_form
 from pages.server.state import banner, database, keyring, visit
 from searchlens.branching import Edits, start_branch
+from searchlens.debugging.continuing import is_a_chain
 from storage.history import read_calls
 from storage.runs import RunInfo
-
-
-def close_dialog() -> None:
-    st.session_state.pop("branching", None)
-    st.session_state.pop("picked_reply", None)
 
 
 @st.dialog("Branch", width="medium", on_dismiss=close_dialog)
@@ -28,7 +25,8 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     """`request` holds the player's step, node and call."""
     step, node, call = request["step"], request["node"], request["call"]
     kinds = ["Belief"] * run.display.beliefs + ["Node", "Prompt or reply", "Settings", "Model"]
-    default = kinds[0] if call is None else "Prompt or reply"
+    kinds += ["A step’s words"] if is_a_chain(run) else []
+    default = kinds[-1 if run.spec.prefix.thinking else 0] if call is None else "Prompt or reply"
     kind = st.segmented_control(
         "What to change",
         kinds,
@@ -37,6 +35,9 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
         label_visibility="collapsed",
         width="stretch",
     )
+    if kind == "A step’s words":
+        show_step_form(run, node)
+        return
     servers = Servers(run.base_urls, f"branch/{run.id}")
     try:
         if kind == "Prompt or reply":

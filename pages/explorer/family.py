@@ -22,6 +22,7 @@ def show_family(
     runs = all_runs(database())
     lines = family_lines(database())
     age = {run_id: index for index, run_id in enumerate(lines)}
+    runs += [shown] if shown.rollout_of else []
     family = [run for run in runs if lines[run.id][0] == lines[shown.id][0]]
     # The many branches that repeat a test of a repair are on the Runs page.
     family = [run for run in family if run.id == shown.id or not run.spec.is_a_repeat]

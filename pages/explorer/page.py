@@ -9,8 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.core.model import YOU
-from engine.errors import BadInput
+from engine.errors import BadInput, SearchLensError
 from engine.methods.autohd.trials import EVOLUTION
+from engine.methods.continuation import CONTINUATION
 from engine.methods.searchbench import NAMES
 from pages.autohd.setup import show_evolution_form
 from pages.components.export_dialog import show_export_dialog
@@ -19,11 +20,13 @@ from pages.explorer.branch_dialog import show_branch_dialog
 from pages.explorer.family import show_family
 from pages.explorer.program import show_program, show_program_branch_dialog, show_stopped
 from pages.explorer.setup import show_setup
+from pages.explorer.step_edit import show_step_dialog
 from pages.explorer.your_turn import show_your_turn
 from pages.searchbench.own_search import show_heap_summary
 from pages.server.state import banner, database, go_to, live, script, visit
 from searchlens.autohd.heuristics import SEARCHES
 from searchlens.cli.output import origin_words
+from searchlens.debugging.thinking import open_thinking
 from searchlens.recording.runs import program_of
 from searchlens.running.answering import turn_of
 from searchlens.running.create import make_spec, start_run
@@ -35,6 +38,7 @@ SideBar = Callable[[RunInfo, DeltaGenerator], dict[str, Any]]
 EXAMPLE_STEPS = 3
 # Where the session keeps what the player asked for, while that dialog is open.
 DIALOGS = ("branching", "exporting")
+GIVEN = "The first steps of this run were given. The model wrote the rest."
 
 
 def show_explorer() -> None:
@@ -50,6 +54,7 @@ def show_run(
     page = st.container(key="explorer")
     banners = page.container(key="banners")
     with banners:
+        _open_thinking()
         run, start = current_run(first_run, suits)
     if st.session_state.pop("diagnose_pressed", None):
         st.session_state["to_diagnose"] = run.id
@@ -80,9 +85,19 @@ def show_run(
         if st.session_state.get(dialog, {}).get("run") != run.id:
             st.session_state.pop(dialog, None)
     if request := st.session_state.get("branching"):
-        (show_program_branch_dialog if program else show_branch_dialog)(run, request)
+        own = show_step_dialog if run.display.origin else show_branch_dialog
+        (show_program_branch_dialog if program else own)(run, request)
     elif request := st.session_state.get("exporting"):
         show_export_dialog(run, int(request["step"]))
+
+
+def _open_thinking() -> None:
+    if request := st.session_state.pop("thinking", None):
+        try:
+            run = find_run(database(), request["run"])
+            visit(open_thinking(database(), run, request["call"]).id)
+        except SearchLensError as error:
+            banner(error)
 
 
 def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") -> dict[str, Any]:
@@ -92,7 +107,13 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
         show_origin(run)
     if program := program_of(database(), run):
         show_program(run, program)
-    if run.display.origin and (program or "prompts" not in run.display.lacks):
+    if is_a_continuation := run.spec.method == CONTINUATION.name:
+        st.html(f'<p class="hint origin">{GIVEN}</p>')
+    if run.rollout_of and st.button("Back to the rollouts", icon=":material/troubleshoot:"):
+        visit(run.rollout_of)
+        go_to("Debugger", run=run.rollout_of, view="rollouts")
+    has_calls = run.display.origin and (program or "prompts" not in run.display.lacks)
+    if has_calls or is_a_continuation or run.rollout_of:
         if st.button("Set up a built-in search", type="tertiary", icon=":material/add:"):
             visit(example_run().id)
             st.rerun()
@@ -189,6 +210,7 @@ def _show_player(data: dict[str, Any]) -> None:
         on_branch_change=lambda: open_dialog("branching", "branch"),
         on_diagnose_change=lambda: st.session_state.update(diagnose_pressed=True),
         on_good_change=on_good,
+        on_thinking_change=lambda: open_dialog("thinking", "thinking"),
         on_share_change=lambda: open_dialog("exporting", "share"),
         on_status_change=lambda: None,
     )

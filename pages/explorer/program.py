@@ -9,7 +9,8 @@ import streamlit as st
 from engine.errors import BadInput, SearchLensError
 from engine.text import count
 from pages.components.model_fields import Servers
-from pages.explorer.branch_dialog import call_form, close_dialog
+from pages.explorer.branch_dialog import call_form
+from pages.explorer.step_edit import close_dialog
 from pages.server.state import banner, database, keyring, visit
 from searchlens.branching import Edits
 from searchlens.recording import runs
@@ -39,7 +40,7 @@ def _words(text: str, kind: str = "") -> None:
     st.html(f'<pre class="words {kind}"><span>{escape(text)}</span></pre>')
 
 
-def _show_command(program: Program) -> None:
+def show_command(program: Program) -> None:
     launch = program.launch
     st.html(f'<p class="hint">This runs on your machine, in {escape(launch.folder)}:</p>')
     _words("\n".join(filter(None, [shlex.join(launch.command), launch.check])), "command")
@@ -95,7 +96,7 @@ def _ignoring(program: Program, key: str) -> Program:
 
 
 def _show_verify(run: RunInfo, program: Program) -> None:
-    _show_command(program)
+    show_command(program)
     try:
         program = _ignoring(program, f"verify/{run.id}")
         if not st.button("Run it against the record", type="primary"):
@@ -149,7 +150,7 @@ def show_stopped(run: RunInfo, program: Program) -> None:
         with st.popover("Resume…"), st.container(width=620):
             if program.difference:
                 _words(program.difference)
-            _show_command(program)
+            show_command(program)
             (servers := Servers(run.base_urls, key := f"again/{run.id}")).fields()
             budgets = ("max_calls", "max_tokens") * (run.status == "budget")
             limits = {
@@ -204,7 +205,7 @@ def show_program_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
         help = "Otherwise a request that an ancestor made gets the same reply, at no cost."
         edits.fresh = st.checkbox("Ask the model anew after the fork", help=help)
         with st.container(gap="xsmall"):
-            _show_command(program)
+            show_command(program)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name", placeholder="optional")
             if not st.button("Run it as a branch", type="primary", icon=":material/call_split:"):

@@ -11,7 +11,8 @@ from engine.tasks import find_task
 from engine.text import clipped, count, number
 from searchlens.align_while_search.statistic_names import ALIGNMENTS, TABLES, figure, interval
 from searchlens.align_while_search.study import NOT_COMPARABLE
-from searchlens.importing import rates_sentence
+from searchlens.debugging import thinking
+from searchlens.importing import chains, rates_sentence
 
 Record = dict[str, Any]
 
@@ -164,6 +165,9 @@ def imported(runs: list[Record]) -> str:
 
 
 def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: bool) -> str:
+    if origin in (chains.ORIGIN, thinking.ORIGIN):
+        inferred = " Its tree is inferred from its words." if is_inferred else ""
+        return f"This is from {origin}.{inferred} A model can go on from any step, edited or not."
     fixed = ", so it cannot be re-executed or branched" * (not has_program)
     inferred = " Its tree is inferred from how text flows between its calls." * is_inferred
     missing = f" Not logged: {', '.join(lacks)}." * bool(lacks)

@@ -16,7 +16,9 @@ from engine.core.settings import FOR_MODELS, read_settings
 from engine.defaults.current import defaults_now
 from engine.errors import BadInput
 from engine.methods.continuation import CONTINUATION
+from engine.methods.searchbench import NAMES
 from engine.offers import Offer
+from engine.record.older_runs import traits_of
 from engine.record.spec import Prefix, Spec, Trait
 from engine.runner.specs import load_task
 from engine.tasks import all_tasks
@@ -59,7 +61,7 @@ def own_models(run: RunInfo) -> dict[str, str]:
     except BadInput:
         return {}
     is_reachable = (
-        not run.display.origin or run.base_urls or Trait.THINKING in (run.display.traits or [])
+        not run.display.origin or run.base_urls or Trait.THINKING in traits_of(run.display)
     )
     return known if is_reachable and YOU not in known.values() else {}
 
@@ -73,8 +75,17 @@ def models_for(run: RunInfo, asking: Asking) -> dict[str, str]:
 def can_go_on(run: RunInfo) -> bool:
     """Whether a model can be asked to finish it from one of its nodes."""
     holds_states = not (run.display.evolution or run.spec.program or run.display.beliefs)
-    is_thinking = Trait.THINKING in (run.display.traits or [])
+    is_thinking = Trait.THINKING in traits_of(run.display)
     return holds_states and (run.spec.task in all_tasks() or is_thinking)
+
+
+def is_a_chain(run: RunInfo) -> bool:
+    """Whether its steps are parts of one reply, so that no call is a step's own."""
+    return (
+        Trait.WHOLE_PLANS in traits_of(run.display)
+        and can_go_on(run)
+        and run.spec.method not in NAMES
+    )
 
 
 def spec_after(run: RunInfo, story: Story, node: int, asking: Asking, text: str = "") -> Spec:

@@ -15,6 +15,7 @@ from engine.errors import BadInput
 from engine.probability import entropy
 from engine.record.older_runs import traits_of
 from engine.record.replay import CompactNode, fold
+from engine.record.spec import Trait
 from engine.record.steps import beliefs_in
 from engine.runner.specs import load_task
 from engine.tasks.base import Task
@@ -54,8 +55,11 @@ def setting(database: Database, run: RunInfo, is_live: bool = True) -> dict[str,
     display = msgspec.structs.replace(run.display, traits=traits_of(run.display))
     if is_live and display.origin and find_program(database, run.id):
         display.fixed = False
+    # An imported chain cannot be branched, but a model can go on from one of its steps.
+    edits_steps = is_live and bool(display.origin) and Trait.WHOLE_PLANS in traits_of(display)
+    shown = {"question": question_of(database, run), "edits_steps": edits_steps}
     return {
-        "display": msgspec.to_builtins(display) | {"question": question_of(database, run)},
+        "display": msgspec.to_builtins(display) | shown,
         "board": board and board._asdict(),
         "family": ancestry(database, run.id)[-1].id,
         "bookmarks": run.bookmarks,

@@ -55,6 +55,7 @@ async function start() {
     diagnose: () => component.setTriggerValue("diagnose", component.data.run),
     share: (step) => component.setTriggerValue("share", { step, run: component.data.run }),
     markGood: (node) => component.setTriggerValue("good", String(node)),
+    thinking: (call) => component.setTriggerValue("thinking", { call, run: component.data.run }),
     changed,
   });
   resumePresenting();

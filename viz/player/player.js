@@ -24,6 +24,7 @@ const EXPORT_ICON = "M11 4h2v8.2l3.1-3.1 1.4 1.4L12 16l-5.5-5.5 1.4-1.4 3.1 3.1z
  * @typedef {object} Listener
  * @property {(at: { step: number, node: number | null, call: number | null }) => void} branch
  * @property {() => void} diagnose
+ * @property {(call: string) => void} [thinking]
  * @property {(step: number) => void} share
  * @property {(node: number) => void} markGood
  * @property {(playback: Playback, selected: number | null) => void} changed
@@ -75,6 +76,7 @@ export class Player {
     this.#select,
     (call) => this.#branch(call),
     (step) => this.goTo(step, null),
+    (call) => this.#listener.thinking?.(call.id),
   );
   #narration = new Narration(this.#select);
   #body = el(
@@ -255,7 +257,7 @@ export class Player {
 
   /** @param {Call} [call] */
   #branch(call) {
-    if (!this.opened || this.opened.display.fixed) return;
+    if (!this.opened || (this.opened.display.fixed && !this.opened.display.edits_steps)) return;
     const { playback } = this.opened;
     playback.pause();
     const { nodes, focus } = playback.timeline;

@@ -147,10 +147,10 @@ class ByRollouts:
             )
         if rivals.parents:
             return self._never_proposed(found, rivals) or found
-        kept = [id for id in rivals.nodes if self._was_taken_up(id, step)]
+        kept = [id for id in rivals.nodes if self.was_taken_up(id, step)]
         return self._thrown_away(found, kept) or found
 
-    def _was_taken_up(self, node: int, step: int) -> bool:
+    def was_taken_up(self, node: int, step: int) -> bool:
         is_answer = self.story.tree[node]["status"] in ("goal", "rejected", "answered")
         return is_answer or any(later > step for later in self.story.expansions(node))
 

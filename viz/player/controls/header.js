@@ -13,6 +13,7 @@ export const STATUS_WORDS = {
 
 const INFERRED =
   "Guessed from how text flows between the calls. The Timeline tab has just the calls.";
+const FROM_WORDS = "Guessed from turns of phrase such as “wait” and “let me try another way”.";
 const UNSOLVED = ["failed", "budget", "error", "finished"];
 
 export class Header {
@@ -48,7 +49,12 @@ export class Header {
         display.method_title,
         run.name && run.name !== caption && el("span.muted", {}, ` · ${run.name}`),
       ),
-      display.inferred && el("span.chip.inferred", { title: INFERRED }, "inferred tree"),
+      display.inferred &&
+        el(
+          "span.chip.inferred",
+          { title: display.traits.includes("thinking") ? FROM_WORDS : INFERRED },
+          "inferred tree",
+        ),
       el(`span.chip.model${run.simulated ? ".warn" : ""}`, { title: run.model }, modelText(run)),
       el(
         "span.totals",

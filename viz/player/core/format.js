@@ -37,6 +37,10 @@ export function count(n, noun) {
  * @param {Display} display
  */
 export function label(node, display) {
+  if (display.traits?.includes("thinking") && node.action) {
+    const marks = node.fields?.inferred;
+    return `${marks ? `[${marks}] ` : ""}${plainLine(node.action)}`;
+  }
   if (display.question && node.action) return plainLine(node.action);
   // The action of a nested search's root is that search's title.
   const byState = display.label === "state" && node.nestedRoot !== node.id;

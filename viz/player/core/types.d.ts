@@ -120,11 +120,12 @@ interface Display {
   round_name: string;
   round_phase: string;
   pseudocode: string[];
-  traits: ("backs-up" | "graph-search" | "beam" | "whole-plans" | "no-search" | "ranks-by-h" | "named-bfs" | "named-dfs")[];
+  traits: ("backs-up" | "graph-search" | "beam" | "whole-plans" | "thinking" | "no-search" | "ranks-by-h" | "named-bfs" | "named-dfs")[];
   answers?: boolean;
   evolution?: boolean;
   beliefs?: boolean;
   fixed?: boolean;
+  edits_steps?: boolean;
   origin?: string;
   lacks?: string[];
   inferred?: boolean;
@@ -244,6 +245,7 @@ interface Call {
   source: string;
   finish_reason: string | null;
   reasoning: string | null;
+  params?: Record<string, unknown>;
   prompt_tokens: number;
   reply_tokens: number;
   seconds: number;

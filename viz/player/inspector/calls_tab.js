@@ -16,9 +16,14 @@ export class CallsTab {
   /** @type {Set<string>} */
   #openPrompts = new Set();
   #onEdit;
+  #onThinking;
 
-  /** @param {(call: Call) => void} onEdit */
-  constructor(onEdit) {
+  /**
+   * @param {(call: Call) => void} onEdit
+   * @param {(call: Call) => void} onThinking
+   */
+  constructor(onEdit, onThinking) {
+    this.#onThinking = onThinking;
     this.#onEdit = onEdit;
   }
 
@@ -123,6 +128,20 @@ export class CallsTab {
         ),
       call.reasoning &&
         el("details", {}, el("summary", {}, "Reasoning"), el("pre", {}, call.reasoning)),
+      (call.reasoning || /<think>\s*[^\s<]|[^\s>]\s*<\/think>/.test(call.reply)) &&
+        !display.traits.includes("thinking") &&
+        el(
+          "button.outline.thinking.needs-server",
+          { onclick: () => this.#onThinking(call) },
+          "Show the thinking as a tree",
+        ),
+      typeof call.params?.prefill === "string" &&
+        el(
+          "details",
+          {},
+          el("summary", {}, "The reply’s given beginning"),
+          el("pre", {}, call.params.prefill),
+        ),
       el("pre.reply", {}, call.reply || el("em", {}, "empty reply")),
       reading && el("p", {}, el("span.muted", {}, "Read as "), reading),
       el("p.muted", {}, [facts.filter(Boolean).join(" · "), ...call.notes].join(". ")),

@@ -14,6 +14,7 @@ export class Inspector {
   element;
   #tabs;
   #calls;
+  #editStep;
   #current = 0;
   /** @type {Scene | null} */
   #scene = null;
@@ -22,9 +23,10 @@ export class Inspector {
    * @param {(id: number) => void} onSelect
    * @param {(call?: Call) => void} onBranch
    * @param {(step: number) => void} onSeek
+   * @param {(call: Call) => void} onThinking
    */
-  constructor(onSelect, onBranch, onSeek) {
-    this.#calls = new CallsTab(onBranch);
+  constructor(onSelect, onBranch, onSeek, onThinking) {
+    this.#calls = new CallsTab(onBranch, onThinking);
     const views = {
       Node: new NodeTab(onSelect),
       Prompts: this.#calls,
@@ -48,6 +50,11 @@ export class Inspector {
       { onclick: () => onBranch(), title: "Change something and run on (B)" },
       "Branch here…",
     );
+    this.#editStep = el(
+      "button.outline",
+      { onclick: () => onBranch(), title: "Rewrite the selected step, and go on from it (B)" },
+      "Edit step…",
+    );
     this.element = el(
       "section.panel.inspector",
       {},
@@ -56,6 +63,7 @@ export class Inspector {
         {},
         el(".tabs", { role: "tablist" }, ...this.#tabs.map(({ button }) => button)),
         branch,
+        this.#editStep,
       ),
       ...this.#tabs.map(({ view }) => view.element),
     );
@@ -97,7 +105,8 @@ export class Inspector {
     this.#tabs[BELIEF].button.hidden = !scene.display.beliefs;
     // What another program has yet to look at cannot be told from its calls.
     const ofCalls = Boolean(scene.display.origin) && !scene.display.lacks?.includes("prompts");
-    this.#tabs[TIMELINE].button.hidden = !ofCalls;
+    this.#tabs[TIMELINE].button.hidden = !ofCalls || Boolean(scene.display.edits_steps);
+    this.#editStep.hidden = !scene.display.edits_steps;
     this.#tabs[FRONTIER].button.hidden = Boolean(scene.display.inferred);
     if (opened && scene.display.evolution) return this.show(CODE);
     if (opened && scene.display.beliefs) return this.show(BELIEF);

@@ -13,6 +13,8 @@ const TALL = 240;
 const stepName = (/** @type {TreeNode} */ { depth }) =>
   depth ? `Reasoning step ${depth}` : "Question";
 
+const thoughtName = (/** @type {TreeNode} */ { id }) => (id ? `Thought ${id}` : "Prompt");
+
 export class NodeTab {
   #title = el(".node-title");
   #drawing = el(".drawing");
@@ -55,7 +57,15 @@ export class NodeTab {
     const mark = scene.markOf?.(node);
     fill(
       this.#title,
-      el("strong", {}, display.question ? stepName(node) : label(node, display)),
+      el(
+        "strong",
+        {},
+        display.traits.includes("thinking")
+          ? thoughtName(node)
+          : display.question
+            ? stepName(node)
+            : label(node, display),
+      ),
       node.imagined &&
         el(
           "span.chip.warn",

@@ -32,7 +32,7 @@ export class Solution {
     const part = (title, text) => el("", {}, el("b", {}, title), ...typeset(text, source));
     // A state is its steps, unless a branch or a model rewrote it.
     const written = steps.map(({ action }) => action).join("");
-    const state = steps.length > 0 && node.state;
+    const state = steps.length > 0 && node.state !== node.action && node.state;
     fill(
       this.element,
       node.action && el(".own-step", {}, ...typeset(node.action, source)),
