@@ -11,7 +11,7 @@ from engine.analysis.checks.expressions import Side, Token, beginning_of, ending
 from engine.tasks.parsing.arithmetic import written
 from engine.text import clipped
 
-SENTENCE = re.compile(r"(?:[^\n.!?]|[.!?](?!\s))++[.!?]?")
+SENTENCE = re.compile(r"(?:[^\n.!?]|[.!?](?!\s+[^-+*/×÷=\s]))++[.!?]?")
 # The equation is only supposed, or is being refuted, or is not about ordinary numbers.
 NOT_ASSERTED = re.compile(
     r"(?i)\b(?:false|wrong|incorrect|mistake|contradict\w*|impossible|absurd|not|never|whether|"
@@ -65,6 +65,9 @@ def _among(tokens: list[Token]) -> Iterator[Equation]:
 def _is_a_calculation(left: Side, is_a_link: bool) -> bool:
     """One number before the sign is a label or a rate, as in "1 hour = 60 minutes"."""
     is_a_fraction = len(left.tokens) == 3 and left.tokens[1].text == "/" and any(left.units)
+    if left.tokens[0].text == "+":
+        # It goes on from an earlier line.
+        return False
     # In "taking 4 gives -5", the words are no unit and the sign is no subtraction.
     pairs = pairwise(left.tokens)
     has_sign = any(left.units) and any(a.text in "-−" and a.end == b.start for a, b in pairs)

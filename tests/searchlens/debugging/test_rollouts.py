@@ -36,7 +36,7 @@ def test_rollouts_name_the_step_after_which_the_model_fails(lost, server, cli):
     assert all("12" not in seen_by(body) for body in server.requests)
     won, failed = (found["rollouts"][f"{kind}_run"] for kind in ("succeeding", "failing"))
     assert searchlens.open_run(failed).summary()["status"] == "failed"
-    steps = [node["action"] for node in searchlens.open_run(won).nodes()[1:]]
+    steps = [node["action"] for node in searchlens.show(won)["tree"][1:]]
     assert steps == [*chain()["steps"][:3], "Then we count them.", "Answer: 12"]
     assert searchlens.verify(won)["identical"]
     # What is stored counts with no flag, and with no call.
@@ -110,7 +110,7 @@ def test_the_steps_are_prefilled_and_an_echo_of_them_is_dropped(lost, server):
     found = searchlens.why(lost, rollouts=4, **asked_of(server))
     last = server.requests[-1]
     assert (last["messages"][-1]["role"], last["continue_final_message"]) == ("assistant", True)
-    assert len(searchlens.open_run(found["rollouts"]["succeeding_run"]).nodes()) == 6
+    assert len(searchlens.show(found["rollouts"]["succeeding_run"])["tree"]) == 6
     assert "quoted" not in found["explanation"]
 
 
@@ -141,7 +141,7 @@ def searching(proposes, verdict):
         if "sure, likely or impossible" in seen:
             return verdict(SLIP in seen)
         if "Solve this step by step" in seen or "The solution so far" in seen:
-            return finish(prompt, body)
+            return finish(prompt, body).rpartition("\n")[2]
         return proposes()
 
     return answer

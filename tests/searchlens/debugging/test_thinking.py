@@ -33,7 +33,7 @@ def run(request, server):
 def test_thinking_becomes_an_inferred_tree_with_its_turns_marked(run, cli):
     _, summary = cli("thinking", run.id)
     assert (summary["inferred"], summary["status"], summary["predicted"]) == (True, "failed", "7")
-    nodes = searchlens.open_run(summary["id"]).nodes()[1:]
+    nodes = searchlens.show(summary["id"])["tree"][1:]
     assert [(n["parent"], n["fields"].get("inferred")) for n in nodes] == [
         *(("0", None), ("1", None), ("1", "backtracks"), ("3", None)),
         *(("4", "re-checks, changes its answer"), ("5", None)),
@@ -53,7 +53,10 @@ def test_a_thought_is_edited_and_the_model_thinks_on(run, server):
     begun = last["messages"][1]["content"]
     assert begun.startswith("<think>\nOkay") and begun.endswith("four are sold.\n\n")
     assert "2 * 8 = 15" in begun and SLIP not in begun
-    assert [n["action"] for n in new.nodes()[5:]] == ["Then 16 - 4 = 12.", "Answer: 12"]
+    assert [n["action"] for n in searchlens.show(new)["tree"][5:]] == [
+        "Then 16 - 4 = 12.",
+        "Answer: 12",
+    ]
     assert (new.summary()["status"], searchlens.verify(new)["identical"]) == ("solved", True)
 
 

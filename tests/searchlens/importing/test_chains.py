@@ -13,10 +13,10 @@ def test_each_chain_is_a_run_whose_step_k_is_at_depth_k(tmp_path):
     del unanswered["answer"]
     records = [chain(mistake_index=3), unanswered, chain(target=None)]
     lost, right, unjudged = imported(tmp_path, *records)
-    assert [(n["depth"], n["action"]) for n in lost.nodes()[1:]] == [
+    assert [(n["depth"], n["action"]) for n in searchlens.show(lost)["tree"][1:]] == [
         *enumerate(chain()["steps"], 1)
     ]
-    assert [n["id"] for n in lost.nodes() if n["fields"]] == ["4"]
+    assert [n["id"] for n in searchlens.show(lost)["tree"] if n["fields"]] == ["4"]
     assert [run.summary()["correct"] for run in (lost, right, unjudged)] == [False, True, None]
     assert (lost.summary()["gold"], lost.summary()["predicted"]) == ("12", "7")
     again = searchlens.import_file(searchlens.export(lost, tmp_path / "chain.json"))[0]
@@ -34,7 +34,10 @@ def test_each_chain_is_a_run_whose_step_k_is_at_depth_k(tmp_path):
 )
 def test_it_is_read_as_people_save_it(tmp_path, text):
     (path := tmp_path / "saved.txt").write_text(text, "utf-8")
-    assert searchlens.import_file(path)[0].nodes() == imported(tmp_path).nodes()
+    assert (
+        searchlens.import_file(path)[0].summary()["digest"]
+        == imported(tmp_path).summary()["digest"]
+    )
 
 
 @pytest.mark.parametrize(
