@@ -22,8 +22,10 @@ from searchlens.debugging.investigating import Inquiry, cost_words
 from searchlens.debugging.rollouts.budget import Budget
 from searchlens.debugging.rollouts.surveying import MOST, USUAL
 from searchlens.recording.runs import program_of
-from storage.runs import RunInfo
+from storage.investigations import read_investigation
+from storage.runs import RunInfo, runs_by_id
 
+LAST = "inquiry/last"
 MOST_HELP = "Sampling stops sooner, once the evidence is enough. 0 asks for no rollouts."
 JUDGE_HELP = "One call. The model is shown the gold answer, and gives its opinion."
 
@@ -32,10 +34,22 @@ def usual_inquiry(run: RunInfo) -> Inquiry:
     return Inquiry(database(), [run], USUAL, False, Asking(api_key=keyring()), Budget({}))
 
 
+def _last_asked(run: RunInfo) -> tuple[str, dict[str, str]]:
+    """The model and the address of its rollouts so far; or else those that were last typed."""
+    survey = read_investigation(database(), run).survey
+    for made in runs_by_id(
+        database(), [s.run for s in survey.samples[:1]] if survey else []
+    ).values():
+        return made.spec.models["default"], made.base_urls
+    last: tuple[str, dict[str, str]] = st.session_state.get(LAST, ("openai:", {}))
+    return last
+
+
 def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) -> None:
     """`subject` is the id of the run, or of the sweep."""
     key, first = f"inquiry/{subject}", runs[0]
-    servers, program = Servers(first.base_urls, key), program_of(database(), first)
+    program, (last_model, last_address) = program_of(database(), first), _last_asked(first)
+    servers = Servers(first.base_urls or last_address, key)
     own, asking = bool(own_models(first) or program), Asking(api_key=keyring())
     with st.container(horizontal=True):
         label = "Rollouts a step"
@@ -45,7 +59,7 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
         )
     judge = st.checkbox("Ask a judge", not can_roll_out, help=JUDGE_HELP)
     if not own or st.checkbox("Use another model") or (program and judge):
-        current = model_of(own_models(first) or {"default": "openai:"}, "policy")
+        current = model_of(own_models(first) or {"default": last_model}, "policy")
         asking.model = model_picker(current, servers, key, ["sim", "openai"])
     elif first.base_urls:
         with st.expander("Server and key"):
@@ -65,6 +79,7 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
         st.html(f'<p class="hint cost">{escape(cost_words(figures))}</p>')
         if st.button("Start", type="primary", icon=":material/play_arrow:", width="stretch"):
             asking.base_url = servers.confirm()
+            st.session_state[LAST] = asking.model or last_model, asking.base_url
             background.start(subject, inquiry, figures["calls"])
             st.rerun()
     except SearchLensError as error:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from engine.analysis.diagnosis.finding import CAUSES
+from engine.analysis.diagnosis.finding import CAUSES, POLICY
 from engine.analysis.trail import written_up_to
 from engine.strict_json import dumps
 from searchlens.debugging.diagnosing import UNSOLVED
-from searchlens.debugging.report import CHECK, TRUTH, report_on
+from searchlens.debugging.report import CHECK, TRUTH, Report, report_on
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
 from storage.investigations import read_investigation
@@ -20,7 +20,7 @@ UNKNOWN = "unknown"
 class Loss(NamedTuple):
     cause: str
     evidence: str | None
-    # How many moves or reasoning steps lead to the node at which it was lost.
+    # The number of the move or reasoning step at fault.
     depth: int | None
     explanation: str
 
@@ -32,11 +32,19 @@ def loss_of(database: Database, run: RunInfo) -> Loss:
     record = read_investigation(database, run)
     key = run.id, run.digest, run.status, hash(dumps(record))
     if key not in _known:
-        report = report_on(run, truth_of(run, story := story_of(database, run)), record)
-        found, node = report.finding, report.finding.node if report.evidence else None
-        depth = None if node is None else len(written_up_to(story, node)) - 1
-        _known[key] = Loss(found.cause or UNKNOWN, report.evidence, depth, found.explanation)
+        report = report_on(run, truth_of(run, story_of(database, run)), record)
+        cause, said = report.finding.cause or UNKNOWN, report.finding.explanation
+        _known[key] = Loss(cause, report.evidence, _depth(report), said)
     return _known[key]
+
+
+def _depth(report: Report) -> int | None:
+    found, story = report.finding, report.truth.story
+    if not report.evidence or found.node is None:
+        return None
+    # Where no good move was proposed, the node is the one that the move was to be made from.
+    is_before = story.born(found.node) < (found.lost_at or 0) or report.truth.is_good(found.node)
+    return len(written_up_to(story, found.node)) - 1 + (found.cause == POLICY and is_before)
 
 
 def unsolved_runs(

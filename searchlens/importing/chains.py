@@ -101,7 +101,7 @@ def _log(record: dict[str, Any], number: int, name: str, given: Given, allowance
         label = {"the file’s label": "the first wrong step"} if depth in labelled else None
         recording.expand(depth - 1)
         recording.add(depth - 1, action=step, state=step, fields=label)
-        recording.step("expand", [depth], f"Step {depth}: {clipped(step, 200)}")
+        recording.step("expand", [depth], clipped(step, 300))
     assert isinstance(subject.task, Question)
     outcome = _graded(subject.task, recording, steps, _text(record, "answer"))
     shown = shown_fields(recording, ["prompts"]) | {"label": "action", "answers": True}

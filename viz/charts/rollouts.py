@@ -78,10 +78,8 @@ def depths_chart(depths: dict[str, list[int]]) -> Figure:
                 {"type": "bar", "name": name, "hovertemplate": "%{y}<extra></extra>", **bars}
             )
     every = Counter(depth for own in depths.values() for depth in own)
-    x = axis_title("lost after this many moves or reasoning steps") | {
-        "dtick": max(every) // 15 + 1
-    }
-    x["range"] = [-0.6, max(*every, 4) + 0.6]
+    x = axis_title("the move or reasoning step at fault") | {"dtick": max(every) // 15 + 1}
+    x["range"] = [min(*every, 1) - 0.6, max(*every, 4) + 0.6]
     chart = figure(traces, x, axis_title("runs") | {"dtick": max(every.values()) // 5 + 1})
     chart["layout"]["barmode"] = "stack"
     return chart
