@@ -29,6 +29,7 @@ EVIDENCE = {
     JUDGE: "a judge’s opinion",
 }
 NO_FAULT = "The cause is unknown: no check finds a fault. Rollouts, or a judge, may find the step."
+NONE_LASTED = "The cause is unknown: the run seems to have got over the faults that checks find."
 MAX_ANSWERS = 5
 
 
@@ -112,7 +113,7 @@ def _weigh(report: Report, task: Any) -> None:
             name, report.finding = (naming or said)[0]
             report.evidence = name if naming else None
         elif own.explanation == NO_TRUTH:
-            own.explanation = NO_FAULT
+            own.explanation = NONE_LASTED if report.flags else NO_FAULT
     labels = {CHECK: "", ROLLOUTS: "Rollouts: ", JUDGE: ""}
     report.remarks = [
         labels[name] + found.explanation

@@ -1,5 +1,6 @@
 """Faults that show in a step's own words. Finding them takes no ground truth and no model."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,9 @@ from engine.tasks.base import Task
 from engine.tasks.parsing.arithmetic import figures, written
 
 MAX_FLAGS = 50
+SECOND_THOUGHTS = re.compile(
+    r"(?i)\b(?:wait|actually|oops|sorry|hold on)[,.!]|\b(?:correction|my mistake|made a mistake)\b"
+)
 EARLIER = "An earlier step may be wrong in a way that no check can see."
 
 
@@ -30,12 +34,13 @@ def flags_of(truth: Truth) -> list[Flag]:
 
 
 def _false_arithmetic(story: Story, steps: list[int]) -> Iterator[Flag]:
-    for node in steps:
-        text = text_of(story, node)
-        for each in equations_in(text):
-            if each.is_false:
-                reason = f"is false: {each.reason(text)}"
-                yield Flag(ARITHMETIC, node, text, each.left.start, each.right.end, reason)
+    """It does not last if the model has second thoughts just after it."""
+    texts = [text_of(story, node) for node in steps]
+    for node, text, after in zip(steps, texts, [*texts[1:], ""], strict=False):
+        for each in (each for each in equations_in(text) if each.is_false):
+            start, end, reason = each.left.start, each.right.end, f"is false: {each.reason(text)}"
+            lasts = not SECOND_THOUGHTS.search(f"{text[end:]}\n{after}")
+            yield Flag(ARITHMETIC, node, text, start, end, reason, lasts)
 
 
 def writers_of(story: Story, node: int) -> list[Call]:

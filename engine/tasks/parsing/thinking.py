@@ -10,11 +10,13 @@ from engine.text import clipped, words_of
 
 OPENS, CLOSES = "<think>", "</think>"
 BACKTRACKS, RECHECKS, CHANGES = "backtracks", "re-checks", "changes its answer"
-MAX_THOUGHTS, LEAD, MAX_LOOKED_BACK = 300, 160, 30
+MAX_THOUGHTS, LEAD = 300, 160
+# How many thoughts a correction may take back, and how many a new approach may.
+NEAR, FAR = 3, 30
 
 LET = r"let(?: me|['’]s| us)"
 BACKTRACK = re.compile(
-    rf"(?i)\W*(?:alternatively|instead|on second thoughts?|scratch that|oh,? wait|no[,.]|nope"
+    rf"(?i)\W*(?:alternative(?:ly| approach| idea)|instead|on second thoughts?|scratch that|oh,? wait|no[,.]|nope"
     rf"|(?:but |hmm,? )?(?:wait|actually)\W+(?:no\b|actually|that['’]?s? (?:is )?(?:not|wrong))"
     rf"|.*?\b(?:{LET} (?:try (?:again|another|a different|something)|start (?:over|again)|backtrack"
     r"|re-?(?:think|consider|do))|(?:another|a different) (?:approach|way|idea|strategy)"
@@ -26,6 +28,8 @@ RECHECK = re.compile(
     r"|to (?:verify|confirm|double[- ]check)|sanity check|check(?:ing)? again)"
 )
 DOUBT = re.compile(r"(?i)\W*(?:but |hmm,? )?(?:wait|hold on)\b")
+ANEW = re.compile(r"(?i)alternativ|instead|another|different|again|start over|backtrack")
+ITEM = re.compile(r"(?i)(?:[-*•]|\d{1,2}[.)]|step \d{1,2}:) ")
 TURN = re.compile(r"(?<=[.?!]) +(?=(?:But w|W)ait\b|Alternatively\b|Actually,|Hold on\b)")
 ANSWER = re.compile(
     r"(?i)\banswer(?: (?:is|would be|should be|must be|seems to be)(?: indeed| still)?:?|\W{0,2}:)"
@@ -56,11 +60,12 @@ def thinking_in(reply: Reply) -> str:
 
 
 def thoughts_in(text: str) -> list[str]:
-    """Its paragraphs, cut again where it turns. A lead-in stays with what follows it."""
+    """Its paragraphs, cut again where it turns. A list stays with its lead-in."""
     parts: list[str] = []
     for paragraph in text.split("\n\n" if "\n\n" in text.strip() else "\n"):
         for part in filter(None, map(str.strip, TURN.split(paragraph))):
-            if parts and parts[-1].endswith(":"):
+            is_in_a_list = parts and ITEM.match(part) and ITEM.match(parts[-1].rpartition("\n")[2])
+            if is_in_a_list or (parts and parts[-1].endswith(":")):
                 parts[-1] += f"\n{part}"
             else:
                 parts.append(part)
@@ -83,16 +88,16 @@ def outline(texts: Sequence[str]) -> list[Thought]:
         if answer and held and words_of(answer) != words_of(held):
             marks.append(CHANGES)
         held = answer or held
-        parent = _replaced(thoughts, text).parent if BACKTRACKS in marks else place - 1
+        # The first thought restates the question, and is not given up.
+        parent = max(_replaced(thoughts, text).parent, 0) if BACKTRACKS in marks else place - 1
         thoughts.append(Thought(text, parent, marks, answer))
     return thoughts
 
 
 def _replaced(thoughts: Sequence[Thought], text: str) -> Thought:
     """Of the thoughts that lead here, the one with the most words in common; else the last."""
-    line = [thoughts[-1]]
-    # The first thought restates the question, and is not given up.
-    while line[-1].parent > 0 and len(line) < MAX_LOOKED_BACK:
+    line, reach = [thoughts[-1]], FAR if ANEW.search(text[:LEAD]) else NEAR
+    while line[-1].parent > 0 and len(line) < reach:
         line.append(thoughts[line[-1].parent])
     own = _telling_words(text)
 

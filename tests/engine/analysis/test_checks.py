@@ -77,6 +77,10 @@ class TestChains:
         assert (found["node"], found["evidence"], len(found["checks"])) == (None, None, 1)
         assert "gives 14, which is wrong too" in found["explanation"]
 
+    def test_nor_if_the_model_takes_it_back(self, tmp_path):
+        found = why(tmp_path, "He bakes 2 * 8 = 11.", "Wait, it is 16.", "So 7 are left.")
+        assert (found["node"], len(found["checks"])) == (None, 1)
+
     def test_a_solved_chain_blames_no_step_but_lists_a_false_one(self, tmp_path):
         found = why(tmp_path, "He bakes 2 * 9 = 11.", "So 12 are left.", answer="12")
         assert found["node"] is None
