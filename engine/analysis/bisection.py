@@ -91,8 +91,8 @@ def _is_sure(counts: Sequence[Count], point: int, odds: float, bar: tuple[float,
     if point == len(counts) - 1:
         # Any failed run falls to nothing at its end. That is a fault only if success was likely.
         pooled = Count(*map(sum, zip(*counts, strict=True)))
-        is_likely = _is_mostly_right(counts[-2]) >= bar[0] and _is_mostly_right(pooled) >= bar[1]
-        return odds >= bar[0] and is_likely
+        own = _is_mostly_right(counts[-2])
+        return min(odds, own) >= bar[0] and max(own, _is_mostly_right(pooled)) >= bar[1]
     return odds >= bar[0] and exceeds(counts[point - 1], counts[point]) >= bar[1]
 
 

@@ -18,6 +18,8 @@ class Sample(Struct, omit_defaults=True):
     tokens: int = 0
     # Whether the steps before it were quoted in the prompt, as the server takes no prefilled reply.
     quoted: bool = False
+    # Whether it has no answer because its reply was cut off, withheld or empty.
+    cut_off: bool = False
 
 
 class Survey(Struct, omit_defaults=True):
@@ -30,6 +32,8 @@ class Survey(Struct, omit_defaults=True):
     # Whether the points are steps of the run, or nodes along its answer.
     by_step: bool
     points: list[int]
+    # The request's own parameters, as JSON.
+    params: str = ""
     samples: list[Sample] = []
     # From the nodes among which the search chose, where the chance fell.
     siblings: list[Sample] = []
@@ -45,6 +49,8 @@ class Opinion(Struct):
     node: int | None
     # Why it names none.
     reason: str = ""
+    # The corrected key that it was shown, if any.
+    gold: str | None = None
 
 
 class Investigation(Struct, omit_defaults=True):

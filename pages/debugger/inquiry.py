@@ -52,7 +52,7 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
     servers = Servers(first.base_urls or last_address, key)
     own, asking = bool(own_models(first) or program), Asking(api_key=keyring())
     with st.container(horizontal=True):
-        label = "Rollouts a step"
+        label = "Most rollouts from one step"
         most = st.number_input(label, 0, MOST, USUAL, help=MOST_HELP) if can_roll_out else 0
         calls = st.number_input(
             "Budget of calls", 1, 10**7, None, placeholder=str(Limits().max_calls)
@@ -77,6 +77,8 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
                 price = ask_price()
             figures = inquiry.estimate(price) if price else figures
         st.html(f'<p class="hint cost">{escape(cost_words(figures))}</p>')
+        if not figures["calls"]:
+            return
         if st.button("Start", type="primary", icon=":material/play_arrow:", width="stretch"):
             asking.base_url = servers.confirm()
             st.session_state[LAST] = asking.model or last_model, asking.base_url
@@ -88,7 +90,8 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
 
 def estimate_of(inquiry: Inquiry, key: tuple[Any, ...]) -> dict[str, Any]:
     """It reads every run, so it is kept while the form stays as it is."""
-    key = (*key, *(run.digest for run in inquiry.runs))
+    key = (*key, background.latest(key[0]), *(run.digest for run in inquiry.runs))
+    key += (read_investigation(database(), inquiry.runs[0]).gold,)
     if st.session_state.get("inquiry/estimate", [None])[0] != key:
         st.session_state["inquiry/estimate"] = key, inquiry.estimate()
     figures: dict[str, Any] = st.session_state["inquiry/estimate"][1]
@@ -103,6 +106,8 @@ def show_progress(subject: str) -> bool:
     if not work.thread.is_alive():
         if work.problem:
             banner(work.problem)
+        elif budget.stopped and inquiry.runs[1:]:
+            banner(budget.stopped, "note")
         return False
     is_one = len(inquiry.runs) == 1
     seen = budget.rollouts if is_one else None

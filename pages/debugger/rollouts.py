@@ -30,7 +30,7 @@ INVITATION = (
     "A rollout finishes the run again from one of its steps. The step after which rollouts stop "
     "succeeding is the one that lost it. Press Start, in the side bar."
 )
-MAX_STEPS_SHOWN = 40
+MAX_STEPS_SHOWN, MAX_CHARACTERS = 40, 2000
 
 
 def show_rollouts(run: RunInfo) -> None:
@@ -44,7 +44,7 @@ def show_rollouts(run: RunInfo) -> None:
             show_form(run.id, [run], can_roll_out=not refusal)
         if run.grade and not (is_going or is_shared()):
             _show_key(run, record.gold)
-    st.html(headline(run))
+    st.html(headline(run) + _answers_html(run, record.gold))
     with st.container():
         if not show_progress(run.id) and is_going:
             st.rerun()
@@ -52,6 +52,8 @@ def show_rollouts(run: RunInfo) -> None:
         _show_claim(run, report)
     elif not is_going:
         banner(refusal or INVITATION, "note")
+    elif not (report.rollouts and report.rollouts.survey.samples):
+        st.caption("Waiting for the model’s first replies. The curve grows as rollouts end.")
     if report.rollouts and report.rollouts.survey.samples:
         result = report_json(report)
         left, right = st.columns([3, 2], gap="medium")
@@ -60,6 +62,14 @@ def show_rollouts(run: RunInfo) -> None:
         with right:
             _show_beside(report.rollouts, result)
         _show_fork(run, report.rollouts)
+
+
+def _answers_html(run: RunInfo, corrected: str | None) -> str:
+    if not run.grade:
+        return ""
+    gold, given = corrected or run.grade.gold, run.grade.predicted or "none"
+    said = f"Its answer: {clipped(given, 60)}. Gold answer: {clipped(gold or 'none', 60)}"
+    return f'<p class="hint">{escape(said)}{" (as you corrected it)" if corrected else ""}.</p>'
 
 
 def _show_key(run: RunInfo, gold: str | None) -> None:
@@ -125,12 +135,12 @@ def _show_beside(rollouts: ByRollouts, result: dict[str, Any]) -> None:
         return
 
     def line(row: dict[str, Any]) -> str:
-        answers = ", ".join(f"{clipped(text, 24)} ×{n}" for text, n in row["answers"].items())
+        answers = ", ".join(f"{clipped(text, 24)} ({n})" for text, n in row["answers"].items())
         cells = [row["step"] or "start", f"{row['successes']} of {row['rollouts']}", answers]
         return f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in cells)}</tr>"
 
     rows = result["success_by_step"]
-    head = ["after", "succeed", "their answers" if any(row["answers"] for row in rows) else ""]
+    head = ["after", "succeed", "answers (times)" if any(row["answers"] for row in rows) else ""]
     st.html(f'<div class="reached">{table(head, list(map(line, rows)))}</div>')
 
 
@@ -148,7 +158,7 @@ def _show_fork(run: RunInfo, rollouts: ByRollouts) -> None:
     ]
     for column, (kind, title, shown, story) in zip(st.columns(2), sides, strict=True):
         after = _after_the_fork(story, survey.by_step, survey.points[index - 1], index)
-        with column, st.container(key=f"way-{kind}", gap="xxsmall"):
+        with column, st.container(key=f"way-{kind}", gap="xxsmall", height="stretch"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.html(f'<p class="way {kind}">{escape(title)}</p>')
                 if st.button(f"Open the {kind} run", icon=":material/call_split:", type="tertiary"):
@@ -168,7 +178,7 @@ def _after_the_fork(story: Story, by_step: bool, step: int, index: int) -> list[
 
 
 def _steps_html(story: Story, nodes: list[int], is_typeset: bool) -> str:
-    texts = [clipped(text_of(story, node), 600) for node in nodes[:MAX_STEPS_SHOWN]]
+    texts = [text_of(story, node)[:MAX_CHARACTERS] for node in nodes[:MAX_STEPS_SHOWN]]
     items = "".join(f"<li>{as_html(text) if is_typeset else escape(text)}</li>" for text in texts)
     first = len(written_up_to(story, nodes[0])) - 1 if nodes else 1
     more = f"<li>… and {len(nodes) - len(texts):,} more</li>" if nodes[len(texts) :] else ""

@@ -26,7 +26,7 @@ from pages.searchbench.own_search import show_heap_summary
 from pages.server.state import banner, database, go_to, live, script, visit
 from searchlens.autohd.heuristics import SEARCHES
 from searchlens.cli.output import origin_words
-from searchlens.debugging.thinking import open_thinking
+from searchlens.debugging.thinking import INFERRED, open_thinking
 from searchlens.recording.runs import program_of
 from searchlens.running.answering import turn_of
 from searchlens.running.create import make_spec, start_run
@@ -108,7 +108,8 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
     if program := program_of(database(), run):
         show_program(run, program)
     if is_a_continuation := run.spec.method == CONTINUATION.name:
-        st.html(f'<p class="hint origin">{GIVEN}</p>')
+        said = f"{GIVEN} {INFERRED}" if run.display.inferred else GIVEN
+        st.html(f'<p class="hint origin">{said}</p>')
     if run.rollout_of and st.button("Back to the rollouts", icon=":material/troubleshoot:"):
         visit(run.rollout_of)
         go_to("Debugger", run=run.rollout_of, view="rollouts")

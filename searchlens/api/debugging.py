@@ -100,7 +100,7 @@ def _inquire(
             raise BadInput("A model or an estimate is for --rollouts N or --judge. Add one.")
         return {"expected": None, "new_calls": 0}
     inquiry = Inquiry(database, runs, rollouts, judge, asking, budget)
-    if (expected := inquiry.estimate(price))["calls"]:
+    if (expected := inquiry.estimate(price))["calls"] or estimate_only:
         print(cost_words(expected), file=sys.stderr)
     if not estimate_only:
         for program in filter(None, (program_of(database, run) for run in runs if rollouts)):
@@ -112,6 +112,8 @@ def _inquire(
             except KeyboardInterrupt as stop:
                 stop.add_note("The same command goes on from here; nothing is bought twice.")
                 raise
+        if budget.stopped:
+            print(budget.stopped, file=sys.stderr)
     return {"expected": expected, "new_calls": budget.calls}
 
 

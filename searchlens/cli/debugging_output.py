@@ -38,14 +38,15 @@ def why(result: Record) -> str:
 def _rollouts(result: Record) -> list[str]:
     def cells(each: Record) -> list[object]:
         interval = f"{each['low']:.0%} to {each['high']:.0%}" if each["rollouts"] else ""
-        answers = ", ".join(f"{clipped(text, 20)} ×{n}" for text, n in each["answers"].items())
+        answers = ", ".join(f"{clipped(text, 20)} ({n})" for text, n in each["answers"].items())
         return [each["step"], f"{each['successes']} of {each['rollouts']}", interval, answers]
 
-    own, head = result["rollouts"], ["after step", "succeed", "95% interval", "answers"]
+    own, head = result["rollouts"], ["succeed", "95% interval", "answers (times)"]
+    head.insert(0, "after step" if result["success_by_step"][0]["node"] is None else "steps given")
     lines = ["", table([head, *map(cells, result["success_by_step"])]), ""]
     model = model_caption(own["model"], own["simulated"])
     made = f"{count(own['made'], 'rollout')} by {model}, in {count(own['calls'], 'call')}"
-    lines.append(f"{made}; {result['new_calls']:,} were new.")
+    lines.append(f"{made}. New calls now: {result['new_calls']:,}.")
     if own["succeeding_run"]:
         lines.append(
             f"Run {own['succeeding_run']} goes on from just before the step, and succeeds."

@@ -166,7 +166,7 @@ def imported(runs: list[Record]) -> str:
 
 def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: bool) -> str:
     if origin in (chains.ORIGIN, thinking.ORIGIN):
-        inferred = " Its tree is inferred from its words." if is_inferred else ""
+        inferred = f" {thinking.INFERRED}" if is_inferred else ""
         return f"This is from {origin}.{inferred} A model can go on from any step, edited or not."
     fixed = ", so it cannot be re-executed or branched" * (not has_program)
     inferred = " Its tree is inferred from how text flows between its calls." * is_inferred

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from engine.record.calls import Call
-from engine.record.spec import CallEdit
+from engine.record.spec import CallEdit, Prefix
 from engine.record.steps import Step, pack
 from engine.roles.templates import built_in
 from engine.strict_json import dumps
@@ -56,6 +56,7 @@ def _settings(run: RunInfo) -> dict[str, Any]:
         f"{type(edit).__struct_config__.tag} "
         + (f"{edit.call}" if isinstance(edit, CallEdit) else f"after step {edit.after}")
         for edit in spec.interventions
+        if not isinstance(edit, Prefix)
     ]
     about = {"task": spec.task, "input": spec.input, "method": spec.recipe or spec.method}
     about |= {"model": run.model, "edits": ", ".join(edits)}

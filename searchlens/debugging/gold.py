@@ -33,6 +33,6 @@ def regraded(survey: Survey, task: Question | None) -> Survey:
     marks = {answer: is_right(task, answer) for answer in answers}
 
     def again(samples: list[Sample]) -> list[Sample]:
-        return [replace(sample, right=marks[sample.answer]) for sample in samples]
+        return [s if s.cut_off else replace(s, right=marks[s.answer]) for s in samples]
 
     return replace(survey, samples=again(survey.samples), siblings=again(survey.siblings))

@@ -14,7 +14,7 @@ from engine.text import count, storable
 from searchlens.config.sharing import refuse_if_shared
 from searchlens.debugging.continuing import Asking
 from searchlens.debugging.gold import corrected_task, is_right
-from searchlens.debugging.judging import ask_judge, judge_of, prompt_for
+from searchlens.debugging.judging import ask_judge, judge_of, known_opinion, prompt_for
 from searchlens.debugging.rollouts.budget import Budget
 from searchlens.debugging.rollouts.making import Maker, obstacle
 from searchlens.debugging.rollouts.surveying import BATCH, Surveyor, check_rollouts, estimate_of
@@ -80,15 +80,16 @@ class Inquiry:
         """It also refuses what cannot be done, before anything is bought."""
         total, is_free = dict.fromkeys(FIGURES, 0), True
         for run in self.runs:
-            story, gold = story_of(self.database, run), read_investigation(self.database, run).gold
+            story, record = story_of(self.database, run), read_investigation(self.database, run)
             parts = []
-            if maker := self._maker(run, story, gold):
-                parts.append(estimate_of(maker, self.rollouts))
+            if maker := self._maker(run, story, record.gold):
+                parts.append(estimate_of(maker, self.rollouts, record.survey))
                 is_free &= maker.is_free
-            if self._is_to_judge(run, gold):
-                judge_of(run, self.asking)
-                read, is_free = len(prompt_for(self.database, run, story, gold)) // 4, False
-                parts.append(dict(zip(FIGURES, (0, 1, read, JUDGES_REPLY), strict=True)))
+            if self._is_to_judge(run, record.gold):
+                model, is_free = judge_of(run, self.asking), False
+                prompt = prompt_for(self.database, run, story, record.gold)
+                figures = dict(zip(FIGURES, (0, 1, len(prompt) // 4, JUDGES_REPLY), strict=True))
+                parts += [] if known_opinion(record, model, prompt, self.asking) else [figures]
             total = {name: total[name] + sum(part[name] for part in parts) for name in FIGURES}
         tokens = total.pop("prompt_tokens"), total.pop("reply_tokens")
         is_limited = not is_free or "max_calls" in self.budget.given
@@ -96,6 +97,9 @@ class Inquiry:
             "tokens": sum(tokens),
             "cost": price.of(*tokens) if price and not is_free else None,
             "max_calls": self.budget.limits.max_calls if is_limited else None,
+            "max_tokens": self.budget.limits.max_tokens
+            if "max_tokens" in self.budget.given
+            else None,
             "simulated": is_free,
         }
 
@@ -130,12 +134,15 @@ class Inquiry:
 
 
 def cost_words(figures: dict[str, Any]) -> str:
+    if not figures["calls"]:
+        return "All that this asks for is stored already, so it takes no new call."
     parts = [count(figures["rollouts"], "rollout")] if figures["rollouts"] else []
     parts += [count(figures["calls"], "call")] if figures["calls"] != figures["rollouts"] else []
     if figures["simulated"]:
-        return f"About {', '.join(parts) or 'no calls'}, by a simulated model, at no cost."
-    cost = "" if figures["cost"] is None else f", costing {figures['cost']:.2g}"
+        return f"About {', '.join(parts)}, by a simulated model, at no cost."
+    cost = "" if figures["cost"] is None else f", or {figures['cost']:.2g} at your price"
+    tokens = "" if figures["max_tokens"] is None else f" or {count(figures['max_tokens'], 'token')}"
     return (
         f"About {', '.join(parts)} and {count(figures['tokens'], 'token')}{cost}. "
-        f"The budget stops it at {count(figures['max_calls'], 'call')}."
+        f"The budget stops it at {count(figures['max_calls'], 'call')}{tokens}."
     )

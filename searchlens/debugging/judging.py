@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from string import Template
 from time import sleep
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -89,6 +90,17 @@ def read_opinion(call: Call, nodes: list[int]) -> Opinion:
     return Opinion(call, nodes[int(said) - 1])
 
 
+def _params(asking: Asking) -> dict[str, Any]:
+    given = with_params({}, asking.params).get("request_params", "")
+    return {"temperature": 0} | params_for("evaluator", given)
+
+
+def known_opinion(record: Investigation, model: str, prompt: str, asking: Asking) -> Opinion | None:
+    asked = model, prompt, _params(asking)
+    same = (o for o in record.opinions if (o.call.model, o.call.prompt, o.call.params) == asked)
+    return next(same, None)
+
+
 def ask_judge(
     database: Database,
     run: RunInfo,
@@ -99,12 +111,11 @@ def ask_judge(
 ) -> None:
     """Puts its opinion last in the record. One that is there already is not bought again."""
     model, prompt = judge_of(run, asking), prompt_for(database, run, story, record.gold)
-    given = with_params({}, asking.params).get("request_params", "")
-    params = {"temperature": 0} | params_for("evaluator", given)
-    for known in record.opinions:
-        if (known.call.model, known.call.prompt, known.call.params) == (model, prompt, params):
-            record.opinions.sort(key=lambda each: each is known)
-            return
+    if known := known_opinion(record, model, prompt, asking):
+        known.gold = record.gold
+        record.opinions.sort(key=lambda each: each is known)
+        return
+    params = _params(asking)
     spec = replace(run.spec, models={"default": model}, interventions=[])
     reaching = replace(run, spec=spec, base_urls=spelled_out(asking.addresses(run), spec))
     reaching.limits = with_limits(run.limits, budget.patience)
@@ -112,4 +123,4 @@ def ask_judge(
     request = Request(None, prompt, params, Question(OWN_PROMPT, None))
     reply = judge.complete(request, "", lambda seconds: sleep(max(seconds, 0)))
     call = Call(0, run.steps, None, "judge", model, prompt, params, "", "", "model", reply)
-    record.opinions.append(read_opinion(call, trail_of(story)[1:]))
+    record.opinions.append(replace(read_opinion(call, trail_of(story)[1:]), gold=record.gold))

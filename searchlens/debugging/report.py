@@ -46,7 +46,8 @@ class Report:
 
     @property
     def opinion(self) -> Opinion | None:
-        return next(reversed(self.record.opinions), None)
+        record = self.record
+        return next((each for each in reversed(record.opinions) if each.gold == record.gold), None)
 
     @property
     def place(self) -> str:
@@ -68,6 +69,8 @@ def report_on(run: RunInfo, truth: Truth, record: Investigation) -> Report:
     report.flags = flags_of(truth)
     if record.survey:
         report.rollouts = ByRollouts(story, regraded(record.survey, keyed))
+    if report.rollouts and record.survey and record.survey.simulated:
+        report.rollouts.is_blind = not (run.simulated or truth.has_rules or record.survey.by_step)
     if keyed and run.grade and report.evidence != MARKED:
         is_solved = is_right(keyed, run.grade.predicted)
         said = f"With the key “{record.gold}”, the run’s answer is right, so nothing was lost."

@@ -29,6 +29,7 @@ from storage.database import Database
 from storage.runs import RunInfo, is_taken, progress_of, runs_by_id
 
 ORIGIN = "a model’s thinking"
+INFERRED = "Its tree is inferred from its words: ↩ backtracks, ↻ re-checks, ⇄ changes its answer."
 UNJUDGED = "This reply is no whole answer to a known task, so there is no verdict."
 
 

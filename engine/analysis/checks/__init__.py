@@ -8,6 +8,7 @@ from engine.analysis.checks.actions import illegal_move, repeats, tool_errors
 from engine.analysis.checks.carrying import corrected_answer
 from engine.analysis.checks.equations import equations_in
 from engine.analysis.checks.flag import ARITHMETIC, TOOL_ERROR, Flag
+from engine.analysis.checks.names import Names
 from engine.analysis.diagnosis.finding import POLICY, TRANSITION, Finding
 from engine.analysis.diagnosis.naming import sentence
 from engine.analysis.ground_truth import Truth
@@ -35,9 +36,9 @@ def flags_of(truth: Truth) -> list[Flag]:
 
 def _false_arithmetic(story: Story, steps: list[int]) -> Iterator[Flag]:
     """It does not last if the model has second thoughts just after it."""
-    texts = [text_of(story, node) for node in steps]
+    texts, names = [text_of(story, node) for node in steps], Names()
     for node, text, after in zip(steps, texts, [*texts[1:], ""], strict=False):
-        for each in (each for each in equations_in(text) if each.is_false):
+        for each in (each for each in equations_in(text, names) if each.is_false):
             start, end, reason = each.left.start, each.right.end, f"is false: {each.reason(text)}"
             lasts = not SECOND_THOUGHTS.search(f"{text[end:]}\n{after}")
             yield Flag(ARITHMETIC, node, text, start, end, reason, lasts)

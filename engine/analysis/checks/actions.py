@@ -19,8 +19,8 @@ ERROR = re.compile(
     r'|\A\s*\{\s*"error"\s*:\s*(?:"[^"]+"|\{|true).*'
 )
 TOOL = re.compile(r"[\w.-]+(?=[(\[])")
-# Without a result to compare, a step may rightly come twice: "take one step forward".
-LOOP = 3
+# Without a result to compare, a step may rightly come twice, and a short one oftener: "heads".
+LOOP, LOOP_WORDS = 3, 5
 
 
 def illegal_move(truth: Truth, steps: list[int]) -> Iterator[Flag]:
@@ -69,8 +69,9 @@ def repeats(story: Story, steps: list[int]) -> Iterator[Flag]:
     newest = max((at for at in first.values() if at < len(pairs) - 1), default=0)
     for at, (action, result) in enumerate(pairs):
         is_loop = pairs[at - 1 : at + LOOP - 1] == [(action, result)] * LOOP
+        is_loop &= len(action.split()) >= LOOP_WORDS or bool(TOOL.search(action))
         if action and first[action, result] < at and (result or is_loop):
             earlier = place_of(story, steps[first[action, result]])
-            same = ", with the same result" if result else ""
+            same = ", with the same result" if result else ", and so does the next"
             reason = f"repeats {earlier}{same}: “{clipped(action, 80)}”"
             yield Flag(REPEAT, steps[at], action, 0, len(action), reason, at > newest)

@@ -16,7 +16,8 @@ def corrected_answer(question: str, steps: Sequence[str], answer: Fraction) -> F
         own = [left._replace(tokens=[token]).values()[0] for token in left.numbers]
         true = [meant.get(x, x) for x in own]
         stated, is_touched = right.values()[0], equation.is_false or true != own
-        if None in true or (is_touched and not _is_plain(equation)):
+        # A sign is no part of its number, so a negative result cannot be followed.
+        if None in true or stated < 0 or (is_touched and not _is_plain(equation)):
             return None
         value = left.with_numbers(true) if is_touched else stated
         meant[stated] = value if meant.get(stated, value) == value else None

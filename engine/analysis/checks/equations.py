@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.analysis.checks.expressions import Side, Token, beginning_of, ending_of, tokens_of
+from engine.analysis.checks.names import Names
 from engine.tasks.parsing.arithmetic import written
 from engine.text import clipped
 
@@ -15,12 +16,15 @@ SENTENCE = re.compile(r"(?:[^\n.!?]|[.!?](?!\s+[^-+*/×÷=\s]))++[.!?]?")
 # The equation is only supposed, or is being refuted, or is not about ordinary numbers.
 NOT_ASSERTED = re.compile(
     r"(?i)\b(?:false|wrong|incorrect|mistake|contradict\w*|impossible|absurd|not|never|whether|"
-    r"suppose|p?mod|modulo|base|binary|o'clock|[ap]\.?m)\b|n['’]t\b|\?|[✗❌≠]"
+    r"suppose|fails|p?mod|modulo|base|binary|carry|borrowing|loss|deficit|o'clock|[ap]\.?m)\b"
+    r"|n['’]t\b|\?|[✗❌≠]|% off\b"
+    r"|(?-i:\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d{1,2} ?[-+])"
 )
 CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # GSM8K writes a calculator's work inside its sentences.
 CALCULATOR = re.compile(r"<<[^<>\n]*>>")
-CONVERSIONS = (7, 10, 12, 16, 24, 60, 100, 1000, 3600)
+CONVERSIONS = (7, 12, 16, 24, 60, 100, 1000, 3600)
+SMALL_UNIT = re.compile(r"(?i)(?:cents?|pence|min\w*|sec\w*|inch\w*|ounces?|oz|[cm]m|ml|grams?)\b")
 MAX_SENTENCE = 2000
 
 
@@ -38,7 +42,10 @@ class Equation(NamedTuple):
         return f"{said}, and “{other}” is {written(self.right.values()[0])}"
 
 
-def equations_in(text: str) -> Iterator[Equation]:
+def equations_in(text: str, names: Names | None = None) -> Iterator[Equation]:
+    """`names` carries values from one step to the next."""
+    names = names or Names()
+
     def blank(found: re.Match[str]) -> str:
         return " " * len(found[0])
 
@@ -46,10 +53,10 @@ def equations_in(text: str) -> Iterator[Equation]:
     for sentence in SENTENCE.finditer(text):
         words = sentence[0]
         if "=" in words and len(words) <= MAX_SENTENCE and not NOT_ASSERTED.search(words):
-            yield from _among(tokens_of(text, *sentence.span()))
+            yield from _among(tokens_of(text, *sentence.span()), "$" in words, names)
 
 
-def _among(tokens: list[Token]) -> Iterator[Equation]:
+def _among(tokens: list[Token], has_money: bool, names: Names) -> Iterator[Equation]:
     parts: list[list[Token]] = [[]]
     for token in tokens:
         if token.kind == "equals":
@@ -57,9 +64,13 @@ def _among(tokens: list[Token]) -> Iterator[Equation]:
         else:
             parts[-1].append(token)
     for place, (before, after) in enumerate(pairwise(parts)):
-        left, right = ending_of(before), beginning_of(after)
-        if left and right and _is_a_calculation(left, place > 0 and left.tokens == before):
-            yield Equation(left, right, not _may_be_equal(left, right))
+        left, right = ending_of(names.filled_in(before)), beginning_of(after)
+        is_a_link = bool(left and place and left.tokens == before)
+        if left and right and _is_a_calculation(left, is_a_link):
+            is_loose = not is_a_link and _is_loose_talk(left, right)
+            yield Equation(left, right, not (is_loose or _may_be_equal(left, right, has_money)))
+    if parts[1:]:
+        names.note(parts)
 
 
 def _is_a_calculation(left: Side, is_a_link: bool) -> bool:
@@ -74,19 +85,38 @@ def _is_a_calculation(left: Side, is_a_link: bool) -> bool:
     return is_a_link or (len(left.numbers) > 1 and not (is_a_fraction or has_sign))
 
 
-def _may_be_equal(left: Side, right: Side) -> bool:
+def _is_loose_talk(left: Side, right: Side) -> bool:
+    """The sign means "stands for": "days 1-3 = $45", "2/3 = 40 students", "80% = $64"."""
+    tokens, is_amount = left.tokens, not any("%" in token.text for token in right.numbers)
+    if is_amount and all("%" in token.text for token in left.numbers):
+        return True
+    if len(tokens) != 3 or tokens[1].text not in "-–/" or tokens[0].end != tokens[1].start:
+        return False
+    return is_amount and left.values()[0] < 1 <= right.values()[0]
+
+
+def _adds_unlike_things(left: Side) -> bool:
+    """As in "2 hours + 30 minutes", or "$2 + 50 cents"."""
     signs = {token.text for token in left.tokens if token.kind == "operator"}
-    if len({unit.rstrip("s") for unit in left.units if unit}) > 1 and signs <= set("+-−–"):
-        # As in "2 hours + 30 minutes".
+    units = {unit.rstrip("s") for unit in left.units}
+    is_mixed = len(units - {""}) > 1 or (len(units) > 1 and any(map(SMALL_UNIT.match, left.units)))
+    return is_mixed and signs <= set("+-−–")
+
+
+def _may_be_equal(left: Side, right: Side, has_money: bool) -> bool:
+    if _adds_unlike_things(left):
         return True
     lefts, rights = left.values(), [right]
+    if left.is_after_a_word and left.tokens[2:] and left.tokens[1].text in "-–":
+        # A label and a dash: "Day 3 - 20 + 5".
+        lefts += left._replace(tokens=left.tokens[2:]).values() if left.numbers[2:] else []
     if left.tokens[0].kind == "operator" and left.tokens[0].end < left.tokens[1].start:
         # A list's bullet.
         lefts += left._replace(tokens=left.tokens[1:]).values()
     if right.tokens[0].kind == "number":
         # "3 + 4 = 7 * 2 = 14" is a running total.
         rights.append(right._replace(tokens=right.tokens[:1]))
-    if any(left.units) and right.units[-1] and right.units[-1] not in left.units:
+    if has_money or any(left.units) or any(right.units):
         lefts += [x * k for x in lefts for n in CONVERSIONS for k in (n, Fraction(1, n))]
     if any("%" in token.text for token in (*left.numbers, *right.numbers)):
         lefts += _with_a_share_added(left)

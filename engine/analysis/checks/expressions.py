@@ -13,22 +13,24 @@ from engine.tasks.parsing.arithmetic import UNSIGNED, calculate
 PLAIN = r"\d{1,30}(?:\.\d{1,30})?"
 TOKEN = re.compile(
     rf"""
-    (?P<skip>[ \t]+|\\?\$|[€£¥]|\\[,;! ()]|\\left|\\right|&|(?<![\d)])\*\*|\*\*(?![\d(]))
+    (?P<skip>[ \t]+|\\?\$|[€£¥]|\\[,;! ()]|\\left|\\right|\\boxed\{{|&
+        |(?<![\d)])\*\*|\*\*(?![\d(]))
     |(?P<number>(?<![\w.:^_])(?<!\d,)(?:
         \\[dt]?frac\{{{PLAIN}\}}\{{{PLAIN}\}}|\d{{1,9}}\ \d{{1,3}}/\d{{1,3}}
         |\d{{1,9}}\^(?:\d|\{{\d\}})|(?:{UNSIGNED})(?:\ ?\\?%)?
       )(?![\w^!°]|[.,:]\d|\.\.)|(?<![\w.])\d{{1,9}}(?=x\d)|(?<=\dx)\d{{1,9}}(?![\w^]|[.,]\d))
-    |(?P<operator>[-+*/×÷·−–]|\\(?:times|cdot|div)(?![a-z])|(?<=\d)x(?=\d)|(?<=\ )x(?=\ [$\d(]))
+    |(?P<operator>[-+*/×÷·−–]|\\(?:times|cdot|div)(?![a-z])|(?<=\d)x(?=\d)|(?<=\ )x(?=\ [$\d(])
+        |(?<=%\ )of(?=\ \$?\d))
     |(?P<open>[(\[])|(?P<close>[)\]])
     |(?P<equals>(?<![<>!=:~])=(?![=>]))
     |(?P<word>\\text\{{[a-zA-Z /]{{2,40}}\}}|(?<!\w)[a-zA-Z][a-zA-Z'’]+(?![\w(^]))
-    |(?P<stop>[,;:.](?![\d.])|\n|\\[\[\]]|\\boxed\{{|\}}(?=[\s$.\\]|\Z))
+    |(?P<stop>[,;:.](?![\d.])|\n|\\[\[\]]|\}}(?=[\s$.\\]|\Z))
     |(?P<other>\\[a-zA-Z]+|\w+|.)
     """,
     re.VERBOSE,
 )
 SIGNS = {"×": "*", "·": "*", "x": "*", "\\times": "*", "\\cdot": "*", "÷": "/", "\\div": "/"}
-SIGNS |= {"−": "-", "–": "-"}
+SIGNS |= {"of": "*", "−": "-", "–": "-"}
 # Words that are part of the arithmetic, so that what stands beside them is only a part of it.
 ARITHMETIC = re.compile(
     r"(?i)\b(?:of|times|plus|minus|by|than|over|from|twice|double|triple|half|thirds?|quarters?|"
@@ -52,6 +54,8 @@ class Side(NamedTuple):
     units: list[str]
     start: int
     end: int
+    # Whether a word stands just before it, of which its first number may be a part: "Day 3".
+    is_after_a_word: bool = False
 
     @property
     def numbers(self) -> list[Token]:
@@ -161,7 +165,8 @@ def ending_of(tokens: Sequence[Token]) -> Side | None:
             return None
         if is_prose and _follows_an_operator(pairs[:first]):
             return None
-    return _side(pairs[first:])
+    side = _side(pairs[first:])
+    return side and side._replace(is_after_a_word=first > 0 and pairs[first - 1][0].kind == "word")
 
 
 def _follows_an_operator(before: Sequence[tuple[Token, str]]) -> bool:
@@ -183,7 +188,10 @@ def beginning_of(tokens: Sequence[Token]) -> Side | None:
     if 0 < end < len(pairs):
         after, has_unit = pairs[end][0], bool(pairs[end - 1][1])
         is_prose = _is_unit(after) or after.text.lower() in ("and", "from")
-        is_part = after.text == "of" and has_unit
-        if not (after.kind in ("stop", "open", "close") or is_prose or is_part):
+        rest = {token.kind for token, _ in pairs[end:]}
+        # "6 slices of pie" is 6, but "2 packs of 10" is not 2; and nor is "2 (l + w)".
+        is_part = after.text == "of" and has_unit and "number" not in rest
+        is_remark = after.kind == "open" and not rest & {"operator", "other"}
+        if not (after.kind in ("stop", "close") or is_prose or is_part or is_remark):
             return None
     return _side(pairs[:end])

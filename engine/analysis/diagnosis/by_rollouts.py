@@ -20,6 +20,7 @@ from engine.text import clipped, count
 MAX_RIVALS = 48
 # How surely a node that was thrown away must be better than those that were kept.
 SURELY = 0.95
+BLIND = "A simulated model cannot read these steps, so its rollouts say nothing about them."
 QUOTED = "The earlier steps were quoted in the prompt, and not prefilled in the reply."
 
 
@@ -77,6 +78,8 @@ class ByRollouts:
     def __init__(self, story: Story, survey: Survey) -> None:
         self.story, self.survey, self.counts = story, survey, counts_of(survey)
         self.drop: Drop = locate(self.counts)
+        # Whether a simulated model went on from steps in words that it cannot read.
+        self.is_blind = False
         self.measured = {id: count_of(own) for id, own in by_point(survey.siblings).items()}
 
     def place(self, index: int) -> str:
@@ -87,12 +90,18 @@ class ByRollouts:
         if not self.survey.finished:
             made = count(len(self.survey.samples), "rollout")
             found = Finding(None, f"Sampling stopped after {made}. {self.survey.stopped}".strip())
+        elif self.is_blind:
+            found = Finding(None, BLIND)
         elif self.drop.shape is Shape.DROP:
             found = self._at_a_step() if self.survey.by_step else self._at_a_node()
         else:
             found = Finding(None, f"{self._no_drop()} So no step is blamed.")
         if any(sample.quoted for sample in self.survey.samples):
             found.explanation += f" {QUOTED}"
+        if cut_off := sum(sample.cut_off for sample in self.survey.samples):
+            found.explanation += (
+                f" Not counted: {count(cut_off, 'rollout')} with a reply that was cut off or empty."
+            )
         return found
 
     def _no_drop(self) -> str:
@@ -104,10 +113,14 @@ class ByRollouts:
             return f"{said}{self._usual_answer()}"
         if self.drop.shape is Shape.STEADY:
             every = count_of(self.survey.samples)
-            return f"No step is seen to lower the chance: {share(every)} rollouts succeed in all."
+            return (
+                f"No step before the last is seen to lower the chance: {share(every)} rollouts "
+                "succeed in all. Nor is it clear that the last was more than an unlucky draw."
+            )
         return (
-            f"The drop is within noise: with up to {most} rollouts from a step, it is not clear "
-            f"that the chance falls at one step. The likeliest is {self.place(self.drop.point)}."
+            f"The drop is within noise: with up to {count(most, 'rollout')} from a step, "
+            "it is not clear that the chance falls at one step. "
+            f"The likeliest is {self.place(self.drop.point)}."
         )
 
     def _usual_answer(self) -> str:
@@ -115,8 +128,7 @@ class ByRollouts:
         [(answer, times)] = Counter(sample.answer for sample in own).most_common(1)
         if not answer or times < 3 or 2 * times <= len(own):
             return ""
-        said = f" {times} gave “{clipped(answer, 60)}”: if that is right, correct the key."
-        return said + (" At temperature 0, all rollouts are alike." if times == len(own) else "")
+        return f" {times} gave “{clipped(answer, 60)}”: if that is right, correct the key."
 
     def _fall(self) -> str:
         index = self.drop.point
@@ -140,7 +152,7 @@ class ByRollouts:
         found = Finding(None, self._fall(), step, next(iter([*only, *asked]), None), calls)
         if len(roles) == 1:
             found.cause = roles[0]
-            found.explanation += f" All that chance decided there was the {roles[0]}’s replies."
+            found.explanation += f" Only the {roles[0]} replied in that step."
         elif roles:
             found.explanation += (
                 f" The {' and the '.join(roles)} replied there; which erred is unknown."
@@ -171,7 +183,7 @@ class ByRollouts:
         found.explanation = (
             f"{self._fall()} A good move was never proposed: {share(self.measured[parent])} "
             f"attempts succeed from {name_of(self.story, parent)}, and "
-            f"{its_moves if rivals.nodes else 'no move was proposed'}."
+            f"{its_moves if rivals.nodes else 'the step made no move from it'}."
         )
         found.calls.sort(key=lambda call: (call.role != "policy", call.node != parent))
         if len(rivals.nodes) != 1:

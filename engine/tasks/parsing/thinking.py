@@ -16,7 +16,8 @@ NEAR, FAR = 3, 30
 
 LET = r"let(?: me|['’]s| us)"
 BACKTRACK = re.compile(
-    rf"(?i)\W*(?:alternative(?:ly| approach| idea)|instead|on second thoughts?|scratch that|oh,? wait|no[,.]|nope"
+    rf"(?i)\W*(?:alternative(?:ly| approach| idea)|instead|on second thoughts?|scratch that"
+    r"|oh,? wait|no[,.]|nope"
     rf"|(?:but |hmm,? )?(?:wait|actually)\W+(?:no\b|actually|that['’]?s? (?:is )?(?:not|wrong))"
     rf"|.*?\b(?:{LET} (?:try (?:again|another|a different|something)|start (?:over|again)|backtrack"
     r"|re-?(?:think|consider|do))|(?:another|a different) (?:approach|way|idea|strategy)"

@@ -10,12 +10,13 @@ from engine.core.model import Model, Request
 from engine.record.calls import Reply
 from engine.record.spec import UNLIMITED, Limits
 from engine.tasks.base import Task
+from engine.text import count
 from searchlens.config.keys import ApiKey
 from searchlens.running.connection import SharedModels, with_limits
 from storage.runs import RunInfo
 
-SPENT = "The budget of {:,} {} is spent. Ask again to go on; nothing is bought twice."
-HALTED = "It was stopped. Ask again to go on; nothing is bought twice."
+SPENT = "The budget of {} is spent. Ask again to go on; nothing is bought twice."
+HALTED = "You stopped it. Ask again to go on; nothing is bought twice."
 
 
 class Budget(SharedModels):
@@ -27,6 +28,8 @@ class Budget(SharedModels):
         super().__init__(self.limits.concurrency)
         self.calls = self.tokens = self.rollouts = 0
         self.halted = threading.Event()
+        # Why a call was refused, if one was.
+        self.stopped = ""
         self.on_change: Callable[[], object] = lambda: None
         self._counting = threading.Lock()
 
@@ -38,11 +41,14 @@ class Budget(SharedModels):
     def check(self, is_free: bool = False) -> None:
         limits = self._when_free if is_free else self.limits
         if self.halted.is_set():
-            raise Stopped("paused", HALTED)
-        if self.calls >= limits.max_calls:
-            raise Stopped("paused", SPENT.format(limits.max_calls, "calls"))
-        if self.tokens >= limits.max_tokens:
-            raise Stopped("paused", SPENT.format(limits.max_tokens, "tokens"))
+            self.stopped = HALTED
+        elif self.calls >= limits.max_calls:
+            self.stopped = SPENT.format(count(limits.max_calls, "call"))
+        elif self.tokens >= limits.max_tokens:
+            self.stopped = SPENT.format(count(limits.max_tokens, "token"))
+        else:
+            return
+        raise Stopped("paused", self.stopped)
 
     def take_a_call(self, is_free: bool) -> None:
         with self._counting:

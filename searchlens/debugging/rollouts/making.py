@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.analysis.diagnosis.by_rollouts import drawn_in
+from engine.analysis.diagnosis.reply_faults import server_fault
 from engine.analysis.story import Story
 from engine.analysis.trail import end_of, place_of, written_up_to
 from engine.core.caller import Stopped
@@ -40,7 +41,7 @@ from searchlens.running.create import start_run
 from searchlens.running.worker import Worker
 from storage.database import Database
 from storage.history import read_calls
-from storage.runs import ENDED, RunInfo, runs_by_id
+from storage.runs import ENDED, RunInfo, find_run, runs_by_id
 
 CRASHED = "(the program crashed)"
 
@@ -88,6 +89,7 @@ class Maker:
     ) -> None:
         self.database, self.run, self.story = database, run, story
         self.asking, self.budget = asking, budget
+        self.params = with_params({}, asking.params).get("request_params", "")
         self.program = programs.program_of(database, run)
         self.by_step = is_by_step(database, run, story)
         if self.program:
@@ -136,7 +138,8 @@ class Maker:
         stored: dict[str, Any] = {"id": id, "rollout_of": run.id}
         if self.program:
             about = (step, edits, name, asking.base_url)
-            return of_programs.start_branch(self.database, run, self.program, *about, **stored)
+            made = of_programs.start_branch(self.database, run, self.program, *about, **stored)
+            return find_run(self.database, made.id)
         edits.redraw = Redraw(step, draw)
         reach = (asking.base_url, asking.api_key)
         return start_branch(self.database, run, step, edits, name, *reach, **stored)
@@ -177,12 +180,17 @@ class Maker:
             self.budget.check(self.is_free)
             raise Stopped("paused", made.message if made else "A rollout was deleted.")
         calls = read_calls(self.database, id, first_step=(made.fork_step or 0) + 1)
+        answer = clipped((made.grade and made.grade.predicted) or "", 200)
+        # That says nothing of the model's chance. A search goes on past such a reply.
+        has_no_end = not (made.parent or answer) and made.status == "failed"
+        is_cut_off = has_no_end and any(map(server_fault, calls))
         return Sample(
             id,
             point,
-            None if made.status == "finished" else made.status == "solved",
-            clipped((made.grade and made.grade.predicted) or "", 200),
+            None if made.status == "finished" or is_cut_off else made.status == "solved",
+            answer,
             len(calls),
             sum(call.tokens for call in calls),
             any(QUOTED in call.reply.notes for call in calls),
+            is_cut_off,
         )

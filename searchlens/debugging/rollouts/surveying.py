@@ -31,7 +31,8 @@ class Surveyor:
         self.maker, self.record = maker, record
         self.keyed = corrected_task(maker.run, record.gold) if record.gold else None
         points = points_of(maker.story, maker.by_step)
-        self.survey = Survey(maker.model, "sim:" in maker.model, most, maker.by_step, points)
+        is_simulated = "sim:" in maker.model
+        self.survey = Survey(maker.model, is_simulated, most, maker.by_step, points, maker.params)
 
     def work(self) -> None:
         survey = self.record.survey = self.survey
@@ -93,10 +94,13 @@ class Surveyor:
         save_investigation(self.maker.database, self.maker.run, self.record)
 
 
-def estimate_of(maker: Maker, most: int) -> dict[str, Any]:
+def estimate_of(maker: Maker, most: int, known: Survey | None) -> dict[str, Any]:
     """For a clear drop. Each rollout is taken to be as long as the rest of the run."""
     story, steps = maker.story, len(points_of(maker.story, maker.by_step)) - 1
     rollouts = min(most * steps, BATCH * (math.ceil(math.log2(steps)) + 2) + min(most, 16))
+    if known and (known.model, known.params) == (maker.model, maker.params):
+        is_done = known.finished and known.most == most
+        rollouts = 0 if is_done else max(rollouts - len(known.samples), BATCH)
     calls = list(story.calls.values())
     if maker.by_step or calls:
         scale = 0.5 if maker.by_step else 1 / len(calls)

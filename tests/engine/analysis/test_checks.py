@@ -21,6 +21,9 @@ def false_words(text):
         ("B = (5 - -2 * 2) = (5 - 4) = 1.", "(5 - -2 * 2) = (5 - 4)"),
         (r"We get $\frac{1}{2} \times 10 = 6$.", r"\frac{1}{2} \times 10 = 6"),
         ("Total: 1,200 + 300 = <<1200+300=1600>>1,600", "1,200 + 300 = <<1200+300=1600>>1,600"),
+        (r"So $\frac{3}{4} \times 20 = \boxed{16}$.", r"\frac{3}{4} \times 20 = \boxed{16"),
+        ("He saves 20% of 50 = 15.", "20% of 50 = 15"),
+        ("A = 1 - 3 = -2.\nB = 4.\nSo it is A - B = 2 - 4 = -2.", "A - B = 2 - 4"),
         ("It is 20% * 50 = 12.", "20% * 50 = 12"),
         ("**2^3 + 1 = 7**", "2^3 + 1 = 7"),
         ("Then 12 ÷ 4 = 4 each.", "12 ÷ 4 = 4"),
@@ -52,6 +55,11 @@ def test_false_arithmetic_is_marked_to_the_word(text, words):
             "1 / 3 * 3.0 = 0.999",
         ),
         *("Taking 4 gives -5 = -9 + 4", "9" * 5000 + " + 1 = 2", "(" * 900 + "1 + 1 = 2", "= = ="),
+        *("$12/hour × 50 minutes = $10", "$2 + 50 cents = $2.50", "**Step 2** - 5 * 3 = 15"),
+        *("Days 1-3 = $45", "If 2/3 = 40 students", "100% - 20% = $64", "30 * 2 = 1 hour"),
+        *("5 * 4 = 2 packs of 10", "50 - 10 = 2 (L + W)", "8 + 7 = 5, carry 1", "4 * 25 = $1"),
+        *("100 - 120 = $20 loss", "$80 × 25% off = $60", "March 28 + 5 days = 2 April"),
+        *("A = 2.\nB = 4.\nA = 3.\nA + B = 7", "A = 2.\nB = 4.\n2 A + B = 8", "A = 2.\nA + B = 8"),
         "__import__('os').system('true') + 1 = 3",
     ],
 )
@@ -99,6 +107,7 @@ class TestChains:
         found = why(tmp_path, "Let us look.", look, look, look, "So 7.")
         assert (found["node"], found["checks"][0]["kind"]) == ("3", "repeat")
         assert why(tmp_path, "Take a step.", "Take a step.", "So 7.")["checks"] == []
+        assert why(tmp_path, *["Flip: heads"] * 3, "So 7.")["checks"] == []
 
 
 def test_an_illegal_move_is_flagged(server):

@@ -9,7 +9,7 @@ from searchlens.cli import main
 from tests.blame_check.simulated import against_the_truth
 from tests.chains import SLIP, asked_of, chain, imported, seen_by, solver
 from tests.searchlens.recording.programs import program
-from tests.stand_in import error
+from tests.stand_in import completion, error
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
 
@@ -72,7 +72,8 @@ def test_a_budget_stops_it_and_asking_again_buys_nothing_twice(lost, server):
     assert "The budget of 6 calls is spent" in first["explanation"]
     rest = searchlens.why(lost, rollouts=8, **asked_of(server))
     assert (rest["node"], rest["rollouts"]["made"]) == ("4", len(server.requests))
-    assert searchlens.why(lost, rollouts=8, **asked_of(server))["new_calls"] == 0
+    again = searchlens.why(lost, rollouts=8, **asked_of(server))
+    assert again["new_calls"] == again["expected"]["calls"] == 0
 
 
 def test_a_failing_server_is_reported_and_no_reply_is_lost(lost, server):
@@ -102,6 +103,18 @@ def test_a_drop_within_noise_blames_no_step(lost, server):
     found = searchlens.why(lost, rollouts=2, **asked_of(server))
     assert (found["node"], found["evidence"]) == (None, None)
     assert "within noise" in found["explanation"]
+
+
+def test_a_reply_that_is_cut_off_is_no_failure_of_the_model(lost, server):
+    server.answer = lambda prompt, body: completion("Let me think about", "length")
+    found = searchlens.why(lost, rollouts=4, **asked_of(server))
+    assert "Not counted: 4 rollouts with a reply that was cut off" in found["explanation"]
+    assert (found["success_by_step"][0]["ungraded"], found["node"]) == (4, None)
+
+
+def test_a_simulated_model_blames_no_step_that_it_cannot_read(lost):
+    found = searchlens.why(lost, rollouts=8, model="sim:1")
+    assert found["node"] is None and "cannot read these steps" in found["explanation"]
 
 
 def test_the_steps_are_prefilled_and_an_echo_of_them_is_dropped(lost, server):
@@ -197,7 +210,7 @@ def test_a_recorded_program_is_run_again_and_graded_by_its_check(tmp_path, serve
     assert (first["node"], len(server.requests)) == (None, 6)
     found = searchlens.why(run, rollouts=4)
     assert (found["lost_at"], found["evidence"]) == (3, "rollouts")
-    assert found["rollouts"]["calls"] == len(server.requests)
+    assert found["rollouts"]["calls"] == len(server.requests) == 6 + found["new_calls"]
     assert len(searchlens.runs()) == 1
 
 

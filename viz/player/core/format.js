@@ -32,14 +32,17 @@ export function count(n, noun) {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+/** @type {Record<string, string>} what a thought is inferred to do */
+const MARKS = { backtracks: "↩", "re-checks": "↻", "changes its answer": "⇄" };
+
 /**
  * @param {TreeNode} node
  * @param {Display} display
  */
 export function label(node, display) {
   if (display.traits?.includes("thinking") && node.action) {
-    const marks = node.fields?.inferred;
-    return `${marks ? `[${marks}] ` : ""}${plainLine(node.action)}`;
+    const marks = node.fields?.inferred?.split(", ") ?? [];
+    return [...marks.map((mark) => MARKS[mark] ?? ""), plainLine(node.action)].join(" ");
   }
   if (display.question && node.action) return plainLine(node.action);
   // The action of a nested search's root is that search's title.
