@@ -1,5 +1,6 @@
 """Goes on from given steps: a rollout, or a chain of which the user has edited a step."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -35,6 +36,9 @@ from engine.tasks.parsing.thinking import (
     thoughts_in,
 )
 from engine.text import clipped
+
+# A model that goes on with numbered steps numbers its answer too.
+NUMBERED_ANSWER = re.compile(r"(?im)^step \d+: *(?=answer:)")
 
 
 def continuation(search: Search, settings: MethodSettings) -> Result:
@@ -77,6 +81,7 @@ def write_the_rest(search: Search, node: Node, prefix: Prefix) -> Result:
         return (yield from conclude(search, node))
 
     def read(text: str, asked: Request, reply: Reply) -> list[Move] | None:
+        text = NUMBERED_ANSWER.sub("", text)
         if reply.finish_reason == "length":
             return task.read_cut_plan(text, node.state) or None
         # With nothing to add, it stands by what the last step says.

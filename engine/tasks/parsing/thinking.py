@@ -26,7 +26,7 @@ BACKTRACK = re.compile(
 RECHECK = re.compile(
     rf"(?i).*?\b(?:(?:{LET}|I (?:should|need to|will)) (?:just |also |quickly )?"
     r"(?:(?:double|cross|re)[- ]?)?(?:check|verify|confirm|make sure|re-?(?:read|calculate))"
-    r"|to (?:verify|confirm|double[- ]check)|sanity check|check(?:ing)? again)"
+    r"|to (?:verify|confirm|double[- ]check|make sure I)|sanity check|check(?:ing)? again)"
 )
 DOUBT = re.compile(r"(?i)\W*(?:but |hmm,? )?(?:wait|hold on)\b")
 ANEW = re.compile(r"(?i)alternativ|instead|another|different|again|start over|backtrack")

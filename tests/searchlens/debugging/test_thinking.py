@@ -77,6 +77,12 @@ def test_a_step_of_an_imported_chain_is_edited_and_continued(tmp_path, server, c
     assert searchlens.verify(again)["identical"]
 
 
+def test_an_answer_that_is_numbered_like_a_step_is_read(tmp_path, server):
+    server.answer = lambda prompt, body: "Step 5: So 12 are left.\n\nStep 6: Answer: 12"
+    new = searchlens.branch(imported(tmp_path), steps={4: "Step 4: Count."}, **asked_of(server))
+    assert (new.summary()["status"], new.summary()["predicted"]) == ("solved", "12")
+
+
 def test_an_edited_move_that_breaks_the_rules_ends_the_run_with_no_call():
     run = searchlens.run("game24", "4 9 10 13", method="cot", model="sim:1")
     new = searchlens.branch(run, steps={1: "4 + 77 = 81"}).summary()
