@@ -5,7 +5,7 @@ from html import escape
 from engine.analysis.checks.flag import Flag
 from engine.analysis.ground_truth import UsersWord
 from pages.components.markup import chip
-from searchlens.debugging.report import EVIDENCE, JUDGE, MARKED, ROLLOUTS, Report, title_of
+from searchlens.debugging.report import EVIDENCE, JUDGE, MARKED, ROLLOUTS, Report
 
 # Of a step's text, on each side of the words at fault.
 CONTEXT = 110
@@ -14,7 +14,7 @@ CONTEXT = 110
 def claim_html(report: Report, with_remarks: bool = True) -> str:
     found, evidence, head = report.finding, report.evidence, ""
     if evidence:
-        head = f"<b>{escape(title_of(evidence, report.place))}</b>"
+        head = f"<b>{escape(report.title)}</b>"
         head += chip(found.cause, "warn") if found.cause else ""
         basis = "an opinion, not a proof" if evidence == JUDGE else f"by {EVIDENCE[evidence]}"
         head += chip(basis, "opinion" if evidence == JUDGE else "basis")

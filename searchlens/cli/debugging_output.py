@@ -9,7 +9,7 @@ from searchlens.cli.output import MAX_LINES, table
 from searchlens.debugging.comparing import changed_lines
 from searchlens.debugging.proof import outcome_words, repeat_words
 from searchlens.debugging.repair import estimate_words
-from searchlens.debugging.report import EVIDENCE, MARKED, TRUTH, title_of
+from searchlens.debugging.report import EVIDENCE, MARKED, TRUTH
 
 Record = dict[str, Any]
 
@@ -19,9 +19,7 @@ def why(result: Record) -> str:
     if evidence := result["evidence"]:
         where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
         ids, cause = f" ({', '.join(where)})" if where else "", result["cause"]
-        lines.insert(
-            0, f"{title_of(evidence, result['place'])}{f': {cause}' if cause else ''}{ids}."
-        )
+        lines.insert(0, f"{result['title']}{f': {cause}' if cause else ''}{ids}.")
         lines.append(f"This rests on {EVIDENCE[evidence]}.")
     lines += _rollouts(result) if result["success_by_step"] else []
     if result["fix_run"]:

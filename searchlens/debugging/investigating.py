@@ -16,7 +16,7 @@ from searchlens.debugging.continuing import Asking
 from searchlens.debugging.gold import corrected_task, is_right
 from searchlens.debugging.judging import ask_judge, judge_of, known_opinion, prompt_for
 from searchlens.debugging.rollouts.budget import Budget
-from searchlens.debugging.rollouts.making import Maker, obstacle
+from searchlens.debugging.rollouts.making import NO_STEPS, Maker, obstacle
 from searchlens.debugging.rollouts.surveying import BATCH, Surveyor, check_rollouts, estimate_of
 from searchlens.running.evidence import story_of
 from searchlens.running.worker import AlreadyRunning
@@ -63,7 +63,8 @@ class Inquiry:
         """Among many runs, one that can have no rollouts is passed over."""
         if not self.rollouts or self._is_right(run, gold):
             return None
-        if (reason := obstacle(self.database, run, story, gold)) and len(self.runs) == 1:
+        reason = obstacle(self.database, run, story, gold)
+        if reason not in ("", NO_STEPS) and len(self.runs) == 1:
             raise BadInput(reason)
         return None if reason else Maker(self.database, run, story, self.asking, self.budget)
 
@@ -135,7 +136,7 @@ class Inquiry:
 
 def cost_words(figures: dict[str, Any]) -> str:
     if not figures["calls"]:
-        return "All that this asks for is stored already, so it takes no new call."
+        return "There is nothing new to ask, so this takes no call."
     parts = [count(figures["rollouts"], "rollout")] if figures["rollouts"] else []
     parts += [count(figures["calls"], "call")] if figures["calls"] != figures["rollouts"] else []
     if figures["simulated"]:

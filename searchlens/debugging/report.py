@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.analysis.checks import by_checks, flags_of, worded
 from engine.analysis.checks.flag import Flag
-from engine.analysis.diagnosis import NO_TRUTH
+from engine.analysis.diagnosis import ASK_FOR_A_WORD, NO_TRUTH
 from engine.analysis.diagnosis.by_rollouts import ByRollouts, by_point, count_of
 from engine.analysis.diagnosis.finding import Finding
 from engine.analysis.ground_truth import GroundTruth, Truth, UsersWord
@@ -28,7 +28,7 @@ EVIDENCE = {
     ROLLOUTS: "rollouts",
     JUDGE: "a judge’s opinion",
 }
-NO_FAULT = "The cause is unknown: no check finds a fault. Rollouts, or a judge, may find the step."
+NO_FAULT = f"The cause is unknown: no check finds a fault. Rollouts may find it. {ASK_FOR_A_WORD}"
 NONE_LASTED = "The cause is unknown: the run seems to have got over the faults that checks find."
 MAX_ANSWERS = 5
 
@@ -50,14 +50,17 @@ class Report:
         return next((each for each in reversed(record.opinions) if each.gold == record.gold), None)
 
     @property
-    def place(self) -> str:
-        """Where it was lost, in words."""
-        node = self.finding.node
-        is_at_a_node = self.evidence in (CHECK, ROLLOUTS, JUDGE) and node
-        if self.evidence == ROLLOUTS and self.rollouts and self.rollouts.survey.by_step:
-            is_at_a_node = False
-        step = self.finding.lost_at
-        return place_of(self.truth.story, node) if node and is_at_a_node else f"step {step:,}"
+    def title(self) -> str:
+        """A flag proves that a step is wrong, and not that it lost the run."""
+        found, node = self.finding, self.finding.node
+        is_flagged = self.evidence == CHECK and any(flag.node == node for flag in self.flags)
+        is_in_a_chain = (
+            self.evidence == ROLLOUTS and self.rollouts and not self.rollouts.survey.by_step
+        )
+        if not node or not (is_flagged or is_in_a_chain or self.evidence == JUDGE):
+            return f"Lost at step {found.lost_at}"
+        lead = "Fault at" if is_flagged else "Lost at" if is_in_a_chain else "A judge suspects"
+        return f"{lead} {place_of(self.truth.story, node)}"
 
 
 def report_on(run: RunInfo, truth: Truth, record: Investigation) -> Report:
@@ -82,11 +85,6 @@ def report_on(run: RunInfo, truth: Truth, record: Investigation) -> Report:
     else:
         _weigh(report, keyed or (truth.task if isinstance(truth, GroundTruth) else None))
     return report
-
-
-def title_of(evidence: str, place: str) -> str:
-    """A check proves that a step is wrong, and not that it lost the run. A judge proves nothing."""
-    return {CHECK: "Fault at", JUDGE: "A judge suspects"}.get(evidence, "Lost at") + f" {place}"
 
 
 def _basis(truth: Truth) -> str:
@@ -199,7 +197,7 @@ def report_json(report: Report) -> dict[str, Any]:
     story, opinion = report.truth.story, report.opinion
     return as_json(report.finding) | {
         "evidence": report.evidence,
-        "place": report.place if report.evidence else None,
+        "title": report.title if report.evidence else None,
         "remarks": report.remarks,
         "checks": [
             {"kind": flag.kind, "node": str(flag.node), "words": flag.words}

@@ -54,6 +54,8 @@ def against_the_truth(runs, db, first_seed=0):
     for _, run in zip(range(runs), failed_runs(db, first_seed), strict=False):
         truth = searchlens.why(run, fix=False)
         sampled = searchlens.why(run, fix=False, rollouts=USUAL)["rollouts"]
+        # A reply that could not be read leaves no step to sample.
+        sampled = sampled or {"lost_at": None, "made": 0}
         is_named = sampled["lost_at"] is not None
         agreed = is_named and bool(truth["cause"]) and agrees(run, truth, sampled)
         row = {"runs": 1, "named": int(is_named), "agreed": int(agreed), "made": sampled["made"]}

@@ -29,7 +29,14 @@ def as_format_0006(path):
             sql(path, "INSERT INTO steps VALUES (?, ?, ?, ?)", run_id, step, *pair)
     for index in ("ix_runs_defaults", "ix_lineage_source_id"):
         sql(path, f"DROP INDEX {index}")
-    for table in ("passage_uses", "defaults", "step_blocks", "exchanges", "programs"):
+    for table in (
+        "passage_uses",
+        "defaults",
+        "step_blocks",
+        "exchanges",
+        "programs",
+        "investigations",
+    ):
         sql(path, f"DROP TABLE {table}")
     sql(path, "DROP VIEW results")
     for column in ("trashed_at", "defaults", "grade"):

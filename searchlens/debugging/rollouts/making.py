@@ -43,6 +43,7 @@ from storage.database import Database
 from storage.history import read_calls
 from storage.runs import ENDED, RunInfo, find_run, runs_by_id
 
+NO_STEPS = "The run holds no step that a model wrote, so there is nothing to sample."
 CRASHED = "(the program crashed)"
 
 
@@ -79,7 +80,7 @@ def obstacle(database: Database, run: RunInfo, story: Story, gold: str | None = 
         )
         return f"Rollouts need a verdict, and nothing here can grade an answer. {how}."
     if len(points_of(story, by_step)) < 2:
-        return "The run holds no step that a model wrote, so there is nothing to sample."
+        return NO_STEPS
     return ""
 
 

@@ -19,7 +19,7 @@ def test_from_a_failed_run_to_its_repaired_branch_in_three_clicks(app):
     app.open(f"?run={run.id}")
     app.button("Diagnose").click()
     expect(page.locator(".claim")).to_contain_text("Lost at step 1")
-    expect(page.locator(".claim .chip")).to_have_text("policy")
+    expect(page.locator(".claim .chip")).to_have_text(["policy", "by the ground truth"])
     expect(app.position).to_contain_text("step 1 of")
     expect(page.locator(".sl-truth-chip")).to_have_text("optimal")
     expect(page.locator(".outcome")).to_contain_text("the run is solved")

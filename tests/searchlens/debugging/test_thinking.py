@@ -64,7 +64,7 @@ def test_rollouts_find_the_thought_that_lost_it(run, server):
     tree, finish = searchlens.thinking(run), solver()
     server.answer = lambda prompt, body: thought("Hmm, go on.", finish(prompt, body))
     found = searchlens.why(tree, rollouts=4)
-    assert (found["place"], found["evidence"]) == ("thought 4", "rollouts")
+    assert (found["title"], found["evidence"]) == ("Lost at thought 4", "rollouts")
 
 
 def test_a_step_of_an_imported_chain_is_edited_and_continued(tmp_path, server, cli):
