@@ -33,7 +33,8 @@ MAX_GROUPS, SHOWN_OUTPUT = 12, 20_000
 
 
 def _is_running(run: RunInfo) -> bool:
-    return is_held(database(), run.id, 0.05)
+    """Once it has ended, its lease is held only for its rollouts."""
+    return run.status not in ENDED and is_held(database(), run.id, 0.05)
 
 
 def _words(text: str, kind: str = "") -> None:

@@ -18,7 +18,7 @@ from engine.errors import BadInput
 from engine.methods import find_method
 from engine.methods.autohd.trials import EVOLUTION
 from engine.offers import Offer
-from engine.record.spec import CallEdit, ChangeModels, Limits, Spec
+from engine.record.spec import CallEdit, ChangeModels, Limits, Prefix, Spec
 from engine.tasks import find_task
 from engine.text import tidy
 from storage.database import Database
@@ -84,7 +84,8 @@ def admit(database: Database, run: RunInfo, parent: RunInfo | None = None) -> No
     """Before a visitor's new run is stored: refuse it, or cut it down to a visitor's size."""
     if not is_visitor(database):
         return
-    check_code(run.spec, parent.spec if parent else None)
+    if not run.display.origin:
+        check_code(run.spec, parent.spec if parent else None)
     if len(msgspec.json.encode(run.spec)) > MAX_CHARACTERS + len(msgspec.json.encode(parent)):
         raise BadInput(
             f"On a shared server a run's input and edits may have {MAX_CHARACTERS:,} characters. "
@@ -106,7 +107,7 @@ def check_code(spec: Spec, before: Spec | None = None) -> None:
     if not (is_shared() and _runs_replies(spec)):
         return
     edits = [edit for edit in spec.interventions if not before or edit not in before.interventions]
-    if any(isinstance(edit, CallEdit) for edit in edits):
+    if any(isinstance(edit, CallEdit | Prefix) for edit in edits):
         check_call_edit(spec)
     casts = [spec.models, *(e.models for e in spec.interventions if isinstance(e, ChangeModels))]
     if any(name != EXACT and not name.startswith("sim") for c in casts for name in c.values()):

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from engine.analysis.story import Story
 from engine.analysis.trail import place_of, text_of, written_up_to
-from engine.core.model import YOU, canonical_model, is_real, model_of
+from engine.core.model import YOU, canonical_model, model_of
 from engine.core.params import TOKEN_LIMITS, with_params
 from engine.core.settings import FOR_MODELS, read_settings
 from engine.defaults.current import defaults_now
@@ -49,6 +49,7 @@ class Asking:
     api_key: ApiKey = None
 
     def addresses(self, run: RunInfo) -> dict[str, str]:
+        """All of the run's are kept, as they decide which address a key belongs to."""
         own = {role: url for role, url in run.base_urls.items() if role != "anthropic"}
         return with_base_urls(own, self.base_url)
 
@@ -60,9 +61,7 @@ def own_models(run: RunInfo) -> dict[str, str]:
         known = {role: canonical_model(name) for role, name in models.items()}
     except BadInput:
         return {}
-    is_reachable = (
-        not run.display.origin or run.base_urls or Trait.THINKING in traits_of(run.display)
-    )
+    is_reachable = not run.display.origin or run.base_urls
     return known if is_reachable and YOU not in known.values() else {}
 
 
@@ -146,13 +145,6 @@ def _for_models(run: RunInfo, story: Story) -> dict[str, Any]:
     )
 
 
-def addresses_for(run: RunInfo, spec: Spec, asking: Asking) -> dict[str, str]:
-    """A continuation's one model is the run's policy."""
-    known = asking.addresses(run)
-    address = known.get("policy") or known.get("default")
-    return {"default": address} if address and is_real(spec.models["default"]) else {}
-
-
 def start_edited(
     database: Database,
     run: RunInfo,
@@ -176,4 +168,4 @@ def start_edited(
     verb = "continued" if text == text_of(story, node) else "edited"
     name = name or f"{place_of(story, node)} of {run.id[:4]} {verb}"
     spec = spec_after(run, story, node, asking, text)
-    return start_run(database, spec, name, addresses_for(run, spec, asking), asking.api_key, limits)
+    return start_run(database, spec, name, asking.addresses(run), asking.api_key, limits)

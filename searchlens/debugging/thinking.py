@@ -64,14 +64,15 @@ def open_thinking(database: Database, run: RunInfo, reference: object = None) ->
     shown |= {"label": "action", "round_name": "thought", "round_phase": "expand", "answers": True}
     about = {"origin": ORIGIN, "method_title": "Thinking", "inferred": True, "fixed": True}
     recorder = recording.pack()
-    address = run.base_urls.get(call.role) or run.base_urls.get("default")
+    # It is continued as a policy, whose key may not go to another role's server.
+    is_the_policys = run.base_urls.get(call.role) == run.base_urls.get("policy")
     new = RunInfo(
         name=f"thinking in call {call.id} of {run.id[:4]}",
         spec=spec,
         display=replace(
             run.display, pseudocode=[], beliefs=False, evolution=False, **shown, **about
         ),
-        base_urls={"default": address} if address else {},
+        base_urls=run.base_urls if is_the_policys else {},
         **model_fields(spec) | progress_of(recorder.tally) | asdict(outcome),
     )
     new.id = new.id if is_taken(database, id) else id

@@ -104,6 +104,9 @@ def _recognise(text: str, name: str, allowance: Allowance) -> tuple[Reader, Docu
                 problem = "the YAML is cut off inside an event. Copy the whole file again."
                 raise fault_at(name, text.count("\n") + 1, problem)
             return read_posthoc, document
+    if re.search(r'\n[\[ ]*\{ ?"', start[:2000]):
+        line = text.count("\n", 0, len(text) - len(start)) + 1
+        raise fault_at(name, line, "this is not JSON, and JSON follows it. Delete the line.")
     raise _unknown(name)
 
 

@@ -27,7 +27,7 @@ def as_format_0006(path):
         columns = (msgpack.decode(zlib.decompress(each)) for each in packed)
         for step, pair in enumerate(zip(*columns, strict=True), first):
             sql(path, "INSERT INTO steps VALUES (?, ?, ?, ?)", run_id, step, *pair)
-    for index in ("ix_runs_defaults", "ix_lineage_source_id"):
+    for index in ("ix_runs_defaults", "ix_lineage_source_id", "ix_runs_rollout_of"):
         sql(path, f"DROP INDEX {index}")
     for table in (
         "passage_uses",
@@ -39,7 +39,7 @@ def as_format_0006(path):
     ):
         sql(path, f"DROP TABLE {table}")
     sql(path, "DROP VIEW results")
-    for column in ("trashed_at", "defaults", "grade"):
+    for column in ("trashed_at", "defaults", "grade", "rollout_of"):
         sql(path, f"ALTER TABLE runs DROP COLUMN {column}")
     sql(path, "UPDATE alembic_version SET version_num = '0006'")
     with closing(sqlite3.connect(path)) as connection:

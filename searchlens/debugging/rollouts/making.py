@@ -25,7 +25,6 @@ from searchlens.branching import Edits, start_branch
 from searchlens.config.sharing import is_shared
 from searchlens.debugging.continuing import (
     Asking,
-    addresses_for,
     can_go_on,
     models_for,
     own_models,
@@ -117,11 +116,7 @@ class Maker:
         if self.program:
             return self._by_the_program(made, point)
         if made.status not in (*ENDED, "budget"):
-            base_urls = made.base_urls | (
-                self.asking.addresses(self.run)
-                if by_step
-                else addresses_for(self.run, made.spec, self.asking)
-            )
+            base_urls = made.base_urls | self.asking.addresses(self.run)
             Worker(self.database, id, self.asking.api_key, shared=self.budget).work(
                 base_urls=base_urls, limits=with_limits(made.limits, self.budget.patience)
             )
@@ -151,7 +146,7 @@ class Maker:
         spec.interventions.append(Redraw(0, draw))
         name = f"rollout {draw} from {place_of(self.story, node)} of {run.id[:4]}"
         own = {"timeout": run.limits.timeout} if own_models(run) else {}
-        reach = (addresses_for(run, spec, asking), asking.api_key, own)
+        reach = (asking.addresses(run), asking.api_key, own)
         return start_run(self.database, spec, name, *reach, run_id=id, rollout_of=run.id)
 
     def _by_the_program(self, made: RunInfo, point: int) -> Sample:

@@ -282,3 +282,13 @@ def test_the_key_reaches_its_server_and_is_not_stored(lost, server, db):
     assert {request["key"] for request in server.requests} == {"Bearer key-0123456"}
     files = b"".join(path.read_bytes() for path in db.parent.glob("runs.db*") if path.is_file())
     assert b"key-0123456" not in files + json.dumps(found).encode()
+
+
+def test_the_default_servers_key_does_not_follow_a_policy_to_its_own(server, dead_url, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key-of-the-default")
+    server.answer = lambda prompt, body: f"First, {SLIP}.\n\nAnswer: 7"
+    asked = {"model": "openai:stand-in", "base_url": {"default": dead_url, "policy": server.url}}
+    run = searchlens.run("question", "Buns left? #### 12", method="cot", **asked)
+    server.answer = solver()
+    assert searchlens.why(run, rollouts=4)["node"] == "1"
+    assert {request["key"] for request in server.requests} == {"Bearer none"}

@@ -1,6 +1,10 @@
 import pytest
 
 import searchlens
+from searchlens.debugging.continuing import Asking, start_edited
+from searchlens.debugging.thinking import open_thinking
+from searchlens.location import open_database
+from storage.runs import find_run
 from tests.chains import SLIP, asked_of, imported, seen_by, solver
 from tests.stand_in import completion
 
@@ -95,3 +99,14 @@ def test_what_has_no_thinking_or_no_such_step_says_so():
         searchlens.thinking(run)
     with pytest.raises(searchlens.BadInput, match="no step at node '99'"):
         searchlens.branch(run, steps={99: "x"})
+
+
+def test_a_visitor_sees_thinking_and_cannot_run_code_through_a_step(run, monkeypatch):
+    program = searchlens.run("code", method="cot")
+    monkeypatch.setenv("SEARCHLENS_SHARED", "1")
+    visitor = open_database().for_visitor("a visitor")
+    assert open_thinking(visitor, find_run(visitor, run.id)).owner == "a visitor"
+    with pytest.raises(searchlens.BadInput, match="cannot run code of their own"):
+        start_edited(visitor, find_run(visitor, program.id), {1: "print(1)"}, Asking())
+    with pytest.raises(searchlens.BadInput, match="turned off on a shared server"):
+        searchlens.why(run, rollouts=4)

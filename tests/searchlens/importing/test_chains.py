@@ -40,6 +40,12 @@ def test_it_is_read_as_people_save_it(tmp_path, text):
     )
 
 
+def test_a_title_above_the_chains_is_named(tmp_path):
+    (path := tmp_path / "titled.jsonl").write_text(f"My chains\n{json.dumps(chain())}")
+    with pytest.raises(searchlens.BadInput, match="line 1: this is not JSON, and JSON follows"):
+        searchlens.import_file(path)
+
+
 @pytest.mark.parametrize(
     "fields, said",
     [
