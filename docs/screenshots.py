@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from random import Random
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -32,6 +33,36 @@ for _ in range(3):
     beam = sorted(dict.fromkeys(states), key=worth)[-2:]
     print("Kept:", " | ".join(beam))
 """
+
+
+RIGHT = [
+    "The baker makes 4 trays of 12 buns, so 4 * 12 = 48 buns.",
+    "In the morning she sells half of them: 48 / 2 = 24.",
+    "That leaves 48 - 24 = 24 buns.",
+    "In the afternoon she sells a third of the rest: 24 / 3 = 8.",
+    "That leaves 24 - 8 = 16 buns.",
+    "She gives 2 away, so 16 - 2 = 14 are left.",
+]
+WRONG = [
+    "In the afternoon she sells a third of the buns: 48 / 3 = 16.",
+    "That leaves 24 - 16 = 8 buns.",
+    "She gives 2 away, so 8 - 2 = 6 are left.",
+]
+BUNS = {
+    "input": "A baker makes 4 trays of 12 buns. She sells half in the morning, and a third of the "
+    "rest in the afternoon. Then she gives 2 away. How many are left?",
+    "steps": [*RIGHT[:3], *WRONG, "The answer is 6."],
+    "target": 14,
+}
+chance = Random(3)
+
+
+def finish_the_buns(prompt: str, body: object) -> str:
+    """It misreads the question a fifth of the time, and never notices that."""
+    given = sum(step in prompt for step in [*RIGHT, *WRONG])
+    if WRONG[0] in prompt or (given < 4 and chance.random() < 0.2):
+        return "\n\n".join([*[*RIGHT[:3], *WRONG][given:], "Answer: 6"])
+    return "\n\n".join([*RIGHT[given:], "Answer: 14"])
 
 
 def take(page: Page, name: str, once: str) -> None:
@@ -75,6 +106,12 @@ def take_all(page: Page, url: str, folder: Path) -> None:
     page.goto(f"{url}/explorer?run={run.id}")
     page.get_by_role("tab", name="Timeline").click()
     take(page, "recording", ".sl-inferred")
+    (chains := folder / "buns.jsonl").write_text(json.dumps(BUNS))
+    [run] = searchlens.import_file(chains, db=db)
+    server.answer, asked = finish_the_buns, {"model": "openai:a simulated model"}
+    searchlens.why(run, rollouts=24, base_url=server.url, concurrency=1, **asked)
+    page.goto(f"{url}/debugger?run={run.id}&view=rollouts")
+    take(page, "rollouts", ".onward")
     page.goto(f"{url}/lessons?lesson=overestimate&present")
     page.wait_for_selector(".sl-choice")
     page.keyboard.press("PageDown")

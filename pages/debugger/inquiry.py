@@ -7,7 +7,9 @@ from typing import Any
 import streamlit as st
 
 from engine.core.model import model_of
+from engine.core.params import read_params
 from engine.errors import SearchLensError
+from engine.record.investigation import Survey
 from engine.record.spec import Limits
 from engine.text import count
 from pages.components.following import rerun_when
@@ -34,9 +36,8 @@ def usual_inquiry(run: RunInfo) -> Inquiry:
     return Inquiry(database(), [run], USUAL, False, Asking(api_key=keyring()), Budget({}))
 
 
-def _last_asked(run: RunInfo) -> tuple[str, dict[str, str]]:
+def _last_asked(survey: Survey | None) -> tuple[str, dict[str, str]]:
     """The model and the address of its rollouts so far; or else those that were last typed."""
-    survey = read_investigation(database(), run).survey
     for made in runs_by_id(
         database(), [s.run for s in survey.samples[:1]] if survey else []
     ).values():
@@ -48,12 +49,13 @@ def _last_asked(run: RunInfo) -> tuple[str, dict[str, str]]:
 def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) -> None:
     """`subject` is the id of the run, or of the sweep."""
     key, first = f"inquiry/{subject}", runs[0]
-    program, (last_model, last_address) = program_of(database(), first), _last_asked(first)
+    program, survey = program_of(database(), first), read_investigation(database(), first).survey
+    last_model, last_address = _last_asked(survey)
     servers = Servers(first.base_urls or last_address, key)
     own, asking = bool(own_models(first) or program), Asking(api_key=keyring())
     with st.container(horizontal=True):
-        label = "Most rollouts from one step"
-        most = st.number_input(label, 0, MOST, USUAL, help=MOST_HELP) if can_roll_out else 0
+        label, usual = "Most rollouts from one step", survey.most if survey else USUAL
+        most = st.number_input(label, 0, MOST, usual, help=MOST_HELP) if can_roll_out else 0
         calls = st.number_input(
             "Budget of calls", 1, 10**7, None, placeholder=str(Limits().max_calls)
         )
@@ -64,6 +66,10 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
     elif first.base_urls:
         with st.expander("Server and key"):
             servers.fields()
+    if survey and survey.params and asking.model in (None, survey.model):
+        # They were given in a terminal, and without them no rollout would be found again.
+        asking.params = read_params(survey.params)
+        st.html(f'<p class="hint">With the parameters {escape(survey.params)}</p>')
     if program and most:
         show_command(program)
     try:
