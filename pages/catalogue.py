@@ -85,10 +85,17 @@ def _table(methods: list[Method]) -> Method:
     return chosen
 
 
+def _cited(method: Method) -> str:
+    title = escape(method.citation)
+    if not method.link.startswith("https://"):
+        return title
+    return f'<a href="{escape(method.link)}" target="_blank" rel="noreferrer">{title}</a>'
+
+
 def _card(method: Method, wanted: str | None) -> None:
     st.html(
         f'<div class="card"><h2>{escape(method.title)} <code>{escape(method.name)}</code></h2>'
-        f"<cite>{escape(method.citation)}</cite><p>{escape(method.summary)}</p></div>"
+        f"<cite>{_cited(method)}</cite><p>{escape(method.summary)}</p></div>"
     )
     tasks, able = all_tasks(), tasks_of(method)
     names = sorted(tasks, key=lambda name: (name not in able, name != (wanted or method.home)))
@@ -115,5 +122,9 @@ def _card(method: Method, wanted: str | None) -> None:
         banner(reason, "note")
     show_parts(method)
     show_pseudocode(method.pseudocode())
-    if method.differs:
-        st.html(f'<div class="card"><h3>How ours differs</h3><p>{escape(method.differs)}</p></div>')
+    for title, text in (
+        ("How ours differs", method.differs),
+        ("Not confirmed", method.unconfirmed),
+    ):
+        if text:
+            st.html(f'<div class="card"><h3>{title}</h3><p>{escape(text)}</p></div>')

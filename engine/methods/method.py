@@ -71,8 +71,10 @@ class Method:
     # Where it comes in lists.
     position: int = 1000
     citation: str = ""
-    # How this version departs from its source.
+    link: str = ""
+    # How this version departs from its source, and what could not be checked against that.
     differs: str = ""
+    unconfirmed: str = ""
     table7: Table7 | None = None
     # The task of its paper's family, and what any other must offer.
     home: str = "game24"

@@ -137,6 +137,7 @@ class Say(Sentences):
     ACTED = "Made the move “{action}” for real{seen:?, and saw “{seen}”}."
 
     ADVANCED = "Each of {particles:#particle} made one move, which gave {nodes:#new node}."
+    GREW_APART = "Each of {subtrees:#subtree} took steps of its own, which gave {nodes:#new node}."
     RESAMPLED = (
         "Drew {particles:#particle} by weight, from {nodes:#node}, of which {kept:,} stay. "
         "The effective sample size was {effective:number}."
