@@ -118,6 +118,8 @@ class Reading(Struct, omit_defaults=True, gc=False):
     unread: bool = False
     # The move whose outcome was asked for.
     after: str = ""
+    # Where a state is a history, the part that the reply adds to it.
+    seen: str = ""
 
 
 class Rule(StrEnum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, ClassVar, cast
 
 from engine.core.model import EXACT, Question, Request
@@ -124,7 +125,9 @@ def _observations(search: Search, moves: Moves) -> list[Move | str]:
             _request(search, *moves[index], "observation", label, seen=text, request=ask)
             for index, text in seen.items()
         ]
-        readings = consult(search, "transition", requests, read, lambda said: said[0])
+        readings = consult(
+            search, "transition", requests, read, itemgetter(0), lambda said: Reading(seen=said[0])
+        )
         for index, said in zip(list(seen), readings, strict=True):
             if said:
                 seen[index], certainty[index] = f"{seen[index]}{label}{said[0]}\n", said[1]

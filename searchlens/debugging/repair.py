@@ -116,9 +116,10 @@ def _more(run: RunInfo, truth: Truth, found: Finding) -> Repair | None:
 def _right_replies(
     database: Database, run: RunInfo, truth: Truth, found: Finding, calls: list[Call]
 ) -> dict[int, str]:
-    """One reply, but every sample of a judgement. The task's own truth writes them."""
+    """One reply, but every sample of a judgement or an outcome. The task's truth writes them."""
     whole_answer = any(step.change.attempt for step in truth.story.steps)
-    calls = calls if whole_answer or (calls and calls[0].role == "evaluator") else calls[:1]
+    sampled = calls and calls[0].role in ("evaluator", "transition")
+    calls = calls if whole_answer or sampled else calls[:1]
     if not calls:
         return {}
     if not whole_answer and not (isinstance(truth, GroundTruth) and truth.best is not None):

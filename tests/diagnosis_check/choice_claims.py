@@ -23,12 +23,13 @@ from tests.diagnosis_check.sentences import (
 def _check_choice(run, found, node, rival, flaw, fate):
     require(run.is_good(node), "the node was not good")
     far, near, step = run.distance(rival), run.distance(node), choice_step(run, found)
+    way = run.path(rival)
     holds = {
         "a dead end": run.arrival(rival) and far == math.inf,
         "off the known solution": far == math.inf,
         "a wrong answer": far == math.inf and rival == given(run),
         "an impossible state": not run.arrival(rival)
-        or (far == math.inf and run.nodes[rival].get("imagined")),
+        or any(run.nodes[id].get("imagined") and run.distance(id) == math.inf for id in way),
         "further from the goal": near + CLOSE < far < math.inf,
     }.get(flaw, far < math.inf and not run.fits(rival))
     require(holds, f"node {rival} is not {flaw}: {far} against {near}")

@@ -189,7 +189,7 @@ class Blame:
                 said = f"“{action}” is a good move from {self.name(node)}, but the same reply"
                 said += f" went on wrongly, to {self.name(child)}."
                 return Finding(causes.POLICY, said, proposal.step, node, [proposal])
-        calls = self._predictions(proposal.step, [node], action)
+        calls = self._predictions(proposal.step, [node], action)[:1]
         meant, true = outcome.action, self._described(outcome.state)
         twin = next((id for id, each in self.tree.items() if each["state"] == true), None)
         is_true = not calls or self.story.reading(calls[-1]).state == true
@@ -223,7 +223,7 @@ class Blame:
         step = story.arrival(node)
         if self.tree[node]["state"] is None:
             step = max([step, *(call.step for call in story.calls_about(node, "transition"))])
-        calls = self._predictions(step, [node, parent], action)
+        calls = self._sources(node, self._predictions(step, [node, parent], action))
         proposals = [
             c for c in story.calls_about(parent, "policy") if action in story.moves_offered(c)
         ]
@@ -249,9 +249,21 @@ class Blame:
         return self._unless_unread(found, calls or proposals, true)
 
     def _predictions(self, step: int, about: list[int], action: str) -> list[Call]:
-        """The call that asked where a move leads."""
+        """The calls that asked where a move leads."""
         calls = [call for call in self.story.calls_in(step, "transition") if call.node in about]
-        return ([call for call in calls if self.story.reading(call).after == action] or calls)[:1]
+        return [call for call in calls if self.story.reading(call).after == action] or calls[:1]
+
+    def _sources(self, node: int, predictions: list[Call]) -> list[Call]:
+        """Several subtrees or particles may ask one question, and get different outcomes."""
+        state = self.tree[node]["state"] or ""
+        added = state.removeprefix(self.tree[self.tree[node]["parent"]]["state"] or "")
+
+        def gave_it(call: Call) -> bool:
+            read = self.story.reading(call)
+            return f" {read.seen}\n" in f"{added}\n" if read.seen else read.state == state
+
+        samples = [call for call in predictions if call.prompt == predictions[0].prompt]
+        return [call for call in samples if gave_it(call)] or samples[:1]
 
     def _true_move(self, node: int, action: str) -> tuple[str, str] | None:
         truth = self.truth

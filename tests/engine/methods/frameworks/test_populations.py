@@ -8,6 +8,7 @@ from itertools import cycle
 import pytest
 from scipy.stats import chi2_contingency
 
+import searchlens
 from engine.methods import particle_filter
 from engine.record.calls import Reply
 from engine.runner.execution import InMemory
@@ -131,3 +132,12 @@ def test_the_particle_filter_agrees_with_its_hub_and_other_weights_do_not(monkey
     assert likeness(ours(), peer) > 0.05
     monkeypatch.setattr(particle_filter, "odds", lambda reward: reward)
     assert likeness(ours(), peer) < 0.01
+
+
+def test_a_wrong_outcome_is_blamed_on_the_subtrees_that_gave_it():
+    problem = searchlens.generate("sub-questions", 1, 20207)[0]
+    run = searchlens.run("sub-questions", problem, method="dvts", model="sim:0.85", seed=20207)
+    found = searchlens.why(run, fix=True)
+    assert "6 * 16? → 97" in found["explanation"]
+    # Four subtrees asked. Two were told 97, one 95 and one 86.
+    assert found["fix"] == "a right reply to calls 17, 19"
