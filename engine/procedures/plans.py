@@ -68,7 +68,7 @@ def review(search: Search, ends: Sequence[Node]) -> Steps[None]:
     if not evaluator.values_plans:
         # An attempt that is not chosen must not be made for real, unless it can be taken back.
         transition = search.roles.world if Offer.UNDO in search.task.offers else Imagined()
-        whole = [end for end in ends if not _play(search, end, transition)]
+        whole = [end for end in ends if not play(search, end, transition)]
     marks = dict(zip(whole, evaluator.evaluate(search, whole) if whole else [], strict=True))
     for end in ends:
         for node in search.line(end)[1:]:
@@ -124,7 +124,7 @@ def carry_out(search: Search, end: Node | None) -> Steps[Node | None]:
         return None
     if not search.task.knows_success:
         return end
-    if refused := _play(search, end, search.roles.world):
+    if refused := play(search, end, search.roles.world):
         says = Say.REFUSED_AT(depth=refused.depth, action=refused.action)
     else:
         says = Say.CARRIED_OUT()
@@ -132,7 +132,7 @@ def carry_out(search: Search, end: Node | None) -> Steps[Node | None]:
     return end
 
 
-def _play(search: Search, end: Node, transition: Transition) -> Node | None:
+def play(search: Search, end: Node, transition: Transition) -> Node | None:
     """Give an attempt's nodes their states. Returns the first whose move is refused."""
     for parent, node in pairwise(end.path()):
         if node.state is None:

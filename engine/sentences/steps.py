@@ -129,6 +129,7 @@ class Say(Sentences):
     CRITICISED = (
         "{critique:?The model criticises its attempt: “{critique}”}{critique:!It finds no fault.}"
     )
+    CHECKED = "Checked the plan by the rules{fault:?. {fault}}{fault:!: it reaches the goal.}"
     NO_CRITIQUE = "No critique came back."
     CARRIED_OUT = "Carried the attempt out; every move was legal."
     REFUSED_AT = "Carried the attempt out, until move {depth}, “{action}”, was refused."

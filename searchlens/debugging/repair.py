@@ -130,6 +130,9 @@ def _right_replies(
         if request.question.kind == OWN_PROMPT:
             # Nothing here knows the right reply to a plug-in's own prompt.
             return {}
+        if request.question.kind == "revision":
+            # The fault that the prompt names need not be the first, so no move is kept.
+            request = replace(request, question=replace(request.question, tried=()))
         listed = request.question.kind == "moves" and found.move and isinstance(truth, GroundTruth)
         text = listed and _with_the_move(truth, found.move, call, request)
         replies[call.id] = text or perfect.complete(request, call.key, lambda seconds: None).text

@@ -2,7 +2,7 @@
 
 from itertools import cycle
 
-from tests.engine.methods.frameworks.cases import PROBLEM
+from tests.engine.methods.frameworks.cases import PROBLEM, of_phase
 from tests.stand_in import completion
 from tests.support import scripted
 
@@ -37,6 +37,30 @@ def test_self_refine_rewrites_with_its_critique_until_it_finds_no_fault(server):
     refined = attempts(server, "self-refine")
     assert (refined["status"], refined["calls"]) == ("solved", 4)
     assert "What is wrong with it: Number 1 adds" in server.requests[2]["messages"][0]["content"]
+
+
+def planning(server, method, **settings):
+    """The plans walk into a wall, stop short, and arrive. The model thinks each of them right."""
+    plans = iter(["east\nnorth", "east", "east\neast"])
+
+    def answer(prompt):
+        return "Correct." if "first mistake" in prompt else f"Plan:\n{next(plans)}"
+
+    return scripted(server, "grid", "S.G", method, answer, **settings)
+
+
+def test_llm_modulo_is_told_its_faults_by_the_rules_where_self_refine_asks_itself(server):
+    run = planning(server, "llm-modulo")
+    assert (run.summary()["status"], run.summary()["calls"]) == ("solved", 3)
+    assert "Number 2, “north”, is not allowed" in run.calls().prompt[1]
+    assert "It ends after number 1" in run.calls().prompt[2]
+    assert [step.why.feedback for step in of_phase(run, "observe")[:3]] == [True] * 3
+    assert planning(server, "self-refine").summary()["status"] == "failed"
+
+
+def test_llm_modulo_stops_at_its_limit_of_plans(server):
+    summary = planning(server, "llm-modulo", attempts=2).summary()
+    assert (summary["status"], summary["calls"]) == ("failed", 2)
 
 
 def test_react_thinks_acts_for_real_and_never_goes_back(server):

@@ -1,0 +1,74 @@
+"""LLM-Modulo: the model guesses whole plans, and the task's own rules say what is wrong."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from engine.core.node import Node
+from engine.core.search import Search, Steps
+from engine.core.settings import MethodSettings, about
+from engine.methods.method import BASELINE, Method, Result
+from engine.offers import Offer
+from engine.procedures.plans import carry_out, latest, play, revise, write_attempts
+from engine.procedures.select import is_goal
+from engine.record.spec import Trait
+from engine.sentences.steps import Say
+
+
+class CheckingSettings(MethodSettings):
+    attempts: Annotated[int, about("The most plans to ask for.", 1, 50)] = 15
+
+
+def llm_modulo(search: Search, settings: CheckingSettings) -> Result:
+    plans = yield from write_attempts(search, 1)
+    for _ in range(settings.attempts - 1):
+        if not (fault := (yield from check_by_the_rules(search, plans))):
+            break
+        plans += yield from revise(search, plans, fault)
+    return (yield from carry_out(search, latest(search, plans)))
+
+
+def check_by_the_rules(search: Search, plans: Sequence[Node]) -> Steps[str | None]:
+    """The last plan's first fault, in words for the model."""
+    if not plans or (end := plans[-1]) in search.forced or end is search.root:
+        return None
+    if end.status == "pruned":
+        return "It was rejected."
+    describe, fault = search.task.describe, None
+    if (refused := play(search, end, search.roles.world)) and refused.parent:
+        fault = f"Number {refused.depth}, “{refused.action}”, is not allowed in this state:"
+        fault += f"\n{describe(refused.parent.state)}"
+    elif not is_goal(search, end):
+        fault = f"It ends after number {end.depth}, in this state, which is not the goal:"
+        fault += f"\n{describe(end.state)}"
+    search.draft.why.feedback = True
+    yield search.step("observe", [refused or end], Say.CHECKED(fault=fault or ""))
+    return fault
+
+
+METHODS = [
+    Method(
+        name="llm-modulo",
+        title="LLM-Modulo",
+        summary="Writes a whole plan. A sound checker finds its first fault, and the model writes "
+        "another, until one passes.",
+        family=BASELINE,
+        position=206,
+        citation="LLMs Can't Plan, But Can Help Planning in LLM-Modulo Frameworks (2024)",
+        link="https://arxiv.org/abs/2402.01817",
+        differs="It follows the authors' back-prompting code for Blocksworld, with its limit of 15 "
+        "plans. The only critic is the task's rules, which show the state in which a move is "
+        "illegal but do not name the unmet precondition. A revision sees only the last plan and "
+        "its fault, not the whole conversation. The prompts hold no worked examples.",
+        unconfirmed="The paper was not compared with that code.",
+        home="blocksworld",
+        needs=frozenset({Offer.RULES, Offer.UNDO}),
+        algorithm=llm_modulo,
+        settings=CheckingSettings,
+        swappable=(),
+        branches=False,
+        value_name=None,
+        order="shallowest",
+        traits=(Trait.WHOLE_PLANS, Trait.NO_SEARCH),
+        round=("attempt", "expand"),
+    )
+]
