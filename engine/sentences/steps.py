@@ -130,6 +130,11 @@ class Say(Sentences):
         "{critique:?The model criticises its attempt: “{critique}”}{critique:!It finds no fault.}"
     )
     CHECKED = "Checked the plan by the rules{fault:?. {fault}}{fault:!: it reaches the goal.}"
+    WIDER = "The draw for a new attempt was the higher, so the search goes wider."
+    DEEPER = (
+        "The draws led {depth:#level} down, so the search revises the attempt that ends at "
+        "node {id}."
+    )
     NO_CRITIQUE = "No critique came back."
     CARRIED_OUT = "Carried the attempt out; every move was legal."
     REFUSED_AT = "Carried the attempt out, until move {depth}, “{action}”, was refused."

@@ -25,7 +25,7 @@ GENERATED |= {"knowledge-graph", "tool-use", "dialogue", "code"}
 # SearchBench's own methods make no tree of moves: their diagnosis repeats the judge's verdict.
 METHODS = [method for method in all_methods().values() if not method.writes]
 # So that an earlier seed keeps its case, these methods are drawn only from this seed on.
-LATER_METHODS, LATER_SEEDS = ("dvts", "particle-filter", "llm-modulo"), 20_000
+LATER_METHODS, LATER_SEEDS = ("dvts", "particle-filter", "llm-modulo", "ab-mcts"), 20_000
 
 
 class Checked(NamedTuple):

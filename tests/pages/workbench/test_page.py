@@ -19,7 +19,7 @@ def test_the_catalogue_filters_explains_and_runs(app):
     expect(page.locator(".card h2")).to_contain_text("PathFinder")
     page.get_by_role("textbox", name="Search").fill("puct token")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("1 of 42 methods")).to_be_visible()
+    expect(page.get_by_text(f"1 of {len(searchlens.list_methods())} methods")).to_be_visible()
     expect(page.get_by_label("Pseudocode")).to_contain_text("planning_guided_decoding")
     app.choose("Task", "Grid (cannot)")
     expect(page.locator(".banner")).to_contain_text("PG-TD needs a program to write")

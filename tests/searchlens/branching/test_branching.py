@@ -12,7 +12,9 @@ from tests.support import plain, steps_of, tree_of
 CHOOSERS = [
     method["name"]
     for method in searchlens.list_methods()
-    if "grid" in method["tasks"] and method["family"] not in ("No search", "Depth-first")
+    if "grid" in method["tasks"]
+    and method["family"] not in ("No search", "Depth-first")
+    and method["name"] != "ab-mcts"
 ]
 
 
@@ -50,7 +52,7 @@ def test_every_method_stays_out_of_a_pruned_node(method):
     assert not any(node["parent"] == "1" for id, node in tree.items() if id not in before)
 
 
-@pytest.mark.parametrize("method", ["cot-sc", "best-of-n"])
+@pytest.mark.parametrize("method", ["cot-sc", "best-of-n", "ab-mcts"])
 def test_forcing_any_move_of_an_attempt_makes_it_the_answer(method):
     run = searchlens.run("word-problem", method=method, model="sim:0.5")
     tree = tree_of(run, 1)
