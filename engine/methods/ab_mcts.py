@@ -95,7 +95,7 @@ METHODS = [
         summary="Each round draws from the marks so far, to choose between a new attempt (wider) "
         "and the revision of an earlier one (deeper).",
         family="MCTS",
-        position=154,
+        position=145,
         citation="Wider or Deeper? Scaling LLM Inference-Time Compute with Adaptive Branching "
         "Tree Search (2025)",
         link="https://arxiv.org/abs/2503.04412",

@@ -109,9 +109,10 @@ def _weigh(report: Report, task: Any) -> None:
     order = [(ROLLOUTS, sampled), (CHECK, checked)][:: 1 if outweighs else -1]
     said = [(name, found) for name, found in [*order, (JUDGE, judged)] if found]
     if not report.evidence:
-        naming = [(name, found) for name, found in said if found.lost_at is not None]
-        if said:
-            name, report.finding = (naming or said)[0]
+        rivals = [each for each in said if each[0] != CHECK or not _outlived(report, each[1])]
+        naming = [(name, found) for name, found in rivals if found.lost_at is not None]
+        if rivals:
+            name, report.finding = (naming or rivals)[0]
             report.evidence = name if naming else None
         elif own.explanation == NO_TRUTH:
             own.explanation = NONE_LASTED if report.flags else NO_FAULT
@@ -121,6 +122,14 @@ def _weigh(report: Report, task: Any) -> None:
         for name, found in said
         if found is not report.finding and not (name == CHECK and own.cause)
     ]
+
+
+def _outlived(report: Report, checked: Finding) -> bool:
+    """Whether the truth knows of a good node that was made after the check's fault."""
+    truth, step = report.truth, checked.lost_at
+    if step is None or not truth.has_rules or _basis(truth) != TRUTH:
+        return False
+    return any(truth.story.born(node) > step and truth.is_good(node) for node in truth.story.tree)
 
 
 def _as_finding(report: Report, opinion: Opinion) -> Finding:

@@ -44,6 +44,10 @@ def check_repair(run, found, tested, fixed):
 
 def _check_taken(run, found, fixed, node):
     """The good node is chosen or kept where it was not. Its id is the same, as it came before."""
+    if run.born[node] > found["fault_at"] and "not the answer given" in found["explanation"]:
+        # The fault lay with its rival, and the branch need not make this node at all.
+        require(way_to(fixed, given(fixed)) != way_to(run, given(run)), "the rival won again")
+        return
     require(way_to(fixed, node) == way_to(run, node), "the branch has another node there")
     if any(step["phase"] == "act" for step in run.steps):
         made = [step["focus"][0] for step in fixed.steps if step["phase"] == "act"]

@@ -11,7 +11,7 @@ import searchlens
 from tests.diagnosis_check.brute_force import Recorded
 from tests.diagnosis_check.claims import check_claims
 from tests.diagnosis_check.repairs import check_repair
-from tests.diagnosis_check.sample import checked_runs
+from tests.diagnosis_check.sample import case, checked_runs
 from tests.diagnosis_check.sentences import FalseClaim
 
 
@@ -23,10 +23,17 @@ def test_no_diagnosis_of_a_sample_of_failed_runs_makes_a_false_claim(first_seed,
     assert sum(bool(each.tested) for each in results) >= 8
 
 
-@pytest.mark.parametrize("seed", [4947, 6417, 6890, 8969])
+@pytest.mark.parametrize("seed", [4947, 6417, 6890, 8969, 14214])
 def test_a_run_whose_diagnosis_was_once_false(seed, tmp_path):
     result = next(checked_runs(tmp_path, seed))
     assert result.command.endswith(str(seed)) and result.tested and not result.error
+
+
+def test_a_false_move_on_one_path_is_no_cause_while_good_nodes_are_still_made():
+    task, text, options = case(14062)
+    found = searchlens.why(searchlens.run(task, text, **options), fix=False)
+    assert (found["cause"], found["evidence"]) == (None, None)
+    assert found["remarks"][0].startswith("Move 1 breaks the rules")
 
 
 def test_the_check_shares_no_code_with_the_analysis():
