@@ -239,9 +239,12 @@ def test_a_real_model_can_give_the_moves_and_each_request_is_paid_for_once(serve
     assert len(server.requests) == len(sent) == run.summary()["calls"]
 
 
+# BabyAI's moves cannot be taken back, so no heuristic can be tried on it.
 @pytest.mark.parametrize(
     "task",
-    sorted(set(all_tasks()) - {"blocksworld", "game24", "cube", "custom", *list(KINDS)[1:]}),
+    sorted(
+        set(all_tasks()) - {"blocksworld", "game24", "cube", "custom", "babyai", *list(KINDS)[1:]}
+    ),
 )
 def test_it_runs_on_any_task_with_a_judge(task):
     settings = {"generations": 0, "validation": 1, "test": 1, "budget": 4}

@@ -168,7 +168,7 @@ def test_no_request_follows_a_reply_that_cannot_be_stored(server, served, monkey
             wait_until(lambda: run.summary()["calls"] == 2)
         return play_game24(prompt)
 
-    limits = {"concurrency": 1}
+    limits, at_once = {"concurrency": 1}, server.answer
     if over_budget:
         # The budget stops one thread while the other's reply is still on its way.
         slow = history.read_calls(open_database(), whole["id"], step=2)[0].prompt
@@ -178,6 +178,7 @@ def test_no_request_follows_a_reply_that_cannot_be_stored(server, served, monkey
         with pytest.raises(searchlens.SearchLensError, match="1 reply could not be stored"):
             searchlens.resume(run, **limits)
     assert len(server.requests) == limits["concurrency"]
+    server.answer = at_once
     assert searchlens.resume(run, max_tokens=10**6).summary()["digest"] == whole["digest"]
 
 
