@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Annotated
 
 from engine.core.node import Node
 from engine.core.search import Search, Steps
 from engine.core.settings import MethodSettings, about
-from engine.methods.method import Method, Result
+from engine.methods.baselines import IO
+from engine.methods.method import Result
 from engine.procedures.answers import aggregate
 from engine.procedures.plans import carry_out, criticise, review, revise, write_attempts
 from engine.procedures.plug_in import random
-from engine.record.spec import Trait
 from engine.roles.evaluators.reviews import Review
 from engine.sentences.steps import Say
 
@@ -37,11 +37,14 @@ class Attempt:
     def mark(self) -> float:
         return self.end.value if self.end.value and math.isfinite(self.end.value) else 0
 
+    def below(self) -> list["Attempt"]:
+        return [later for each in self.revisions for later in (each, *each.below())]
+
     def marks_below(self) -> list[float]:
-        return [mark for each in self.revisions for mark in (each.mark, *each.marks_below())]
+        return [each.mark for each in self.below()]
 
     def ends_below(self) -> list[Node]:
-        return [end for each in self.revisions for end in (each.end, *each.ends_below())]
+        return [each.end for each in self.below()]
 
 
 def ab_mcts(search: Search, settings: BranchingSettings) -> Result:
@@ -89,7 +92,8 @@ def write_or_revise(search: Search, parent: Attempt) -> Steps[list[Node]]:
 
 
 METHODS = [
-    Method(
+    replace(
+        IO,
         name="ab-mcts",
         title="AB-MCTS",
         summary="Each round draws from the marks so far, to choose between a new attempt (wider) "
@@ -104,15 +108,12 @@ METHODS = [
         "be read counts as 0. Every attempt is drawn as a chain from the start: the steps say "
         "which one it revises, but the tree does not.",
         unconfirmed="The paper's own settings were not compared with the library's.",
-        home="word-problem",
         algorithm=ab_mcts,
         settings=BranchingSettings,
         evaluator=Review(),
         swappable=("evaluator",),
-        branches=False,
         value_name="mark",
-        traits=(Trait.WHOLE_PLANS, Trait.NO_SEARCH),
-        round=("attempt", "expand"),
+        order="value",
         symbols={
             "wider_or_deeper": "from the start, while a draw for the marks of later revisions "
             "beats one for the children's own, go to the child that draws most"

@@ -1,16 +1,16 @@
 """LLM-Modulo: the model guesses whole plans, and the task's own rules say what is wrong."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from engine.core.node import Node
 from engine.core.search import Search, Steps
 from engine.core.settings import MethodSettings, about
-from engine.methods.method import BASELINE, Method, Result
+from engine.methods.baselines import IO
+from engine.methods.method import Result
 from engine.offers import Offer
-from engine.procedures.plans import carry_out, latest, play, revise, write_attempts
+from engine.procedures.plans import carry_out, criticise, latest, play, revise, write_attempts
 from engine.procedures.select import is_goal
-from engine.record.spec import Trait
 from engine.sentences.steps import Say
 
 
@@ -21,18 +21,14 @@ class CheckingSettings(MethodSettings):
 def llm_modulo(search: Search, settings: CheckingSettings) -> Result:
     plans = yield from write_attempts(search, 1)
     for _ in range(settings.attempts - 1):
-        if not (fault := (yield from check_by_the_rules(search, plans))):
+        if not (fault := (yield from criticise(search, plans, by_the_rules))):
             break
         plans += yield from revise(search, plans, fault)
     return (yield from carry_out(search, latest(search, plans)))
 
 
-def check_by_the_rules(search: Search, plans: Sequence[Node]) -> Steps[str | None]:
-    """The last plan's first fault, in words for the model."""
-    if not plans or (end := plans[-1]) in search.forced or end is search.root:
-        return None
-    if end.status == "pruned":
-        return "It was rejected."
+def by_the_rules(search: Search, end: Node) -> Steps[str | None]:
+    """A plan's first fault, in words for the model."""
     describe, fault = search.task.describe, None
     if (refused := play(search, end, search.roles.world)) and refused.parent:
         fault = f"Number {refused.depth}, “{refused.action}”, is not allowed in this state:"
@@ -46,12 +42,12 @@ def check_by_the_rules(search: Search, plans: Sequence[Node]) -> Steps[str | Non
 
 
 METHODS = [
-    Method(
+    replace(
+        IO,
         name="llm-modulo",
         title="LLM-Modulo",
         summary="Writes a whole plan. A sound checker finds its first fault, and the model writes "
         "another, until one passes.",
-        family=BASELINE,
         position=206,
         citation="LLMs Can't Plan, But Can Help Planning in LLM-Modulo Frameworks (2024)",
         link="https://arxiv.org/abs/2402.01817",
@@ -64,11 +60,5 @@ METHODS = [
         needs=frozenset({Offer.RULES, Offer.UNDO}),
         algorithm=llm_modulo,
         settings=CheckingSettings,
-        swappable=(),
-        branches=False,
-        value_name=None,
-        order="shallowest",
-        traits=(Trait.WHOLE_PLANS, Trait.NO_SEARCH),
-        round=("attempt", "expand"),
     )
 ]

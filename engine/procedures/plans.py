@@ -1,6 +1,6 @@
 """Whole attempts written in one reply: the steps of the methods that do not search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from engine.core.model import Question, Request
@@ -79,16 +79,24 @@ def review(search: Search, ends: Sequence[Node]) -> Steps[None]:
     yield from report(search, dict.fromkeys(ends, ()), ["mark"], Say.MARKED_WHOLE())
 
 
-def criticise(search: Search, drafts: Sequence[Node]) -> Steps[str | None]:
-    """What the model finds wrong with the last draft; nothing if it is content, or unreadable."""
+def _own_critique(search: Search, end: Node) -> Steps[str | None]:
+    critique = critique_of(search, _attempt(search, end))
+    says = Say.NO_CRITIQUE() if critique is None else Say.CRITICISED(critique=critique)
+    yield search.step("evaluate", [end], says)
+    return critique
+
+
+def criticise(
+    search: Search,
+    drafts: Sequence[Node],
+    critic: Callable[[Search, Node], Steps[str | None]] = _own_critique,
+) -> Steps[str | None]:
+    """What the critic finds wrong with the last draft; nothing if it is content, or unreadable."""
     if not drafts or drafts[-1] in search.forced or drafts[-1] is search.root:
         return None
     if drafts[-1].status == "pruned":
         return "It was rejected."
-    critique = critique_of(search, _attempt(search, drafts[-1]))
-    says = Say.NO_CRITIQUE() if critique is None else Say.CRITICISED(critique=critique)
-    yield search.step("evaluate", drafts[-1:], says)
-    return critique
+    return (yield from critic(search, drafts[-1]))
 
 
 def revise(search: Search, drafts: Sequence[Node], critique: str) -> Steps[list[Node]]:
