@@ -1,6 +1,26 @@
 """SearchLens: a debugger and teaching tool for LLM-guided search.
 
-The names in `__all__` are the public Python API; docs/python.md describes them.
+The names in `__all__`, and those of `searchlens.kit`, are the whole public API.
+
+These arguments mean the same in every function that takes them:
+
+- `run`: a `Run`, or its id.
+- `db`: the database file. The default is `SEARCHLENS_DB`, or else `runs.db` in your data folder.
+- `model`, `base_url`, `api_key`: a string, or a dict by role, such as
+  `{"default": "sim", "evaluator": "exact"}`.
+- `settings`: a dict of the task's and the method's settings.
+- `params`: a dict of request parameters for a real model, such as `{"top_p": 0.9}`.
+- `name`: a name to show in lists.
+- `pause_at`: the step at which to pause.
+- `**limits`: `max_steps`, `max_calls`, `max_tokens`, `concurrency`, `timeout` and `retries`.
+- `ignore`: patterns for text that changes each time a recorded program runs, such as a date.
+- `estimate_only`: only say how many calls and tokens the work would take.
+- `price`: what a million prompt tokens and a million reply tokens cost, such as `"0.15,0.60"`.
+- `workers`, `cluster`, `output`: how many processes to use, the address of a Dask scheduler, and a
+  CSV file to write the results to.
+
+Errors are `SearchLensError` or its subclasses. If an error stops a stored run, the error's `run` is
+that run, ready for `resume`.
 """
 
 from typing import TYPE_CHECKING, Any

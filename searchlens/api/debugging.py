@@ -52,9 +52,15 @@ def why(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> dict[str, Any]:
-    """Where and by whom a run was lost.
+    """Find the step that lost a run and its cause, and test that with a repaired branch.
 
-    A real model is called only for `rollouts`, a `judge`, or the test of a repair with `fix=True`.
+    Without ground truth, you can name `good` nodes or give a known `solution`. `rollouts=N`
+    finishes the run again up to N times from each step that it tests, and `judge=True` asks a model
+    for its opinion. `gold` corrects the expected answer. `repeats` makes that many pairs of
+    branches, with and without the repair.
+
+    A real model is called only for `rollouts`, for `judge`, or to test a repair with `fix=True`.
+    `fix=False` makes no repair.
     """
     run, rate = open_run(run, db=db), costs.read_price(price)
     database, info = run._database, run._info()
@@ -134,7 +140,11 @@ def causes(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> list[dict[str, Any]]:
-    """Why the stored runs failed, by task, method and model. One budget serves all of them."""
+    """Count why the stored runs failed, by task, method and model.
+
+    `branches=True` includes branches, and `sweep` keeps only the runs of that sweep. `rollouts` and
+    `judge` are as in `why`, with one budget for all the runs.
+    """
     database = open_database(db)
     runs = unsolved_runs(database, task.strip().lower(), method.strip().lower(), branches)
     if sweep:
@@ -156,13 +166,13 @@ def _runs_of_sweep(database: Database, reference: str) -> set[str]:
 
 
 def thinking(run: Run | str, call: int | str | None = None, *, db: DatabasePath = None) -> Run:
-    """The thinking behind one reply, as a run whose nodes are its thoughts."""
+    """Turn the thinking behind one reply into a run whose nodes are its thoughts."""
     run = open_run(run, db=db)
     return Run(run._database, open_thinking(run._database, run._info(), call).id)
 
 
 def compare(one: Run | str, other: Run | str, *, db: DatabasePath = None) -> dict[str, Any]:
-    """Where two runs of one database first differ, and their differing settings and prompts."""
+    """Find the first step at which two runs differ, and the settings and prompts that differ."""
     one = open_run(one, db=db)
     other = open_run(other, db=db or one._database.path)
     if one._database.path != other._database.path:
@@ -171,7 +181,7 @@ def compare(one: Run | str, other: Run | str, *, db: DatabasePath = None) -> dic
 
 
 def deviations(run: Run | str, *, db: DatabasePath = None) -> list[dict[str, Any]]:
-    """The steps at which a run departs from textbook search."""
+    """List the steps at which a run behaves differently from textbook search."""
     run = open_run(run, db=db)
     found = deviations_of(truth_of(info := run._info(), story_of(run._database, info)))
     return [
@@ -186,7 +196,7 @@ def find(
     breakpoints: Sequence[str] | str = (),
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
-    """The states, replies and prompts that hold a text, and the steps that meet a breakpoint."""
+    """List the states, replies and prompts that contain `text`, and the steps at breakpoints."""
     run = open_run(run, db=db)
     database, info = run._database, run._info()
     stops = [breakpoints] if isinstance(breakpoints, str) else breakpoints
@@ -210,7 +220,11 @@ def reask(
     api_key: ApiKey = None,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
-    """New replies to one call. They are not stored until one is given to `branch`."""
+    """Send one call's prompt again `times` times, and show how each reply is read.
+
+    `prompt` and `model` replace the call's own. The replies are not stored: to use one, give it to
+    `branch`.
+    """
     run = open_run(run, db=db)
     database, info = run._database, run._info()
     asked = find_call(database, info, call)
@@ -218,7 +232,7 @@ def reask(
 
 
 def stats(run: Run | str, *, price: Any = None, db: DatabasePath = None) -> dict[str, Any]:
-    """Calls, tokens, time and cost by role; each node's truth; and the scores against it."""
+    """Return calls, tokens, time and cost by role, and the evaluator's scores against the truth."""
     run, rate = open_run(run, db=db), costs.read_price(price)
     truth = truth_of(info := run._info(), story_of(run._database, info))
     return {

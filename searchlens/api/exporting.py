@@ -30,7 +30,13 @@ def export(
     branches: bool = True,
     db: DatabasePath = None,
 ) -> Path:
-    """Write .json, .html, .svg, .dot, .csv or a Posthoc trace; or, to a folder, a static site."""
+    """Write one run or several to a file, and return its path.
+
+    The ending chooses the format: `.html`, `.svg`, `.dot`, `.csv`, `.json`, or `.trace.json` for
+    Posthoc. A path that ends in a slash gets a static site. `at` is the step to show, and `table`
+    the rows of a CSV file. `prompts=False` and `branches=False` leave those out. `anonymous=True`
+    removes names and addresses, for blind review.
+    """
     opened = [open_run(each, db=db) for each in ([run] if isinstance(run, Run | str) else run)]
     if len({each._database.path for each in opened}) != 1:
         raise BadInput("Give one or more runs, all from one database.")

@@ -28,7 +28,7 @@ MAX_INLINE_STEPS = 20_000
 
 
 class Run:
-    """A stored run. Each method reads the database afresh."""
+    """A stored run. `id` is its id. Each method reads the database again."""
 
     def __init__(self, database: Database, run_id: str, new_calls: int = 0) -> None:
         self.id = run_id
@@ -38,47 +38,49 @@ class Run:
         return find_run(self._database, self.id)
 
     def summary(self) -> dict[str, Any]:
+        """Return what ran, its status, its answer, and its counts of steps, calls and tokens."""
         told = summaries.full_summary(self._database, info := self._info(), self._new_calls)
         asked = [each.as_json() for each in answering.questions(self._database, info)]
         return told | ({"questions": asked} if asked else {})
 
     def nodes(self, at: int | None = None) -> "pandas.DataFrame":
-        """One row per node, as it stood after step `at`."""
+        """Return a pandas frame with a row for each node, after step `at` or at the end."""
         import pandas
 
         frame = pandas.DataFrame(show(self, at)["tree"])
         return frame.astype(dict.fromkeys(["value", "g", "h", "reward"], float))
 
     def calls(self, at: int | None = None) -> "pandas.DataFrame":
-        """One row per model call, up to step `at`."""
+        """Return a pandas frame with a row for each model call, up to step `at` or the end."""
         import pandas
 
         return pandas.DataFrame(show(self, at)["call_log"], columns=summaries.CALL_FIELDS)
 
     def to_networkx(self, at: int | None = None) -> "networkx.DiGraph":
-        """The tree after step `at`. Each edge's `kind` is "parent" or "source"."""
+        """Return the tree after step `at` as a graph. An edge's `kind` is "parent" or "source"."""
         from searchlens.exporting.graphs import to_graph
 
         return to_graph(show(self, at)["tree"])
 
     def to_pyvis(self, at: int | None = None) -> "Network":
-        """The tree after step `at`, laid out from left to right. Edges from sources are dashed."""
+        """Return the tree after step `at` as a pyvis drawing, which needs no network to display."""
         from viz.html.pyvis_tree import to_network
 
         return to_network(self.to_networkx(at), self._info().display.label)
 
     def annotate(self, name: str | None = None, notes: str | None = None) -> None:
+        """Change the run's name, its notes, or both."""
         given = {"name": name, "notes": notes}
         if fields := {key: storable(text) for key, text in given.items() if text is not None}:
             update_run(self._database, self._info().id, **fields)
 
     def bookmark(self, at: int, caption: str, node: int | str | None = None) -> list[Any]:
-        """Caption a step for the run's tour; an empty caption removes it. Returns them all."""
+        """Give step `at` a caption, and return all the bookmarks. An empty caption removes one."""
         marks = set_bookmark(self._database, self._info(), at, caption, node)
         return summaries.bookmark_rows(marks)
 
     def delete(self) -> None:
-        """For good. Its branches still open, and so do the lessons built on it."""
+        """Delete the run permanently. Its branches, and lessons that use it, still open."""
         delete(self)
 
     def __repr__(self) -> str:
@@ -94,7 +96,7 @@ class Run:
 
 
 def open_run(run: Run | str, *, db: DatabasePath = None) -> Run:
-    """The run with this id, or the only one whose id starts this way."""
+    """Return the stored run with this id. The start of an id is enough, if it is unique."""
     if isinstance(run, Run):
         return run
     database = open_database(db)
@@ -102,13 +104,13 @@ def open_run(run: Run | str, *, db: DatabasePath = None) -> Run:
 
 
 def runs(*, db: DatabasePath = None) -> list[Run]:
-    """All runs, oldest first."""
+    """Return all stored runs, oldest first."""
     database = open_database(db)
     return [Run(database, info.id) for info in all_runs(database)]
 
 
 def delete(*runs: Run | str | Iterable[Run | str], db: DatabasePath = None) -> dict[str, list[str]]:
-    """Delete runs, or lists of them, for good. If one is unknown or running, none is deleted."""
+    """Delete runs, or lists of them, permanently. If one is unknown or running, none is deleted."""
     listed = ([each] if isinstance(each, Run | str) else each for each in runs)
     opened = [open_run(run, db=db) for run in chain(*listed)]
     if len({run._database for run in opened}) > 1:
@@ -120,6 +122,6 @@ def delete(*runs: Run | str | Iterable[Run | str], db: DatabasePath = None) -> d
 
 
 def show(run: Run | str, at: int | None = None, *, db: DatabasePath = None) -> dict[str, Any]:
-    """The summary, `tree` and `call_log` as they stood after step `at`."""
+    """Return a run's summary, `tree` and `call_log`, after step `at` or at the end."""
     run = open_run(run, db=db)
     return summaries.as_it_stood(run._database, run._info(), at)

@@ -32,7 +32,7 @@ def _entry(lesson: Lesson, position: str) -> dict[str, Any]:
 
 
 def list_lessons(*, db: DatabasePath = None) -> list[dict[str, Any]]:
-    """Each lesson, with the ids of its runs once it has been opened."""
+    """List the lessons. One that has been opened also has the ids of its runs."""
     database = open_database(db)
     lessons = shelf(database).lessons
     return [
@@ -49,7 +49,11 @@ def open_lesson(
     seeds: int = 0,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
-    """Record the runs of a lesson, or of a lesson's file; with `seeds`, count its effect too."""
+    """Record the runs of a lesson, given by name or as a file, and return them with its stops.
+
+    `dial` is a position of the lesson's dial. With `seeds`, the result also says how often the
+    lesson's effect occurs over that many seeds.
+    """
     if not 0 <= seeds <= MAX_SEEDS:
         raise BadInput(f"Count over 0 to {MAX_SEEDS:,} seeds, not {seeds}.")
     database, path = open_database(db), Path(lesson).expanduser()

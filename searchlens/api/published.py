@@ -14,7 +14,7 @@ from searchlens.published.catalogue import PUBLISHED, find_published
 
 
 def list_published() -> list[dict[str, Any]]:
-    """The logs that `fetch` knows. Listing them downloads nothing."""
+    """List the papers' published logs that `fetch` can download. This downloads nothing."""
     fields = ("name", "title", "about", "model", "paper", "licence", "size")
     return [
         {name: getattr(log, name) for name in fields}
@@ -26,7 +26,10 @@ def list_published() -> list[dict[str, Any]]:
 def fetch(
     name: str, *, file: FilePath | Sequence[FilePath] = (), db: DatabasePath = None
 ) -> list[Run]:
-    """Download a published log, check it, and import it. With `file`, nothing is downloaded."""
+    """Download a paper's published log, check its hash, import it, and return its runs.
+
+    With `file`, your own copy is used and nothing is downloaded.
+    """
     log, database = find_published(name), open_database(db)
     print(log.credit(), file=sys.stderr)
     paths = [file] if isinstance(file, str) or not isinstance(file, Sequence) else file

@@ -49,7 +49,11 @@ def record(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """Run a program unchanged, and record its calls to models as a search."""
+    """Run a program unchanged, record its calls to models as a search, and return the `Run`.
+
+    `command` is a list of words. The run is solved if the program prints `expect`, if the command
+    `check` succeeds, or if the judge of `task` accepts its answer to `input`.
+    """
     launch = new_launch(command, None if expect is None else str(expect), check)
     program = runs.with_ignored(Program(launch, breakpoints=listed(breakpoints)), listed(ignore))
     info = runs.new_run(name, Subject(Given(task, input)), upstreams(base_url), limits)
@@ -119,7 +123,10 @@ def verify_program(run: Run, program: Program) -> tuple[int, str] | None:
 def roles(
     run: Run | str, corrections: Mapping[Any, str] | None = None, *, db: DatabasePath = None
 ) -> list[dict[str, Any]]:
-    """The groups of a recorded program's requests, and their roles; after any corrections."""
+    """List the groups of a recorded program's requests, and the role inferred for each.
+
+    `corrections` maps a group's number to the right role. The tree is then inferred again.
+    """
     run = open_run(run, db=db)
     if not (program := program_of(run)):
         raise BadInput(f"Run {run.id} is no program recorded here, so it has no roles to correct.")

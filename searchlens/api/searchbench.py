@@ -37,7 +37,11 @@ def scoreboard(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> list[dict[str, Any]]:
-    """SearchBench's rates over the stored runs. With `count` or `file`, runs are recorded first."""
+    """Return SearchBench's success rates over the stored runs, by model, method and type.
+
+    With `count` or `file`, that many generated problems of each type, or the file's problems, are
+    run first.
+    """
     database, text = open_database(db), None if file is None else read_file(Path(file))
     methods, tasks = ([names] if isinstance(names, str) else names for names in (methods, tasks))
     idle = count is None and text is None
@@ -68,7 +72,10 @@ def profile(
     settings: Mapping[str, Any] | None = None,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
-    """Record the heap of a SearchBench run's program as a run, and say why the program is slow."""
+    """Record the A* program of a SearchBench run as a search of its own, and say why it is slow.
+
+    `node` chooses one of the run's tries.
+    """
     run = open_run(run, db=db)
     database, info = run._database, run._info()
     chosen = find_try(database, info, node)

@@ -64,7 +64,11 @@ def run(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """Run and record a search; without input, on the task's example."""
+    """Run a search, record it, and return the `Run`.
+
+    `method` is a method's name, or the path of a recipe file. Give the problem as `input` (text) or
+    as `file`. With neither, the task's example is used.
+    """
     spec = make_spec(
         task, _given(task, input, file), method, model, seed, with_params(settings, params)
     )
@@ -88,7 +92,11 @@ def evolve(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """Evolve heuristics with AutoHD, and record it; without instances, on generated ones."""
+    """Have a model write and improve heuristics for a task (AutoHD), and return the `Run`.
+
+    Heuristics are scored on `instances` or on those in `file`, validation instances first. With
+    neither, instances are generated.
+    """
     if isinstance(text := _given(task, instances, file), str):
         instances = read_instances(text, task, Path(file).name if file else "The text")
     spec = evolution_spec(task, instances, model, seed, with_params(settings, params))
@@ -122,7 +130,11 @@ def resume(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """Continue a run that was paused, interrupted, over budget or stopped by an error."""
+    """Continue a run that was paused, interrupted, over budget or stopped by an error.
+
+    `replies` maps call ids to your answers, for the model `you`. The run pauses again at the first
+    step that meets one of the `breakpoints`. A run that has ended is returned unchanged.
+    """
     pause_at = pause_step(pause_at)
     run = open_run(run, db=db)
     if program := program_of(run, ignore):
@@ -171,9 +183,16 @@ def branch(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> Run:
-    """A new run, the same as `run` through step `at`, then changed as given.
+    """Run a copy of `run` that is the same up to step `at`, and then has your changes.
 
-    `steps` gives one node new words, from which a model goes on to the end in one reply.
+    `values` maps nodes to new values. `prune` drops nodes, and `force` makes the search select
+    them. `replies` and `prompts` map call ids to new text, and need no `at`. `settings`, `model`
+    and `params` apply from the branch point on. `fresh=True` asks for new replies after that point,
+    and does not reuse the parent's.
+
+    `steps` gives one node new text, from which a model continues to the end in one reply.
+    `heuristics` maps AutoHD's heuristic ids to new code, and `programs` does so for SearchBench's
+    nodes. `belief`, `hypotheses`, `check` and `move` change an episode of Align While Search.
     """
     pause_at = pause_step(pause_at)
     run = open_run(run, db=db)
@@ -201,7 +220,10 @@ def branch(
 
 
 def verify(run: Run | str, *, ignore: Texts = (), db: DatabasePath = None) -> dict[str, Any]:
-    """Re-execute from the journal, with no model, and compare each step with the record."""
+    """Check that running the search again, with its recorded replies, gives the same steps.
+
+    No model is called. The result says whether they are `identical`, or where they first differ.
+    """
     run = open_run(run, db=db)
     program = program_of(run, ignore)
     step, reason = (verify_program(run, program) if program else _difference(run)) or (None, None)
@@ -227,7 +249,10 @@ def judge(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Whether an answer is feasible, correct and optimal, and why."""
+    """Say whether an answer is feasible (legal), correct and optimal, and why.
+
+    `answer` is a list in the form of a run's `solution`. SearchBench's tasks also take prose.
+    """
     kind = find_task(task)
     given = with_files_read(kind, split_settings(settings or {}, task=kind.settings)["task"])
     text = input_text(_given(task, input, file), kind.example, kind.max_input_bytes)
@@ -247,7 +272,11 @@ def judge(
 def generate(
     task: str, count: int | None = None, seed: int = 0, *, settings: Mapping[str, Any] | None = None
 ) -> list[str]:
-    """The input texts of solvable instances: one, unless the task is `searchbench`, a whole set."""
+    """Generate solvable problems of a task, and return their input texts.
+
+    The default is one problem. The task `searchbench` gives a whole set of all its types.
+    `settings` are those of the task's generator.
+    """
     if count is not None and not 0 <= count <= MAX_GENERATED:
         raise BadInput(f"The count must be from 0 to {MAX_GENERATED:,}, not {count}.")
     if task.strip().lower() == dataset.SET:
@@ -276,7 +305,10 @@ def fit(
     base_url: PerRole = None,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
-    """Record `practice` searches of generated instances, and say how the fitted evaluator does."""
+    """Report how well the `fitted` evaluator ranks the nodes of runs that it was not fitted to.
+
+    First, `practice` searches of generated problems are recorded for it to learn from.
+    """
     kind = find_task(task)
     if not 0 <= practice <= MAX_PRACTICE:
         raise BadInput(f"Practice runs number from 0 to {MAX_PRACTICE:,}, not {practice}.")
@@ -299,7 +331,10 @@ def compare_agents(
     recorded: bool = False,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
-    """The statistics of Align While Search and its rivals, on new episodes or those recorded."""
+    """Play the same episodes with Align While Search and its rivals, and return statistics.
+
+    Nothing is stored. With `recorded=True`, the stored episodes are used and none is played.
+    """
     if recorded:
         return studies.recorded(open_database(db), find_task(task).name)
     with progress_bar("Comparing", "episodes", episodes * len(studies.AGENTS)) as bar:
@@ -314,7 +349,11 @@ def import_file(
     model: str | None = None,
     db: DatabasePath = None,
 ) -> list[Run]:
-    """Store the runs of an exported file, or of another program's log. A log is stored once."""
+    """Import an exported run or another program's log, and return the runs in it.
+
+    With `task` and `input`, the task's rules read and judge the nodes. `model` names the model that
+    made the log. Importing a log again returns the runs that are already stored.
+    """
     data, database = read_bytes(Path(path), importing.MAX_BYTES), open_database(db)
     imported = importing.import_runs(database, data, str(path), task, input, model)
     return [Run(database, info.id) for info in imported]

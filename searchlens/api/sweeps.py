@@ -44,7 +44,7 @@ def _planned(file: FilePath | Mapping[str, Any], db: DatabasePath) -> tuple[Data
 def estimate_sweep(
     file: FilePath | Mapping[str, Any], *, db: DatabasePath = None
 ) -> dict[str, Any]:
-    """How many runs, calls and tokens a sweep still needs. It calls no real model."""
+    """Estimate how many runs, calls and tokens a sweep still needs. It calls no real model."""
     return estimate(*_planned(file, db))
 
 
@@ -58,7 +58,7 @@ def sweep(
     api_key: ApiKey = None,
     db: DatabasePath = None,
 ) -> list[dict[str, Any]]:
-    """Record those of a sweep's runs that are not yet recorded. Returns a summary of each.
+    """Make the runs of a sweep that are not yet recorded, and return a summary of every run.
 
     `file` is a TOML file, or a dict with the same keys.
     """
@@ -91,7 +91,13 @@ def evaluate(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> dict[str, Any]:
-    """Run methods over a data set: a file, a pandas frame or a list of dicts. It is a sweep."""
+    """Run methods over a data set of questions, and return their accuracies and differences.
+
+    `data` is a path, a pandas frame or a list of dicts, and `limit` takes its first problems.
+    `grader(answer, gold, question)` replaces the built-in grading, and `reward(question, steps)`
+    replaces the evaluator. Runs that use such a function stay in this process, and are made again
+    if the function's code changes.
+    """
     target, database, given = _target(output), open_database(db), dict(settings or {})
     for setting, own in {"grader": grader, "evaluator": reward}.items():
         if own:
@@ -130,7 +136,10 @@ def paper_table(
     db: DatabasePath = None,
     **limits: float | None,
 ) -> dict[str, Any]:
-    """Run a paper's table, built in or from a file, and set the results beside its figures."""
+    """Run the experiment behind a paper's table, and return your results beside the paper's.
+
+    `name` is one from `list_tables`, or the path of a sweep file that has a `[table]`.
+    """
     target, database, path = _target(output), open_database(db), path_of(str(name))
     for what, given in {"instances": instances, "seeds": seeds}.items():
         if given is not None and not 1 <= given <= MAX_RUNS:
@@ -183,7 +192,10 @@ def _work(
 
 
 def results(runs: Any = None, *, db: DatabasePath = None) -> "pandas.DataFrame":
-    """A row for each run: of all runs, of some, or of what `evaluate` or `sweep` returned."""
+    """Return a pandas frame with a row for each run, as in the SQL table `results`.
+
+    `runs` is a list of runs, or what `evaluate` or `sweep` returned. The default is all runs.
+    """
     import pandas
 
     listed: Iterable[Any] = runs["problems"] if isinstance(runs, Mapping) else runs or []
