@@ -12,13 +12,28 @@ from searchlens.config.keys import ApiKey
 from searchlens.running.worker import Worker
 from storage.database import Database
 
+SECONDS_BEFORE_BAR = 1.0
+SECONDS_BETWEEN_LOG_LINES = 60.0
+
+
+class LogLines(tqdm):  # type: ignore[type-arg]
+    """Progress for a log file: whole lines, where a bar would redraw itself."""
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        # tqdm passes an empty message to erase the bar.
+        if msg is None:
+            total = f" of {self.total:,}" if self.total else ""
+            print(f"{self.desc}: {self.n:,}{total}{self.unit} so far", file=sys.stderr, flush=True)
+
 
 def progress_bar(title: str, unit: str, total: int | None = None) -> "tqdm[Any]":
-    """Appears on stderr only once the work has taken a second."""
-    interval = 0.1 if sys.stderr.isatty() else 2
-    return tqdm(
-        desc=title, unit=f" {unit}", total=total, delay=1, leave=False, mininterval=interval
-    )
+    """Appears on stderr, and only once the work has taken some time."""
+    shared: dict[str, Any] = {"desc": title, "unit": f" {unit}", "total": total, "leave": False}
+    # A notebook's stream is not a terminal, but it can redraw a line.
+    if sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"):
+        return tqdm(delay=SECONDS_BEFORE_BAR, **shared)
+    every = SECONDS_BETWEEN_LOG_LINES
+    return LogLines(delay=every, mininterval=every, miniters=1, **shared)
 
 
 def pause_step(pause_at: int | None) -> int | None:

@@ -3,12 +3,13 @@
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from searchlens.cli.arguments import UsageError, build_parser
+from searchlens.cli.arguments import build_parser
+from searchlens.cli.arguments.options import UsageError
+from searchlens.cli.tables import printable
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -71,17 +72,12 @@ def _dispatch(words: list[str]) -> int:
             print(dumps(error.run.summary() | {"error": str(error)}))
         kept = f"What was recorded is kept; continue with `searchlens resume {error.run.id}`."
         return _fail(f"{error} {kept}", status, as_json=False)
-    print(dumps(result) if as_json else _printable(describe(result)), flush=True)
+    print(dumps(result) if as_json else printable(describe(result)), flush=True)
     return FAILURE if args.command == "verify" and not result["identical"] else 0
 
 
 def _fail(message: str, status: int, as_json: bool) -> int:
-    print(_printable(f"searchlens: {message}"), file=sys.stderr)
+    print(printable(f"searchlens: {message}"), file=sys.stderr)
     if as_json:
         print(json.dumps({"error": message}))
     return status
-
-
-def _printable(text: str) -> str:
-    """A model's reply must not be able to drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)

@@ -22,7 +22,7 @@ from searchlens.api import (
 )
 from searchlens.api.exporting import export
 from searchlens.cli import debugging_output, lessons_output, output, searchbench_output
-from searchlens.cli.arguments import LIMITS
+from searchlens.cli.arguments.options import LIMITS
 from searchlens.cli.sweeps_output import (
     comparison_words,
     evaluation_words,

@@ -5,7 +5,8 @@ from typing import Any
 
 from engine.core.model import model_caption
 from engine.text import clipped, count, number
-from searchlens.cli.output import MAX_LINES, table
+from searchlens.cli.output import MAX_LINES
+from searchlens.cli.tables import table
 from searchlens.debugging.comparing import changed_lines
 from searchlens.debugging.proof import outcome_words, repeat_words
 from searchlens.debugging.repair import estimate_words

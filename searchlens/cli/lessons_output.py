@@ -4,13 +4,13 @@ from typing import Any
 
 from engine.core.model import model_caption
 from engine.text import count
+from searchlens.cli.tables import table
 
 Record = dict[str, Any]
 
 
 def listed(lessons: list[Record]) -> str:
-    width = max(len(each["name"]) for each in lessons)
-    return "\n".join(f"{each['name']:{width}}  {each['title']}" for each in lessons)
+    return table([[each["name"], each["title"]] for each in lessons], has_header=False)
 
 
 def opened(lesson: Record) -> str:

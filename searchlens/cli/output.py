@@ -11,6 +11,7 @@ from engine.tasks import find_task
 from engine.text import clipped, count, number
 from searchlens.align_while_search.statistic_names import ALIGNMENTS, TABLES, figure, interval
 from searchlens.align_while_search.study import NOT_COMPARABLE
+from searchlens.cli.tables import table
 from searchlens.debugging import thinking
 from searchlens.importing import chains, rates_sentence
 
@@ -19,14 +20,6 @@ Record = dict[str, Any]
 FIRST_ROWS = 10
 MAX_LINES = 200
 MAX_INDENT = 20
-
-
-def table(rows: list[list[Any]]) -> str:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-        for row in rows
-    )
 
 
 def _model(run: Record) -> str:
@@ -294,13 +287,16 @@ def agents(rows: list[Record]) -> str:
         lines = [
             [
                 row["agent"],
-                *(f"{e['value']:.2f} ({interval('', e)})" if e else "-" for e in row[key]),
+                *(
+                    f"{e['value']:.2f} ({interval('', e)})".replace(" ()", "") if e else "-"
+                    for e in row[key]
+                ),
             ]
             for row in rows
             if any(row[key])
         ]
         if lines:
-            figures = table([["", *range(1, len(lines[0]))], *lines]).replace(" ()", "   ")
+            figures = table([["", *range(1, len(lines[0]))], *lines])
             parts.append(f"{title}\n{figures}")
     return "\n\n".join(parts)
 

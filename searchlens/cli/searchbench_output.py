@@ -5,7 +5,7 @@ from typing import Any
 from engine.core.model import model_caption
 from engine.methods.searchbench.harness import QUICK_SECONDS
 from engine.text import clipped
-from searchlens.cli.output import table
+from searchlens.cli.tables import table
 from searchlens.searchbench.scoreboard import NOT_COMPARABLE, RATES
 
 Record = dict[str, Any]

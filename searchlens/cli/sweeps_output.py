@@ -4,7 +4,7 @@ from textwrap import fill
 
 from engine.core.model import model_caption
 from engine.tasks.parsing.records import Record
-from searchlens.cli.output import table
+from searchlens.cli.tables import table
 from searchlens.sweeps.estimate import estimate_words
 from searchlens.sweeps.results import (
     accuracy_of,
@@ -74,7 +74,7 @@ def evaluation_words(report: Record) -> str:
 
 
 def tables_words(entries: list[Record]) -> str:
-    listed = table([[entry["name"], entry["summary"]] for entry in entries])
+    listed = table([[entry["name"], entry["summary"]] for entry in entries], has_header=False)
     return f"{listed}\nRun one with: searchlens table NAME --model SPEC"
 
 

@@ -8,7 +8,7 @@ import pytest
 import searchlens
 from engine.record.spec import Limits
 from searchlens.cli import main
-from searchlens.cli.arguments import LIMITS
+from searchlens.cli.arguments.options import LIMITS
 from tests.support import COMMAND, ROOT
 
 SUMMARY = {
@@ -162,9 +162,8 @@ def test_any_text_prints_and_exports_under_a_windows_code_page(tmp_path):
 
 
 def test_help_loads_nothing_heavy_and_states_the_real_defaults():
-    probe = (
-        "import sys, searchlens.cli; print({'sqlalchemy', 'pandas', 'openai'} & set(sys.modules))"
-    )
+    heavy = {"sqlalchemy", "pandas", "openai", "rich"}
+    probe = f"import sys, searchlens.cli as c; c.build_parser(); print({heavy} & set(sys.modules))"
     assert (
         subprocess.check_output([sys.executable, "-c", probe], text=True, cwd=ROOT).strip()
         == "set()"
