@@ -107,11 +107,15 @@ def replies(asked: list[Record]) -> str:
 
 
 def usage_rows(roles: list[Record]) -> list[list[str]]:
+    def shown(figure: float | None, form: str = ",") -> str:
+        return "unknown" if figure is None else format(figure, form)
+
     def cells(each: Record) -> list[str]:
-        counts = (f"{each[n]:,}" for n in ("calls", "reused", "prompt_tokens", "reply_tokens"))
-        cost = "no price" if each["cost"] is None else f"{each['cost']:.4f}"
+        counts = (shown(each[n]) for n in ("calls", "reused", "prompt_tokens", "reply_tokens"))
+        needs_price = each["cost"] is None and each["prompt_tokens"] is not None
+        cost = "no price" if needs_price else shown(each["cost"], ".4f")
         model = model_caption(each["model"], each["model"].startswith("sim:"))
-        return [each["role"], model, *counts, f"{each['seconds']:.1f}", cost]
+        return [each["role"], model, *counts, shown(each["seconds"], ".1f"), cost]
 
     head = ["role", "model", "calls", "reused", "prompt tokens", "reply tokens", "seconds", "cost"]
     return [head, *map(cells, roles)]

@@ -103,7 +103,7 @@ class Diagnosis:
     def _no_whole_reply(self) -> Finding | None:
         """It takes no truth to see that a search came to no answer for want of a whole reply."""
         call = [c for c in self.story.calls.values() if c.role == "policy"][-1:]
-        if self.claim is not None or not (call and (fault := server_fault(call[0]))):
+        if self.claim is not None or not (call and (fault := server_fault(call[0], self.story))):
             return None
         said = f"The search came to no answer: at its last request for a move, the server {fault}."
         return Finding(causes.SERVER, said, call[0].step, call[0].node, call)

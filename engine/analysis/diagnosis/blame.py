@@ -3,7 +3,7 @@
 from engine.analysis.diagnosis import finding as causes
 from engine.analysis.diagnosis.finding import Finding
 from engine.analysis.diagnosis.naming import name_of, sentence, where_they_differ
-from engine.analysis.diagnosis.reply_faults import server_fault, unread_mention
+from engine.analysis.diagnosis.reply_faults import is_blank_in_log, server_fault, unread_mention
 from engine.analysis.ground_truth import IMPOSSIBLE, GroundTruth, Truth
 from engine.core.task import Move
 from engine.record.calls import Call
@@ -95,7 +95,7 @@ class Blame:
         """An attempt that could still come right."""
         calls, step = self.writer(node), self.story.born(node)
         said = f"The attempt stops at {self.name(node)}, short of the goal."
-        if calls and (fault := server_fault(calls[0])):
+        if calls and (fault := server_fault(calls[0], self.story)):
             return Finding(causes.SERVER, f"{said} The server {fault}.", step, node, calls)
         return Finding(causes.POLICY, said, step, node, calls)
 
@@ -142,6 +142,9 @@ class Blame:
         if not children and not calls:
             said = f"The cause is unknown: the log does not show what was proposed from {name}."
             return Finding(None, said, node=node)
+        if not children and all(is_blank_in_log(call, self.story) for call in calls):
+            said = f"The cause is unknown: the log's reply for {name} is empty"
+            return Finding(None, f"{said}, and the log does not say why.", node=node)
         if UNTRIED in self.story.display.lacks:
             said = f"The cause is unknown: no move tried from {name} was good, and the log lacks"
             return Finding(None, f"{said} {UNTRIED}.", node=node)
@@ -170,7 +173,7 @@ class Blame:
     def _lost_in(self, call: Call, node: int, good: list[str]) -> tuple[str, str, str] | None:
         """The cause, its explanation and the move, if the model is not to blame for the reply."""
         name, truth = self.name(node), self.truth
-        if fault := server_fault(call):
+        if fault := server_fault(call, self.story):
             said = f"Asked for moves from {name}, the server {fault}, and no good move was left."
             return causes.SERVER, said, "".join(good[:1])
         for action in good:
@@ -280,7 +283,7 @@ class Blame:
     def _unless_unread(self, found: Finding, calls: list[Call], true: str) -> Finding:
         found.calls = calls
         for call in (call for call in calls if call.role == "transition"):
-            if fault := server_fault(call):
+            if fault := server_fault(call, self.story):
                 found.cause = causes.SERVER
                 found.explanation += f" The server {fault}."
             elif self.story.reading(call).unread and unread_mention(call, true, lambda line: False):

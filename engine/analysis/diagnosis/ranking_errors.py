@@ -165,7 +165,7 @@ class RankingErrors:
             return Finding(causes.SEARCH, said, step, node, force=node)
         found = Finding(causes.EVALUATOR, said, step, node, calls, force=node)
         for call in calls if blamed == node else []:
-            if story.reading(call).unread and (fault := server_fault(call)):
+            if story.reading(call).unread and (fault := server_fault(call, story)):
                 found.cause, found.explanation = causes.SERVER, f"{said} The server {fault}."
             elif story.reading(call).unread and (line := unread_approval(call)):
                 found.cause = causes.PARSER

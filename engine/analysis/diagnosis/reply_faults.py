@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from engine.analysis.story import Story
 from engine.models.openai.completions import REFUSED, prompt_was_clipped
 from engine.record.calls import Call
 from engine.roles.parsing import answer_text
@@ -16,7 +17,12 @@ FORMULA = re.compile(r"[\d)] ?[-+*/×÷−] ?[\d(]")
 DENIAL = re.compile(r"(?i)\b(?:not?|never|cannot|unable|whether|if)\b|n['’]t\b")
 
 
-def server_fault(call: Call) -> str:
+def is_blank_in_log(call: Call, story: Story) -> bool:
+    """Another program's log may have dropped a reply's text, so nobody is known to be at fault."""
+    return bool(story.display.origin) and not (call.reply.text.strip() or call.reply.reasoning)
+
+
+def server_fault(call: Call, story: Story | None = None) -> str:
     """A clause that completes "The server …"; empty if the reply arrived whole."""
     reply = call.reply
     # A traced call that was streamed is recorded with a note, and without its reply.
@@ -28,6 +34,8 @@ def server_fault(call: Call) -> str:
         return "withheld the reply"
     if any(note.startswith(REFUSED) for note in reply.notes):
         return "sent a refusal"
+    if story and is_blank_in_log(call, story):
+        return ""
     if not answer_text(reply) and "score" not in call.params:
         return "sent only reasoning" if reply.reasoning or reply.text.strip() else "sent no text"
     if prompt_was_clipped(call.prompt, reply.prompt_tokens):

@@ -20,7 +20,7 @@ def whole_answer_fault(story: Story, message: str) -> Finding:
         parent = story.tree[attempt.node]["parent"]
         suspects += story.calls_about(parent, "policy")
     found = Finding(causes.POLICY, message, step, attempt.node, suspects)
-    if verdict.failure == failures.INCOMPLETE and (fault := server_fault(suspects[0])):
+    if verdict.failure == failures.INCOMPLETE and (fault := server_fault(suspects[0], story)):
         found.cause, found.explanation = causes.SERVER, f"{message} The server {fault}."
     elif verdict.failure == failures.KILLED:
         found.cause, found.setting = causes.BUDGET, "seconds"

@@ -9,6 +9,7 @@ import searchlens
 from engine.methods.autohd.authors_form import their_arguments
 from engine.tasks import make_task
 from searchlens.autohd.editor import bench_of, quality_on
+from searchlens.cli import main
 from searchlens.location import open_database
 from storage.runs import find_run
 from tests.mirror import PLAN, QUERY
@@ -43,6 +44,21 @@ def test_a_plan_is_played_to_its_first_wrong_move_and_diagnosed(load):
     assert nodes[0]["state"] != nodes[1]["state"] == nodes[2]["state"] and not nodes[3]["state"]
     assert nodes[2]["status"] == "rejected" and nodes[2]["fields"] == {"the log’s verdict": "wrong"}
     assert run.summary()["model"] == "m" and "(pick-up blue)" in searchlens.why(run)["explanation"]
+
+
+def test_an_empty_reply_in_a_log_is_blamed_on_nobody(load):
+    log = planbench(PLAN)
+    log["instances"] += planbench(" ")["instances"]
+    found = searchlens.why(load(log)[1], fix=False)
+    assert found["cause"] is None and "is empty" in found["explanation"]
+
+
+def test_tokens_that_a_log_never_recorded_are_unknown(load, capsys):
+    [run] = load(planbench(PLAN))
+    [role] = searchlens.stats(run, price="1,2")["roles"]
+    assert [role[name] for name in ("prompt_tokens", "reply_tokens", "cost")] == [None] * 3
+    assert main(["stats", run.id]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split()[-4:] == ["unknown"] * 4
 
 
 def test_a_verdict_that_differs_from_the_logs_says_why(load, cli, tmp_path):
