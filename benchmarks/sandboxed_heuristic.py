@@ -85,7 +85,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for (task, text, budget), mode in product(CASES, (recorded, unrecorded)):
             nodes, peer, ours = compare(partial(mode, task, text, budget, Path(folder, "runs.db")))
-            ratio = f"{ours / peer:.2f}x" + " (a miss)" * (ours / peer > TARGET)
+            ratio = f"{ours / peer:.2f}x" + (" (a miss)" if ours / peer > TARGET else "")
             times = f"{1000 * peer:.0f} ms | {1000 * ours:.0f} ms"
             print(f"| {task} | {nodes:,} | {mode.__name__} | {times} | {ratio} |", flush=True)
 

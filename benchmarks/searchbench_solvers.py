@@ -46,7 +46,7 @@ def main(path: str) -> bool:
     share = sum(all_seconds) / (totals["peer"] / 1000)
     print(line("All", totals, all_seconds))
     print(f"\nOurs take {share:.2%} of the authors' time; the target is at most {TARGET:.0%}.")
-    print(f"Unsolved, or dearer than published: {', '.join(misses) or 'none'}.")
+    print(f"Unsolved, or costlier than published: {', '.join(misses) or 'none'}.")
     return share <= TARGET and not misses
 
 

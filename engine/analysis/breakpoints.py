@@ -43,7 +43,7 @@ def _read(given: str) -> Breakpoint:
         low, high = float(span[1] or span[3] or "-inf"), float(span[2] or span[3] or "inf")
         if low <= high:
             return Breakpoint(kind, "", low, high)
-    phases = f" The phases are {', '.join(PHASES)}." * (kind == "phase")
+    phases = f" The phases are {', '.join(PHASES)}." if kind == "phase" else ""
     raise BadInput(f"'{clipped(given, 40)}' is no breakpoint. Write one like {FORMS}.{phases}")
 
 

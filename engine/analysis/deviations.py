@@ -96,7 +96,7 @@ def pruned_solution(truth: Truth) -> Found:
         for node in cut:
             if _scored_at(story, node) and truth.fact(node).mark == OPTIMAL:
                 said = f"It prunes {_name(story, node)}, valued at {number(story.score(node))}"
-                tie = " It lost a tie." * step.why.tie
+                tie = " It lost a tie." if step.why.tie else ""
                 yield at, node, f"{said}, which lies on a cheapest way to the goal.{tie}"
                 break
 

@@ -86,7 +86,7 @@ def write_a_search(search: Search) -> Steps[list[Node]]:
         search.stop(Ending.FAILURE, Because.NO_ATTEMPT())
     yield search.step("expand", [end], Outline.WROTE(tried=len(described), moves=len(plan)))
     # A branch may force a line that the model gave up.
-    return [node for node in given_up if not node.children] + [end] * bool(plan)
+    return [node for node in given_up if not node.children] + ([end] if plan else [])
 
 
 @answers

@@ -29,7 +29,7 @@ def failure_of(search: Search, end: Node) -> str:
     tried = ((action, where(node.state)) for node in end.path() for action in node.tried)
     refused = dict.fromkeys(f"{action}, at {clipped(place, 80)}" for action, place in tried)
     said = "The answer was judged poor." if is_goal(search, end) else "The goal was not reached."
-    return said + f" These were refused: {'; '.join(refused)}." * bool(refused)
+    return said + (f" These were refused: {'; '.join(refused)}." if refused else "")
 
 
 def lesson_from(search: Search, feedback: str, template: str = "lesson") -> Steps[list[str]]:

@@ -44,7 +44,7 @@ class Fault(Struct, omit_defaults=True):
     line: int | None = None
 
     def __str__(self) -> str:
-        return self.error + f" (line {self.line})" * bool(self.line)
+        return self.error + (f" (line {self.line})" if self.line else "")
 
 
 class Answer(Struct):

@@ -207,7 +207,7 @@ def number_from(function: "Any", arguments: "Any") -> float:
     except OverflowError:
         said = "an integer too large to compare"
     except (AttributeError, TypeError, ValueError):
-        said = "the text " * isinstance(value, str) + repr(value)[:60]
+        said = ("the text " if isinstance(value, str) else "") + repr(value)[:60]
     raise Offence(
         f"It returned {said}, where a number is needed",
         "value",

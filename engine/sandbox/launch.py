@@ -28,8 +28,8 @@ START_SECONDS = 30
 ADDR_NO_RANDOMIZE, PIDFD_SEND_SIGNAL = 0x40000, 424
 
 
-class Walls(NamedTuple):
-    """What confines a child. Walls with no name confine nothing."""
+class Isolation(NamedTuple):
+    """What confines a child. Isolation with no name confines nothing."""
 
     name: str | None
     # The command that starts the interpreter inside them.
@@ -47,19 +47,25 @@ class Child(Protocol):
     def wait(self) -> object: ...
 
 
-def launch(walls: Walls) -> Child:
-    return Forked(walls) if walls.linux else _interpreter(walls, subprocess.PIPE, subprocess.PIPE)
+def launch(isolation: Isolation) -> Child:
+    return (
+        Forked(isolation)
+        if isolation.linux
+        else _interpreter(isolation, subprocess.PIPE, subprocess.PIPE)
+    )
 
 
-def _interpreter(walls: Walls, stdin: Any, stdout: int, *words: str) -> "subprocess.Popen[bytes]":
+def _interpreter(
+    isolation: Isolation, stdin: Any, stdout: int, *words: str
+) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [*walls.wrapper, sys.executable, *FLAGS, SCRIPT, *words],
+        [*isolation.wrapper, sys.executable, *FLAGS, SCRIPT, *words],
         stdin=stdin,
         stdout=stdout,
         stderr=subprocess.DEVNULL,
         env=ENVIRONMENT | {name: os.environ[name] for name in INHERITED if name in os.environ},
         cwd=SCRIPT.anchor,
-        pass_fds=walls.linux[:1] if walls.linux else (),
+        pass_fds=isolation.linux[:1] if isolation.linux else (),
         # Ctrl-C pauses a run; it must not be recorded as the program's failure.
         start_new_session=True,
     )
@@ -68,8 +74,8 @@ def _interpreter(walls: Walls, stdin: Any, stdout: int, *words: str) -> "subproc
 class Template:
     """An interpreter that never sees a program, and only forks. It ends when this process does."""
 
-    def __init__(self, walls: Walls) -> None:
-        self.walls, self.owner = walls, os.getpid()
+    def __init__(self, isolation: Isolation) -> None:
+        self.isolation, self.owner = isolation, os.getpid()
         self._line, theirs = socket.socketpair()
         self._line.settimeout(START_SECONDS)
         # Addresses order sets of None or of plain objects. This affects only this thread.
@@ -77,12 +83,15 @@ class Template:
         usual = personality(ADDR_NO_RANDOMIZE)
         try:
             with theirs:
-                self._process = _interpreter(walls, theirs, subprocess.DEVNULL, "fork")
+                self._process = _interpreter(isolation, theirs, subprocess.DEVNULL, "fork")
         finally:
             personality(usual)
 
-    def serves(self, walls: Walls) -> bool:
-        return (self.walls, self.owner) == (walls, os.getpid()) and self._process.poll() is None
+    def serves(self, isolation: Isolation) -> bool:
+        return (self.isolation, self.owner) == (
+            isolation,
+            os.getpid(),
+        ) and self._process.poll() is None
 
     def fork(self, stdin: int, stdout: int) -> int:
         """A descriptor of the new process. Unlike its id, that can never come to mean another."""
@@ -103,15 +112,15 @@ class Forked:
     _template: Template | None = None
     _forking = threading.Lock()
 
-    def __init__(self, walls: Walls) -> None:
+    def __init__(self, isolation: Isolation) -> None:
         (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
         self.stdin: IO[bytes] | None = os.fdopen(requests, "wb")
         self.stdout: IO[bytes] | None = os.fdopen(replies, "rb")
         self._signalling = threading.Lock()
         try:
             with Forked._forking:
-                if not (Forked._template and Forked._template.serves(walls)):
-                    Forked._template = Template(walls)
+                if not (Forked._template and Forked._template.serves(isolation)):
+                    Forked._template = Template(isolation)
                 self._handle: int | None = Forked._template.fork(its_input, its_output)
         finally:
             os.close(its_input)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from engine.sandbox.interpreter import site_packages
-from engine.sandbox.launch import START_SECONDS, Walls, launch
+from engine.sandbox.launch import START_SECONDS, Isolation, launch
 from engine.sandbox.outcome import Bounds
 
 REPLY_MB = 16
@@ -39,19 +39,19 @@ class Broken(Exception):
 
 
 class Process:
-    def __init__(self, walls: Walls, bounds: Bounds) -> None:
+    def __init__(self, isolation: Isolation, bounds: Bounds) -> None:
         """Returns once the child has confined itself. Raises OSError if it could not."""
         self._deadline = math.inf
         self._late = False
         self._closed = threading.Event()
-        self._child = launch(walls)
+        self._child = launch(isolation)
         threading.Thread(target=self._watch, daemon=True).start()
         assert self._child.stdin and self._child.stdout
         self._requests, self._replies = self._child.stdin, self._child.stdout
         try:
             self.allow(START_SECONDS)
             limits = bounds.seconds, bounds.memory_mb, bounds.output, bounds.strict
-            self.send(site_packages(), bool(walls.name), walls.linux, *limits)
+            self.send(site_packages(), bool(isolation.name), isolation.linux, *limits)
             if refusal := self.receive():
                 raise OSError(refusal)
             self.allow(math.inf)

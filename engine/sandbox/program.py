@@ -33,7 +33,7 @@ class Sandbox:
     ) -> None:
         self.source = source
         self.bounds = bounds
-        self._walls = select_sandbox(trusted)
+        self._isolation = select_sandbox(trusted)
         self._process: Process | None = None
         self.loaded = self._load()
 
@@ -68,7 +68,7 @@ class Sandbox:
 
     def _load(self) -> Outcome:
         try:
-            self._process = Process(self._walls, self.bounds)
+            self._process = Process(self._isolation, self.bounds)
         except OSError as failure:
             raise SearchLensError(f"The sandbox could not start: {failure}.") from failure
         [loaded] = self._attempt("load", None, [self.source])

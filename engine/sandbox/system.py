@@ -7,7 +7,7 @@ from functools import cache
 
 from engine.errors import BadInput
 from engine.sandbox import landlock, macos, seccomp
-from engine.sandbox.launch import Walls
+from engine.sandbox.launch import Isolation
 from engine.sandbox.outcome import Bounds
 from engine.sandbox.process import Process
 
@@ -23,38 +23,38 @@ class Unconfined(BadInput):
         )
 
 
-def _offered() -> Walls:
+def _offered() -> Isolation:
     system, machine = platform.system(), platform.machine()
     if system == "Darwin":
-        return Walls("the macOS sandbox", wrapper=macos.wrapper())
+        return Isolation("the macOS sandbox", wrapper=macos.wrapper())
     if system == "Linux" and machine in seccomp.MACHINES and sys.maxsize > 2**32:
         rules = landlock.ruleset(), seccomp.allow_list(machine)
-        return Walls("Landlock and seccomp", linux=rules)
+        return Isolation("Landlock and seccomp", linux=rules)
     raise OSError(f"there is no sandbox for this Python on {system} {machine}")
 
 
 @cache
-def _probe() -> Walls | str:
-    """Walls inside which a child really started, or the reason that there are none."""
+def _probe() -> Isolation | str:
+    """Isolation in which a child really started, or the reason that there is none."""
     try:
-        walls = _offered()
-        Process(walls, Bounds()).close()
+        isolation = _offered()
+        Process(isolation, Bounds()).close()
     except OSError as failure:
         return failure.strerror or str(failure)
-    return walls
+    return isolation
 
 
 def confinement() -> str | None:
     """What confines code here, or None if nothing can."""
     found = _probe()
-    return found.name if isinstance(found, Walls) else None
+    return found.name if isinstance(found, Isolation) else None
 
 
-def select_sandbox(trusted: bool) -> Walls:
-    """Trust and consent only matter where there are no walls; they never take any down."""
+def select_sandbox(trusted: bool) -> Isolation:
+    """Trust and consent only matter where there is no sandbox; they never weaken one."""
     found = _probe()
-    if isinstance(found, Walls):
+    if isinstance(found, Isolation):
         return found
     if trusted or os.environ.get("SEARCHLENS_UNCONFINED") == "1":
-        return Walls(None)
+        return Isolation(None)
     raise Unconfined(found)

@@ -57,7 +57,7 @@ class Answers(Rules[State]):
 
     @abstractmethod
     def cost_to_go(self, state: State) -> float | None:
-        """The exact cost to the goal: infinite if there is no way, None if too dear to know."""
+        """The exact cost to the goal: infinite if unreachable, None if too costly to compute."""
 
     def is_about(self, stated: State, state: State) -> bool:
         """Whether a state in another program's log is this one, but for rounding."""

@@ -101,7 +101,8 @@ class ChainTask(Task[Chain]):
         cards = [Card(clipped(self.question, 400), "plain")]
         for index, (action, observation) in enumerate(state, 1):
             cards.append(Card(action, "good" if self.is_goal(state[:index]) else "card"))
-            cards += [Card(observation, "tint", 24)] * bool(observation)
+            if observation:
+                cards.append(Card(observation, "tint", 24))
         return stack(cards)
 
     def slip(self, state: Chain, move: Move, rng: Random) -> Move:

@@ -74,7 +74,7 @@ class Cube(Task[str]):
                 )
             state = _turn(state, move)
         self.initial = _recoloured(state)
-        self.caption = " ".join(self.scramble[:12]) + " …" * (len(self.scramble) > 12)
+        self.caption = " ".join(self.scramble[:12]) + (" …" if len(self.scramble) > 12 else "")
         self.horizon = min(GODS_NUMBER, len(self.scramble) + 2)
 
     @classmethod

@@ -98,7 +98,7 @@ class Dialogue(ChainTask):
                 return Mood(left, 0, LEAVES)
             wording = 1 + zlib.crc32(repr(acts[:turn]).encode()) % 2
             voiced = DOUBTS[left[0]][wording] if left else CONVINCED
-            doubts, reply = left, "Fair enough. " * (left != doubts) + voiced
+            doubts, reply = left, ("Fair enough. " if left != doubts else "") + voiced
         return Mood(doubts, patience, reply)
 
     def awaits(self, action: str) -> bool:
@@ -152,7 +152,7 @@ class Dialogue(ChainTask):
             return Check(True, True, len(acts), "The user agrees to donate.")
         state = f"still doubts: {', '.join(doubts)}" if doubts else "was not asked when convinced"
         return Check(
-            True, False, len(acts), f"The user {'leaves, and ' * (reply == LEAVES)}{state}."
+            True, False, len(acts), f"The user {'leaves, and ' if reply == LEAVES else ''}{state}."
         )
 
     def cost_to_go(self, state: Chain) -> float:

@@ -95,7 +95,8 @@ class Puzzle(Task[State]):
                 break
             for move in [] if self.is_goal(state) or self.is_over(state) else self.moves(state):
                 ways_in[move.state].append((index, move.cost))
-                states += [move.state] * (move.state not in seen)
+                if move.state not in seen:
+                    states.append(move.state)
                 seen.add(move.state)
         costs: dict[State, float] = {}
         queue = [(0.0, index) for index, state in enumerate(states) if self.is_goal(state)]

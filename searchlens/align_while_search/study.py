@@ -115,7 +115,7 @@ def agent_name(run: RunInfo) -> str:
     if run.spec.method != ALIGN:
         return run.spec.method.removesuffix("-belief")
     rank = {1: "", 2: "second best", 100: "worst"}.get(settings["rank"], f"rank {settings['rank']}")
-    projection = "model projection" * (settings["projection"] == "model")
+    projection = "model projection" if settings["projection"] == "model" else ""
     return ", ".join(filter(None, [settings["variant"], projection, rank]))
 
 
@@ -134,7 +134,11 @@ def recorded(database: Database, task: str) -> list[dict[str, Any]]:
                 groups[key].append(episode_of(world, changes, run.status == "solved"))
     several = len({layout for layout, *_ in groups}) > 1
     return [
-        _row(agent + f" ({layout})" * several, {"model": model, "simulated": simulated}, episodes)
+        _row(
+            agent + (f" ({layout})" if several else ""),
+            {"model": model, "simulated": simulated},
+            episodes,
+        )
         for (layout, agent, model, simulated), episodes in sorted(groups.items())
     ]
 

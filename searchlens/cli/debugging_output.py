@@ -90,7 +90,7 @@ def comparison(result: Record) -> str:
 
 def matches(found: list[Record]) -> str:
     rows = [[m["step"], m["in"], m["node"] or "", m["call"] or "", m["excerpt"]] for m in found]
-    more = f"\n{len(rows) - MAX_LINES:,} more; --json gives them." * (len(rows) > MAX_LINES)
+    more = f"\n{len(rows) - MAX_LINES:,} more; --json gives them." if len(rows) > MAX_LINES else ""
     return (
         table([["step", "in", "node", "call", ""], *rows[:MAX_LINES]]) + more
         if rows

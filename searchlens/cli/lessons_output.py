@@ -29,7 +29,7 @@ def opened(lesson: Record) -> str:
 
 def stops(found: list[Record]) -> str:
     lines = (
-        f"Step {each['step']}: {each['title']}{'. ' * bool(each['title'])}{each['sentence']}"
+        f"Step {each['step']}: {each['title']}{'. ' if each['title'] else ''}{each['sentence']}"
         for each in found
     )
     return "\n".join(lines) or "No deviation from the textbook was found."

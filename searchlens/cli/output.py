@@ -66,7 +66,7 @@ def summary(run: Record) -> str:
     if run["parent"]:
         lines.append(f"  branch of {run['parent']} at step {run['fork_step']}: {run['name']}")
     for asked in run.get("questions", []):
-        choices = f" ({clipped(' | '.join(asked['choices']), 200)})" * bool(asked["choices"])
+        choices = f" ({clipped(' | '.join(asked['choices']), 200)})" if asked["choices"] else ""
         lines.append(f"  call {asked['call']}: {asked['subject']}. {asked['question']}{choices}")
     if "questions" in run:
         lines.append(f"  Answer with: searchlens resume {run['id']} --reply CALL=TEXT")
@@ -163,7 +163,11 @@ def published(logs: list[Record]) -> str:
 
 def fetched(runs: list[Record]) -> str:
     """Short, so that the licence above it stays on the screen."""
-    listed = f"\n\nIts {len(runs):,} runs are listed by: searchlens runs" * (len(runs) > FIRST_ROWS)
+    listed = (
+        f"\n\nIts {len(runs):,} runs are listed by: searchlens runs"
+        if len(runs) > FIRST_ROWS
+        else ""
+    )
     return f"{imported(runs, FIRST_ROWS)}{listed}\nTo watch them, open the app: searchlens"
 
 
@@ -180,9 +184,9 @@ def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: 
     if origin in (chains.ORIGIN, thinking.ORIGIN):
         inferred = f" {thinking.INFERRED}" if is_inferred else ""
         return f"This is from {origin}.{inferred} A model can go on from any step, edited or not."
-    fixed = ", so it cannot be re-executed or branched" * (not has_program)
-    inferred = " Its tree is inferred from how text flows between its calls." * is_inferred
-    missing = f" Not logged: {', '.join(lacks)}." * bool(lacks)
+    fixed = ", so it cannot be re-executed or branched" if not has_program else ""
+    inferred = " Its tree is inferred from how text flows between its calls." if is_inferred else ""
+    missing = f" Not logged: {', '.join(lacks)}." if lacks else ""
     return f"This is from {origin}{fixed}.{inferred}{missing}"
 
 
@@ -192,7 +196,7 @@ def groups(rows: list[Record]) -> str:
     cells = [
         [
             g["number"],
-            g["role"] + " (yours)" * g["is_corrected"],
+            g["role"] + (" (yours)" if g["is_corrected"] else ""),
             g["calls"],
             clipped(g["template"], 90),
         ]
@@ -224,7 +228,7 @@ def shown(run: Record) -> str:
         [call["id"], call["step"], call["node"], call["role"], clipped(call["reply"], 64)]
         for call in run["call_log"][:MAX_LINES]
     ]
-    parts = [summary(run)] + [table(nodes)] * ("results" not in run)
+    parts = [summary(run)] + ([table(nodes)] if "results" not in run else [])
     if run.get("heuristics"):
         parts.append(_heuristics(run["heuristics"]))
     if run.get("tries"):

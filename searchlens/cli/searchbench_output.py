@@ -19,7 +19,7 @@ def duration(seconds: float) -> str:
 
 def work_rows(result: Record) -> list[list[str]]:
     def cells(work: Record) -> list[str]:
-        more = "over " * (not work["finished"] and work["seconds"] >= QUICK_SECONDS)
+        more = "over " if not work["finished"] and work["seconds"] >= QUICK_SECONDS else ""
         each = duration(work["seconds"] / work["expanded"]) if work["expanded"] else "–"
         nodes = f"{more}{work['expanded']:,}" if work["expanded"] else "–"
         return [nodes, more + duration(work["seconds"]), each]
@@ -45,7 +45,8 @@ def profile(result: Record) -> str:
         "\n".join(result["findings"]),
         "\n".join(["Where its time goes:", *lines]) if lines else "",
         f"Its heap is recorded as run {result['run']}. Step through it in the app."
-        * bool(result["program"]["expanded"]),
+        if result["program"]["expanded"]
+        else "",
     ]
     return "\n\n".join(filter(None, parts))
 

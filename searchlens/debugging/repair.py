@@ -56,7 +56,7 @@ def plan_repair(database: Database, run: RunInfo, truth: Truth, found: Finding) 
             found.force is None or _changes_the_choice(database, run, truth.story, found, replies)
         ):
             ids = ", ".join(map(str, sorted(replies)))
-            what = f"a right reply to call{'s' * (len(replies) > 1)} {ids}"
+            what = f"a right reply to call{'s' if len(replies) > 1 else ''} {ids}"
             through = max(call.step for call in wrong if call.id in replies)
             return Repair(what, None, Edits(replies=replies), through=through)
     if found.force is None:

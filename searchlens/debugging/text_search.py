@@ -25,7 +25,7 @@ def _matches(story: Story, place: str, pattern: re.Pattern[str]) -> Iterator[dic
     for step, node, call, text in _texts(story, place):
         if found := pattern.search(text):
             start = max(found.start() - CONTEXT, 0)
-            excerpt = "…" * bool(start) + clipped(text[start : found.end() + 200], 120)
+            excerpt = ("…" if start else "") + clipped(text[start : found.end() + 200], 120)
             ids = {"node": node, "call": call}
             yield {"in": place, "step": step, "excerpt": excerpt} | {
                 name: None if id is None else str(id) for name, id in ids.items()

@@ -43,7 +43,8 @@ class Messages(Dialect):
         words, calls = split_reply(text)
         # The server refuses a tool's result unless the signed thinking before the call comes back.
         blocks = [block for block in response["content"] if block["type"] in THOUGHTS]
-        blocks += [{"type": "text", "text": words}] * bool(words or not calls)
+        if words or not calls:
+            blocks.append({"type": "text", "text": words})
         for name, arguments in calls:
             if not isinstance(given := json.loads(arguments), dict):
                 raise BadInput('A tool\'s arguments are a JSON object, such as {"query": "rain"}.')

@@ -137,7 +137,7 @@ class Responses(Dialect):
         words, calls = split_reply(text)
         part = {"type": "output_text", "text": words, "annotations": []}
         message = {"type": "message", "id": new_id("msg_"), "role": "assistant", "content": [part]}
-        items: list[Json] = [message] * bool(words or not calls)
+        items: list[Json] = [message] if words or not calls else []
         items += [
             {"type": "function_call", "id": new_id("fc_"), "call_id": new_id("")} | call._asdict()
             for call in calls

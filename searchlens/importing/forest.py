@@ -28,5 +28,5 @@ def parents_first(
 
 def _described(cycle: list[str]) -> str:
     shown = [clipped(key, 30) for key in cycle[:SHOWN_OF_A_CYCLE]]
-    ring = " → ".join([*shown, *["…"] * (len(cycle) > len(shown)), shown[0]])
+    ring = " → ".join([*shown, *(["…"] if len(cycle) > len(shown) else []), shown[0]])
     return f"the parents form a cycle ({ring}). Give one of these nodes another parent, or none."

@@ -55,7 +55,11 @@ def read_reasoners(document: Document, given: Given, allowance: Allowance) -> li
             _replay(recording, nodes, snapshot, _parents(document, index, snapshot))
     if not nodes:
         raise document.fault(["logs"], "the log holds no nodes. Write it from a finished search.")
-    about = ("an LLM Reasoners log", "LLM Reasoners", ["the order of events"] * (snapshots == 1))
+    about = (
+        "an LLM Reasoners log",
+        "LLM Reasoners",
+        ["the order of events"] if snapshots == 1 else [],
+    )
     shown: dict[str, Any] = {"round_name": "iteration", "round_phase": "select"}
     # Its states are often long, and its actions short.
     shown["label"] = "action" if recording.has("action") else "state"

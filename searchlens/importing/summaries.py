@@ -41,8 +41,8 @@ def _agreement(summaries: list[dict[str, Any]]) -> str:
         return ""
     same, unjudged = len(both) - len(others), len(summaries) - len(both)
     said = f"On right or wrong, our verdict is the log's in {same:,} of {count(len(both), 'run')}."
-    said += f" {count(unjudged, 'other')} cannot be compared." * bool(unjudged)
-    return said + f" They differ in {clipped(', '.join(others), 100)}." * bool(others)
+    said += f" {count(unjudged, 'other')} cannot be compared." if unjudged else ""
+    return said + (f" They differ in {clipped(', '.join(others), 100)}." if others else "")
 
 
 def _success_rates(summaries: list[dict[str, Any]]) -> str:

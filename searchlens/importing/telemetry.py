@@ -151,7 +151,7 @@ def _read(span: Json) -> Span | None:
     if not (asked and answers and _at(genai, "operation", "name") in CALLING):
         return None
     system = text_in(_messages(genai.get("system_instructions")))
-    turns = [Turn("system", system)] * bool(system) + [*map(turn_of, asked)]
+    turns = ([Turn("system", system)] if system else []) + [*map(turn_of, asked)]
     replies = [Reply(text_in(answer), reasoning=thoughts_in(answer)) for answer in answers]
     usage, counts = genai.get("usage") or {}, llm.get("token_count") or {}
     replies[0].prompt_tokens, replies[0].reply_tokens = (

@@ -57,7 +57,9 @@ def read_crosswords(document: Document, given: Given, allowance: Allowance) -> l
         except BadInput as error:
             raise document.fault([place], f"in crossword {place + 1}, {error}") from None
         outcome = _finish(recording, subject, visits, nodes)
-        shown = shown_fields(recording, ["prompts", UNTRIED, *["the clues"] * (not puzzle)])
+        shown = shown_fields(
+            recording, ["prompts", UNTRIED, *(["the clues"] if not puzzle else [])]
+        )
         shown |= {"label": "action", "order": "deepest", "traits": [Trait.NAMED_DFS]}
         display = subject.display(ORIGIN, "Tree of Thoughts, by DFS", name, **shown)
         logs.append(Log(name, subject, display, recording.pack(), outcome))

@@ -62,7 +62,7 @@ def _log(puzzle: Puzzle, name: str, model: str | None, allowance: Allowance) -> 
     subject = _subject(puzzle.steps[0].x, model)
     recording = subject.recording(allowance)
     beam = [("", recording.add(None, state=text_of(puzzle.steps[0].x.strip())))]
-    odd = " They are not four, so the task's own check is left out." * (not subject.task)
+    odd = " They are not four, so the task's own check is left out." if not subject.task else ""
     recording.step("start", [0], f"Sentences, each of which must end a paragraph.{odd}")
     for recording.round, level in enumerate(puzzle.steps, 1):
         if not level.new_ys or len(level.values) != len(level.new_ys):

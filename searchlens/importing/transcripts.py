@@ -53,7 +53,7 @@ def is_transcript(value: Any) -> bool:
 def read_transcripts(document: Document, given: Given, allowance: Allowance) -> list[Log]:
     attempts, records = [], _records(document.value)
     for place, value in enumerate(records):
-        where = [place] * (records is document.value)
+        where = [place] if records is document.value else []
         record = _record(value)
         if not (record and (attempt := _attempt(record, allowance)).dialogues):
             problem = "this attempt has no message from the assistant. Remove it, or log it again."

@@ -131,7 +131,7 @@ class Recording:
         return any(node[field] != BLANK_NODE[field] for node in self.nodes)
 
     def started(self, roots: Sequence[int]) -> Step:
-        others = f" and {count(len(roots) - 1, 'other root')}" * (len(roots) > 1)
+        others = f" and {count(len(roots) - 1, 'other root')}" if len(roots) > 1 else ""
         phase = "select" if self.last_step >= 0 else "start"
         return self.step(phase, roots[:1], f"Start at {self.name(roots[0])}{others}.")
 
@@ -147,7 +147,7 @@ class Recording:
         if len(nodes) > 1:
             return self._listing(self.step(phase, nodes, f"{verb} {len(nodes):,} nodes."), nodes)
         value, visits = self.nodes[first]["value"], self.nodes[first]["visits"]
-        after = f", after {count(visits, 'visit')}" * bool(visits)
+        after = f", after {count(visits, 'visit')}" if visits else ""
         return self.step(phase, nodes, f"{verb} {self.name(first)}: {number(value)}{after}.")
 
     def cut(self, among: Sequence[int], kept: Sequence[int], lower_is_better: bool = False) -> Step:
@@ -170,7 +170,8 @@ class Recording:
             tie = values[0] is not None and rank(last)[0] == rank(first_out)[0]
             sentence += (
                 f" The last place went to {self.name(last)} ({number(values[0])}), ahead of "
-                f"{self.name(first_out)} ({number(values[1])})." + " They were tied." * tie
+                f"{self.name(first_out)} ({number(values[1])})."
+                + (" They were tied." if tie else "")
             )
         why = (step := self.step("prune", list(staying), sentence)).why
         why.tie, why.columns = tie, ["value", "outcome"]
@@ -183,9 +184,9 @@ class Recording:
         step.why.sentence = step.why.sentence[0].upper() + step.why.sentence[1:]
         if len(nodes) > 1:
             valued = any(self.nodes[node]["value"] is not None for node in nodes)
-            step.why.columns = ["value"] * valued
+            step.why.columns = ["value"] if valued else []
             step.why.rows = [
-                Row(node, self.text(node), [self.nodes[node]["value"]] * valued)
+                Row(node, self.text(node), [self.nodes[node]["value"]] if valued else [])
                 for node in nodes[:MAX_ROWS]
             ]
         return step

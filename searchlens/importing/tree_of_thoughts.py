@@ -94,7 +94,7 @@ def read_tot(document: Document, given: Given, allowance: Allowance) -> list[Log
         name = f"puzzle {position if puzzle.idx is None else puzzle.idx} of {document.name}"
         title = "Tree of Thoughts" if puzzle.steps else "Tree of Thoughts' baseline"
         inferred = not (puzzle.steps or given.input)
-        lacks = ["prompts", *["the puzzle's numbers"] * inferred]
+        lacks = ["prompts", *(["the puzzle's numbers"] if inferred else [])]
         fields = shown_fields(reader.recording, lacks)
         fields |= (
             {"round_name": "level", "round_phase": "prune", "traits": BFS_TRAITS}

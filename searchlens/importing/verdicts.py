@@ -18,7 +18,7 @@ def note_verdict(
     said = RIGHT if logged else WRONG
     recording.update(node, fields=(recording.nodes[node]["fields"] or {}) | {FIELD: said})
     if outcome.status in ("solved", "failed") and logged != (outcome.status == "solved"):
-        outcome.message += f" The log calls it {said}.{f' {why}' * bool(why)}"
+        outcome.message += f" The log calls it {said}. {why or ''}".rstrip()
 
 
 def logged_verdict(last: Sequence[Step]) -> bool | None:

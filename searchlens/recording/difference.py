@@ -32,7 +32,7 @@ def difference(matcher: Matcher, asked: Exchange, owed: Iterable[Exchange]) -> t
     for old, new in pairs[:MAX_SHOWN_LINES]:
         start = max(len(commonprefix([old, new])) - CONTEXT, 0)
         for title, line in (("recorded:", old), ("now:     ", new)):
-            said.append(f"  {title} {'…' * bool(start)}{clipped(line[start:], 3 * CONTEXT)}")
+            said.append(f"  {title} {'…' if start else ''}{clipped(line[start:], 3 * CONTEXT)}")
     if patterns := _bridging(before, now, pairs):
         flags = " ".join(f"--ignore {shlex.quote(pattern)}" for pattern in patterns)
         mend = "If the program or its environment has changed, change it back."

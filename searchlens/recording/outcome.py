@@ -46,8 +46,12 @@ def verdict_on(
 def holds(printed: str, expected: str) -> bool:
     """As whole words and numbers: 24 is not in 124, 24.5 or -24."""
     words = r"\s+".join(map(re.escape, (text := expected.strip()).split()))
-    before = r"(?<!\w)" * text[0].isalnum() + r"(?<!\d[.,])(?<!(?<!\w)-)" * text[0].isdigit()
-    after = r"(?!\w)" * text[-1].isalnum() + r"(?!,\d{3}|\.0*[1-9])" * text[-1].isdigit()
+    before = (r"(?<!\w)" if text[0].isalnum() else "") + (
+        r"(?<!\d[.,])(?<!(?<!\w)-)" if text[0].isdigit() else ""
+    )
+    after = (r"(?!\w)" if text[-1].isalnum() else "") + (
+        r"(?!,\d{3}|\.0*[1-9])" if text[-1].isdigit() else ""
+    )
     return bool(re.search(before + words + after, printed))
 
 

@@ -46,7 +46,7 @@ class Flight:
         self.has_begun.set()
 
     def send_recorded(self, exchange: Exchange) -> None:
-        headers = [("Content-Type", exchange.media_type)] * bool(exchange.media_type)
+        headers = [("Content-Type", exchange.media_type)] if exchange.media_type else []
         self.send_whole(exchange.status, headers, exchange.response or b"")
 
 

@@ -163,6 +163,6 @@ class Rerun:
     def check_nothing_is_owed(self) -> None:
         for step in self.record.owed.values():
             last = self.secrets.scrub(self.process.shown).strip().rpartition("\n")[2]
-            printed = f" The last that it printed: {clipped(last, 200)}" * bool(last)
+            printed = f" The last that it printed: {clipped(last, 200)}" if last else ""
             ended = f"the program ended, with exit status {self.process.status()}, before it"
             raise Departed(step, f"{ended} made this request.{printed}".removesuffix("."))

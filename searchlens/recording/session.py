@@ -80,7 +80,9 @@ class Session(Rerun):
         except Exception as error:
             # A message is exported, and this one may name the command.
             message = str(error) if isinstance(error, ProgramFailure) else "It could not be run."
-            self._close(str(error) * (message != str(error)), status="error", message=message)
+            self._close(
+                str(error) if message != str(error) else "", status="error", message=message
+            )
             raise
 
     async def main(self) -> None:
@@ -294,7 +296,7 @@ class Session(Rerun):
                 if status < 0
                 else f"ended with exit status {status}"
             )
-            silence = f" {FAILED_FIRST}" * (not (self.steps.count or self._last_failure))
+            silence = f" {FAILED_FIRST}" if not (self.steps.count or self._last_failure) else ""
             cause = self._last_failure or " Look for the cause in its output, and mend that first."
             kind = ProgramFailure if self._last_failure or silence else ProgramCrash
             raise kind(f"The program {how}.{cause}{silence}")

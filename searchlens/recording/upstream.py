@@ -70,9 +70,9 @@ class Upstream:
         path, _, query = asked.path.partition("?")
         server, slash, rest = path.partition("/")
         base, _, version = self._addresses[server].partition("?")
-        query = "&".join(filter(None, [query, version * ("api-version=" not in query)]))
+        query = "&".join(filter(None, [query, version if "api-version=" not in query else ""]))
         url = URL(
-            f"{URL(base)}".rstrip("/") + slash + rest + f"?{query}" * bool(query), encoded=True
+            f"{URL(base)}".rstrip("/") + slash + rest + (f"?{query}" if query else ""), encoded=True
         )
         began, answer = time.monotonic(), None
         try:

@@ -53,7 +53,11 @@ class Asked(NamedTuple):
 
 def turn_of(run: RunInfo) -> str:
     """Differs each time that the run waits for a reply; empty while it does not."""
-    return f"turn {run.steps}/{run.calls}" * (run.status == "paused" and run.message == YOUR_TURN)
+    return (
+        f"turn {run.steps}/{run.calls}"
+        if run.status == "paused" and run.message == YOUR_TURN
+        else ""
+    )
 
 
 def questions(database: Database, run: RunInfo) -> list[Asked]:
@@ -81,7 +85,7 @@ def _asked(task: Task[Any], question: Question) -> Asked:
         untried = (move for move in task.moves(question.state) if move.action not in question.tried)
         choices = list(dict.fromkeys(map(task.write_move, untried)))
     subject = "" if question.state is None else task.headline(question.state)
-    subject += f" → {question.action}" * bool(question.action)
+    subject += f" → {question.action}" if question.action else ""
     return Asked([], words, subject, choices, question.count, question.kind in WORDS)
 
 

@@ -1,4 +1,4 @@
-"""What a sweep will take, from a rehearsal with the simulated model."""
+"""What a sweep will take, from a dry run with the simulated model."""
 
 from statistics import fmean
 from typing import Any
@@ -12,20 +12,20 @@ from engine.tasks.question.data_set import found_words
 from engine.text import count
 from searchlens.registry.processes import on_all_cores
 from searchlens.running.evidence import play
-from searchlens.sweeps.evolutions import for_rehearsal
+from searchlens.sweeps.evolutions import for_dry_run
 from searchlens.sweeps.plan import Job, Plan
 from searchlens.sweeps.results import is_complete
 from storage.database import Database
 from storage.runs import runs_by_id
 
-MAX_REHEARSED, MAX_STEPS = 40, 2000
+MAX_DRY_RUNS, MAX_STEPS = 40, 2000
 
 
 def calls_a_real_model(spec: Spec) -> bool:
     return any(map(is_real, spec.models.values()))
 
 
-def _rehearse(job: tuple[Spec, Limits]) -> tuple[int, int]:
+def _dry_run(job: tuple[Spec, Limits]) -> tuple[int, int]:
     spec, limits = job
     models = {r: f"sim:{DEFAULT_ACCURACY}" if is_real(m) else m for r, m in spec.models.items()}
     short = msgspec.structs.replace(limits, max_steps=min(limits.max_steps, MAX_STEPS))
@@ -41,13 +41,13 @@ def estimate(database: Database, plan: Plan, only_here: bool = False) -> dict[st
     firsts = list({job.group: job for job in reversed(left)}.values())
     evolutions = [job for job in firsts if job.spec.method == EVOLUTION]
     firsts = [job for job in firsts if job.spec.method != EVOLUTION]
-    sample = firsts[:: -(-len(firsts) // MAX_REHEARSED) or 1]
-    jobs = [(for_rehearsal(job.spec, bool(job.after)), plan.limits) for job in sample]
-    played = map(_rehearse, jobs) if only_here else on_all_cores(_rehearse, jobs, lambda _: None)
+    sample = firsts[:: -(-len(firsts) // MAX_DRY_RUNS) or 1]
+    jobs = [(for_dry_run(job.spec, bool(job.after)), plan.limits) for job in sample]
+    played = map(_dry_run, jobs) if only_here else on_all_cores(_dry_run, jobs, lambda _: None)
     known = dict(zip((job.group for job in sample), played, strict=True))
     usual = [fmean(figures) for figures in zip(*known.values(), strict=True)]
     # Here, since an evolution spreads its own searches over the cores.
-    known |= {job.group: _rehearse((for_rehearsal(job.spec), plan.limits)) for job in evolutions}
+    known |= {job.group: _dry_run((for_dry_run(job.spec), plan.limits)) for job in evolutions}
 
     def total(jobs: list[Job], which: int) -> int:
         return round(sum(known.get(job.group, usual)[which] for job in jobs))
@@ -75,7 +75,8 @@ def most_calls(database: Database, plan: Plan) -> int:
 
 def estimate_words(told: dict[str, Any]) -> str:
     done = told["runs"] - told["left"]
-    said = f"{count(told['runs'], 'run')}{f', {done:,} of them recorded already' * bool(done)}."
+    recorded = f", {done:,} of them recorded already" if done else ""
+    said = f"{count(told['runs'], 'run')}{recorded}."
     if told["left"]:
         real = f"{told['real_calls']:,}" if told["real_calls"] else "none"
         said += (

@@ -58,7 +58,7 @@ def with_code(search: Spec, heuristic: Heuristic) -> Spec:
     return msgspec.structs.replace(naming(search, heuristic.id), heuristics=heuristics)
 
 
-def for_rehearsal(spec: Spec, evolved_later: bool = False) -> Spec:
+def for_dry_run(spec: Spec, evolved_later: bool = False) -> Spec:
     """An evolution's own calls do not depend on how long its searches are."""
     if spec.method != EVOLUTION:
         return naming(spec, EXAMPLE) if evolved_later else spec

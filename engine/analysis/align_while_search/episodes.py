@@ -52,7 +52,8 @@ def episode_of(task: HidingTask[Any], changes: Sequence[Change], solved: bool) -
             if belief.target != target:
                 searches.append([])
                 looks.append([])
-            searches[-1] += [entropy(belief.distribution)] * (not belief.found)
+            if not belief.found:
+                searches[-1].append(entropy(belief.distribution))
             target = "" if belief.found else belief.target
     pairs = zip(frames_of(task, changes), beliefs_in(changes), strict=True)
     frames = [frame for frame, held in pairs if not held.belief.found]

@@ -22,7 +22,7 @@ def contender_titles(task: str) -> dict[str, str]:
         "best": "Best of all generations",
         "last_generation": "Best of the last",
         "first_generation": "Best of the first",
-        "example": "The paper's example" + " (a solver)" * (task == "game24"),
+        "example": "The paper's example" + (" (a solver)" if task == "game24" else ""),
     }
 
 

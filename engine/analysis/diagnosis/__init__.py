@@ -97,7 +97,7 @@ class Diagnosis:
             found = self.blame.false_claim(claim)
         if not found:
             return Finding(None, f"The cause is unknown: {reason}. {ASK_FOR_A_WORD}")
-        found.explanation += f" {unknown}" * bool(found.cause)
+        found.explanation += f" {unknown}" if found.cause else ""
         return found
 
     def _no_whole_reply(self) -> Finding | None:

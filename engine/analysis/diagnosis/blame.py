@@ -28,7 +28,9 @@ class Blame:
         return f"{self.name(node)} {verb} good{near}"
 
     def would_do(self, node: int, good: list[Move]) -> str:
-        hidden = " The model could not see where the thing was." * self.truth.is_hidden_at(node)
+        hidden = (
+            " The model could not see where the thing was." if self.truth.is_hidden_at(node) else ""
+        )
         return f"“{clipped(good[0].action, 80)}” would have done.{hidden}" if good else ""
 
     def your_pruning(self, node: int, step: int) -> Finding:
@@ -73,7 +75,7 @@ class Blame:
             said = f"The path to {name} holds the answer, and the model did not give it."
             return Finding(causes.ANSWER, said, step, node, calls)
         said = f"Only some of the legal moves from {name} were listed, and none of them was good."
-        said += f" {self.would_do(node, missed)}" * bool(missed)
+        said += f" {self.would_do(node, missed)}" if missed else ""
         return Finding(causes.SEARCH, said, step, node, setting="breadth")
 
     def wrong_step(self, node: int, end: int) -> Finding:
@@ -157,7 +159,7 @@ class Blame:
         if calls and not children and all(read.unread or read.moves == [] for read in readings):
             gave = "its reply names no move"
         found.explanation = f"From {name}, the policy proposed no good move: {gave}."
-        found.explanation += f" {self.would_do(node, good)}" * bool(good)
+        found.explanation += f" {self.would_do(node, good)}" if good else ""
         return found
 
     def unmatched(self, node: int) -> Finding:

@@ -1,4 +1,4 @@
-"""Why a model's own A* is slower than the reference: more nodes, or dearer ones."""
+"""Why a model's own A* is slower than the reference: more nodes, or slower ones."""
 
 from statistics import fmean
 from typing import Any
@@ -122,7 +122,7 @@ def _repeats(tree: Tree, states: dict[int, Any]) -> str:
 
 def _illegal(tree: Tree) -> str:
     broken = sum(bool(node["imagined"]) for node in tree.values())
-    return f"It pushed {count(broken, 'move')} that the rules forbid." * bool(broken)
+    return f"It pushed {count(broken, 'move')} that the rules forbid." if broken else ""
 
 
 def _unknown(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
@@ -138,7 +138,7 @@ def _unknown(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
     ]
     if not (own and ours):
         return said
-    weaker = ": a lower estimate rules out fewer nodes" * (min(own) < 0.9 * min(ours))
+    weaker = ": a lower estimate rules out fewer nodes" if min(own) < 0.9 * min(ours) else ""
     return (
         f"{said} Its best priority after one move is {number(min(own))}, where the reference's is "
         f"{number(min(ours))}{weaker}."

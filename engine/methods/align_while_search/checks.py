@@ -76,7 +76,8 @@ def _settle(search: Search, kind: str | None, says: Text) -> Step:
         node = search.draft.nodes[each.node]
         search.update(node, status="expanded" if each.type == kind else "pruned")
         rows.append(search.row(node, each.belief, node.value, chosen=each.type == kind))
-        focus += [node] * (each.type == kind)
+        if each.type == kind:
+            focus.append(node)
     search.own(Agent).forced = ""
     search.forced.clear()
     return search.step("select", focus or [search.root], says, ["belief", "score"], rows)

@@ -135,7 +135,7 @@ def _ask_for_weights(search: Search, requests: list[Request], reader: Any) -> li
         return weights
 
     def show(weights: Weights) -> str:
-        ignored = f"; ignored: {', '.join(weights.unknown)}" * bool(weights.unknown)
+        ignored = f"; ignored: {', '.join(weights.unknown)}" if weights.unknown else ""
         return (listed(weights.by_type) or "no change") + ignored
 
     return consult(search, "evaluator", requests, read, show)

@@ -73,7 +73,7 @@ def belief_prior(mind: Mind, question: Question) -> str:
     """In round figures, as models give them. One fault in three names a place that is not there."""
     types = _world(mind).by_type(_odds(mind, question, {}))
     lines = [f"{kind}: {round(20 * p) / 20 or round(p, 2)}" for kind, p in types.items() if p]
-    return "\n".join(lines + ["garage: 0.1"] * (mind.faulty and mind.rng.random() < 1 / 3))
+    return "\n".join(lines + (["garage: 0.1"] if mind.faulty and mind.rng.random() < 1 / 3 else []))
 
 
 @answers
@@ -98,7 +98,8 @@ def belief_observation(mind: Mind, question: Question) -> str:
     if mind.faulty:
         place, chance = mind.rng.choice(task.unseen(question.state)), 0.5
     others = [other for other in task.draw_sight(question.state, place, mind.rng) if other != thing]
-    return f"You see: {', '.join([thing] * (mind.rng.random() < chance) + others) or 'nothing'}"
+    seen = [thing, *others] if mind.rng.random() < chance else others
+    return f"You see: {', '.join(seen) or 'nothing'}"
 
 
 @answers

@@ -29,7 +29,7 @@ from engine.text import clipped, count
 
 WRITE_ON, IMPROVE, FIX = "write on", "improve", "fix"
 # What an edit is expected to score before it has been tried. Each weighs as much as two tries.
-HOPES = {WRITE_ON: 0.5, IMPROVE: 0.55}
+PRIOR_SCORES = {WRITE_ON: 0.5, IMPROVE: 0.55}
 MAX_FIXES, NEW_LINES, EXAMPLES = 3, 2, 6
 
 
@@ -104,10 +104,10 @@ def select(search: Search, c: float) -> Steps[tuple[Node, str]]:
         search.forced.remove(node := forced[0])
     while True:
         options: dict[Node | str, tuple[float, int]] = {}
-        for edit in HOPES if node.parent else [WRITE_ON]:
+        for edit in PRIOR_SCORES if node.parent else [WRITE_ON]:
             scores = [each.reward or 0 for each, made in written.items() if made.edit == edit]
             here = sum(written[child].edit == edit for child in node.children)
-            options[edit] = (2 * HOPES[edit] + sum(scores)) / (2 + len(scores)), here
+            options[edit] = (2 * PRIOR_SCORES[edit] + sum(scores)) / (2 + len(scores)), here
         options |= {child: (child.value or 0, child.visits) for child in _working(node)}
         bounds = {option: upper_bound(Q, n, node.visits, c) for option, (Q, n) in options.items()}
         if isinstance(best := max(bounds, key=bounds.__getitem__), str):
@@ -152,7 +152,7 @@ def write_program(search: Search, parent: Node, edit: str, experience: Experienc
     node = derive_text(search, [parent], f"program {len(written) + 1}", code) if code else None
     if node:
         settled = written[parent].settled if parent in written else 0
-        written[node] = Program(edit, settled + NEW_LINES * (edit == WRITE_ON))
+        written[node] = Program(edit, settled + (NEW_LINES if edit == WRITE_ON else 0))
     says = WorldModel.WROTE(wrote=bool(node), node=search.name(node or parent))
     yield search.step("expand", [node or parent], says)
     return node

@@ -23,7 +23,7 @@ def pddl(mind: Mind, question: Question) -> str:
     return (
         f"(define (problem simulated)\n  (:domain blocksworld)\n"
         f"  (:objects {' '.join(problem.blocks)})\n  (:init {start})\n  (:goal (and {end}))"
-    ) + ")" * (fault != "bracket")
+    ) + (")" if fault != "bracket" else "")
 
 
 @answers

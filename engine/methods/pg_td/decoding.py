@@ -55,7 +55,7 @@ class NextTokens:
             odds = reply.logprobs[0] if reply.logprobs else {reply.text: 0.0}
             likeliest = sorted(odds, key=lambda token: -odds[token])
             return [
-                task.append(asked.question.state, token * (not ends), ends)._replace(
+                task.append(asked.question.state, token if not ends else "", ends)._replace(
                     prior=round(math.exp(odds[token]), 6)
                 )
                 for token in likeliest[: limit or search.settings.breadth or self.breadth]
@@ -99,8 +99,10 @@ def completion(mind: Mind, question: Question) -> str:
     tokens = mind.task.tokens_left(question.state)
     lines: list[list[int]] = [[]]
     for index, token in enumerate(tokens):
-        lines += [[]] * ("\n" in token)
-        lines[-1] += [index] * (token.strip() in SLIPS)
+        if "\n" in token:
+            lines.append([])
+        if token.strip() in SLIPS:
+            lines[-1].append(index)
     for slippery in lines:
         if slippery and mind.errs():
             index = mind.rng.choice(slippery)

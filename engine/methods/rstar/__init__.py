@@ -53,7 +53,8 @@ def mutually_verify(search: Search, nodes: Sequence[Node]) -> Steps[list[Node]]:
     rows, agreed = [], []
     for node, cut, plan in zip(nodes, shown, plans, strict=True):
         second = task.answer_of(plan) if plan else "unparsed"
-        agreed += [node] * (agrees := second == task.answer_of(node.moves()))
+        if agrees := second == task.answer_of(node.moves()):
+            agreed.append(node)
         rows.append(search.row(node, f"{cut} of {len(node.state)}", second, chosen=agrees))
     says = Simulation.VERIFIED(chains=len(nodes), agreed=len(agreed))
     yield search.step("evaluate", agreed or nodes, says, ["steps shown", "its answer"], rows)

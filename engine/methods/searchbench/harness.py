@@ -145,7 +145,8 @@ def _use(heappush: object, heappop: object) -> None:
 def _program_frames(frame: FrameType | None) -> list[FrameType]:
     frames = []
     while frame:
-        frames += [frame] * (frame.f_code.co_filename == PROGRAM)
+        if frame.f_code.co_filename == PROGRAM:
+            frames.append(frame)
         frame = frame.f_back
     return frames
 

@@ -55,7 +55,7 @@ def verdict_on(problem: Problem[Any], result: Tested) -> Verdict:
 def with_failure(verdict: Verdict, problem: Problem[Any], result: Tested) -> Verdict:
     if result.answer is None:
         verdict.feasible, verdict.correct, verdict.optimal, verdict.cost = False, False, False, None
-        verdict.reason = result.error + f" (line {result.line})" * bool(result.line) + "."
+        verdict.reason = result.error + (f" (line {result.line})" if result.line else "") + "."
         verdict.failure = result.failure
     elif not verdict.feasible:
         verdict.failure = WRONG_TYPE if problem.play(result.answer).rule == FORM else NOT_FEASIBLE

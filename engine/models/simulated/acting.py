@@ -87,7 +87,7 @@ def revision(mind: Mind, question: Question) -> str:
 
 
 def _written(mind: Mind, chosen: list[Move]) -> str:
-    return "Plan:\n" * mind.task.knows_success + mind.task.write_plan(chosen)
+    return ("Plan:\n" if mind.task.knows_success else "") + mind.task.write_plan(chosen)
 
 
 @answers

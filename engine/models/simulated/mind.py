@@ -11,7 +11,7 @@ from engine.core.task import Move
 from engine.record.calls import Reply
 from engine.tasks.base import Task
 
-# A route this much dearer than the best is called impossible rather than likely.
+# A route this much costlier than the best is called impossible rather than likely.
 HOPELESS_DETOUR = 4
 
 

@@ -167,7 +167,7 @@ def _check_entities(sorts: dict[str, str], facts: list[Fact]) -> None:
         # with six names within the planner's buffer of 1,024 bytes.
         numbered = sort in ("object", "receptacle")
         if not re.fullmatch(
-            r"[a-z][a-z0-9]{1,29}(_bar_[a-z0-9_]{1,120})" + "?" * (not numbered), name
+            r"[a-z][a-z0-9]{1,29}(_bar_[a-z0-9_]{1,120})" + ("?" if not numbered else ""), name
         ):
             like = "Mug_bar_1" if numbered else "agent1, loc_bar_1 or MugType"
             raise BadInput(f"'{name[:60]}' is not named in ALFWorld's way. Name it like {like}.")

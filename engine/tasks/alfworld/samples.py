@@ -41,7 +41,7 @@ def write_problem(
         lines.append(
             f"(receptacleType {id} {place}Type) (receptacleAtLocation {id} loc_bar_{index})"
         )
-        lines[-1] += f" (openable {id})" * (place in OPENABLE)
+        lines[-1] += f" (openable {id})" if place in OPENABLE else ""
     for (name, index), id in zip(lying, things, strict=True):
         lines.append(f"(objectType {id} {name}Type) (inReceptacle {id} {ids[index]})")
         uses = ["pickup", *(TREATMENTS if name != "Pen" else ())] if name in HOMES else ["toggle"]

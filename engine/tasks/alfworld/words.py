@@ -44,7 +44,7 @@ def write_state(state: Knowledge) -> str:
         "Made": ", ".join(f"{thing} {mark}" for thing, mark in sorted(state.marks)),
     }
     said = [f"{label}: {text}." for label, text in parts.items() if text]
-    return " ".join(said) + " Task done." * state.won
+    return " ".join(said) + (" Task done." if state.won else "")
 
 
 def read_state(text: str, places: Collection[str]) -> Knowledge | None:

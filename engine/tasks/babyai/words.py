@@ -49,7 +49,7 @@ def write_state(state: Knowledge, room: Room) -> str:
     rows = ("".join("." if (a, b) in state.seen else "?" for a in inside) for b in inside)
     return (
         f"At: ({x},{y}) facing {HEADINGS[heading]}. Holding: {_named(held) if held else 'nothing'}."
-        f" Seen: {seen or 'nothing'}. Rows: [{'/'.join(rows)}].{' Mission done.' * won}"
+        f" Seen: {seen or 'nothing'}. Rows: [{'/'.join(rows)}].{' Mission done.' if won else ''}"
     )
 
 
@@ -95,7 +95,8 @@ def draw(state: Knowledge, room: Room) -> Picture:
     ]
     for cell, thing in sorted(scene.things):
         colour, kind = thing.name.split()
-        label = kind + "*" * bool(thing.role) if side > 30 else "*" if thing.role else kind[0]
+        star = "*" if thing.role else ""
+        label = kind + star if side > 30 else star or kind[0]
         shapes.append(tile(cell, FILLS[colour], label))
     shapes.append(tile(scene.at, "accent", "→↓←↑"[scene.heading]))
     if scene.held:

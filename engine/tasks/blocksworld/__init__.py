@@ -92,7 +92,7 @@ class Blocksworld(Task[Supports]):
             f"{f[1]} on {f[2]}" if f[0] == "on" else " ".join(f) for f in sorted(self.problem.goal)
         ]
         self.caption = f"{count(len(self.blocks), 'block')}, goal: {', '.join(goals[:4])}"
-        self.caption += " …" * (len(goals) > 4)
+        self.caption += " …" if len(goals) > 4 else ""
         self.horizon = 4 * len(self.blocks)
         places = {TABLE: "on table", HAND: "in hand"}
         places |= {index: f"on {name}" for index, name in enumerate(self.blocks)}
@@ -313,7 +313,7 @@ def _random_towers(blocks: str, rng: Random) -> list[str]:
         if top and rng.random() < 0.6:
             facts.append(f"(on {block} {top})")
         else:
-            facts += [f"(clear {top})"] * bool(top) + [f"(ontable {block})"]
+            facts += ([f"(clear {top})"] if top else []) + [f"(ontable {block})"]
         top = block
     return sorted([*facts, f"(clear {top})"], reverse=True)
 

@@ -125,7 +125,7 @@ class Code(Task[Program]):
         return self.starter
 
     def describe(self, state: Program) -> str:
-        return state.text + f"\n{END}" * state.done or EMPTY
+        return state.text + (f"\n{END}" if state.done else "") or EMPTY
 
     def situation(self, state: Program, actions: Sequence[str]) -> str:
         return f"```python\n{(self.starter + state.text).rstrip()}\n```"

@@ -118,7 +118,7 @@ def _human_eval(record: Record) -> Problem:
         caption=clipped(function if name in ("", function) else f"{name} {function}", 60),
         starter=starter.strip("\n").rstrip(),
         public_tests=_examples(starter, function) or [f"assert callable({function})"],
-        hidden_tests=[f"{test}\ncheck({function})"] * bool(test),
+        hidden_tests=[f"{test}\ncheck({function})"] if test else [],
         setup="",
         reference=text_field(record, "canonical_solution"),
     )

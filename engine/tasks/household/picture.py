@@ -82,7 +82,7 @@ def picture_of(state: Knowledge, goal: Goal, plan: FloorPlan) -> Picture:
             centre, level = x + width - AGENT / 2, y + DEPTH - CHIP
     shapes.append(Box(centre - AGENT / 2, level, AGENT, CHIP, "accent", "you"))
     if state.held:
-        held = _clipped(f"{state.held}{' ✓' * state.examined}", 110)
+        held = _clipped(f"{state.held}{' ✓' if state.examined else ''}", 110)
         size = 7 * len(held) + 8
         x = centre + AGENT / 2 + 2 if centre <= WIDTH / 2 else centre - AGENT / 2 - 2 - size
         shapes.append(Box(x, level, size, CHIP, "good", held))
@@ -94,7 +94,8 @@ def picture_of(state: Knowledge, goal: Goal, plan: FloorPlan) -> Picture:
 def _contents(things: Things | None, goal: Goal, x: float, y: float, width: float) -> Shape:
     """There is room to name only what the goal needs."""
     needed = tuple(filter(goal.concerns, things or ()))
-    needed += (LAMP,) * (not goal.targets and LAMP in (things or ()))
+    if not goal.targets and LAMP in (things or ()):
+        needed += (LAMP,)
     if needed:
         text = write_things(tuple(dict.fromkeys(needed)) if len(set(needed)) > 1 else needed)
         text = _clipped(text.replace(" x", " ×"), 1.4 * width)

@@ -80,7 +80,11 @@ def _goal(said: dict[str, str], treatment: Treatment | None, house: House) -> Go
     if not (targets := tuple(places_called(said["place"], house.contents))):
         raise unknown("place", said["place"], house.contents)
     place = targets[0]
-    name = f"a {kind_of(place)}" if targets[1:] else f"{'the ' * (place == kind_of(place))}{place}"
+    name = (
+        f"a {kind_of(place)}"
+        if targets[1:]
+        else f"{'the ' if place == kind_of(place) else ''}{place}"
+    )
     if "two" in said:
         several = f"{thing}s" if noun == thing else noun
         return Goal(f"put two {several} {preposition(place)} {name}", thing, targets, 2)

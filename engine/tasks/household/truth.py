@@ -63,7 +63,7 @@ def _ways_to_hold(
         for item in things
         if goal.concerns(item) and not (place == target and goal.accepts(item))
     ]
-    return ways + [(0, state.at, state.held)] * goal.concerns(state.held)
+    return ways + ([(0, state.at, state.held)] if goal.concerns(state.held) else [])
 
 
 def replay(answer: list[Any], goal: Goal, house: House) -> Check:

@@ -88,8 +88,9 @@ def write_state(state: Knowledge, places: Collection[str]) -> str:
         f"{place} ({write_things(seen[place]) or 'empty'})" for place in places if place in seen
     ]
     unseen = [place for place in places if place not in seen]
+    examined = "Examined: yes. " if state.examined else ""
     return (
-        f"At: {state.at}. Holding: {state.held or 'nothing'}. {'Examined: yes. ' * state.examined}"
+        f"At: {state.at}. Holding: {state.held or 'nothing'}. {examined}"
         f"Seen: {', '.join(known) or 'nothing'}. Not seen: {', '.join(unseen) or 'nothing'}."
     )
 

@@ -51,7 +51,7 @@ class KnowledgeGraph(ChainTask):
         self.question = settings.question or graph.question
         if not self.question:
             raise BadInput("There is no question. Add a line 'question: …', or set question.")
-        answers = (settings.answer or graph.answer * (not settings.question)).split("|")
+        answers = (settings.answer or (graph.answer if not settings.question else "")).split("|")
         self._answers = [answer.strip() for answer in answers if words_of(answer)]
         self.has_judge, self.documents = bool(self._answers), graph.documents
         self.caption = clipped(self.question, 60)
@@ -99,7 +99,7 @@ class KnowledgeGraph(ChainTask):
             tails = links.get(state[-1].action.removeprefix(FOLLOW), [])
             return [TAKE + tail for tail in self._likeliest(tails)]
         onwards = [FOLLOW + relation for relation in self._likeliest(links)]
-        return onwards + [ANSWER + path[-1]] * (len(path) > 1)
+        return onwards + ([ANSWER + path[-1]] if len(path) > 1 else [])
 
     def _likeliest(self, names: Iterable[str]) -> list[str]:
         names, asked = list(names), set(words_of(self.question))

@@ -50,7 +50,7 @@ def figures(text: str) -> list[Fraction]:
 
 def written(value: Fraction) -> str:
     whole, part = divmod(round(abs(value) * 10_000), 10_000)
-    return "-" * (value < 0) + f"{whole}.{part:04}".rstrip("0").rstrip(".")
+    return ("-" if value < 0 else "") + f"{whole}.{part:04}".rstrip("0").rstrip(".")
 
 
 def steps_of(expression: str) -> list[str]:

@@ -102,7 +102,7 @@ def _choices_of(problem: Problem) -> list[str]:
     """BIG-Bench Hard lists them in the question."""
     listed = dict(re.findall(r"(?m)^\(([A-Z])\) (.+)$", problem.question))
     in_order = ascii_uppercase.startswith("".join(listed))
-    return problem.choices or [*listed.values()] * in_order
+    return problem.choices or ([*listed.values()] if in_order else [])
 
 
 def by_choice(answer: str, gold: str, problem: Problem) -> Mark:

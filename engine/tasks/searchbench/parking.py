@@ -103,7 +103,8 @@ class Parking:
         index, lots, _ = node
         lot, site = lots[stack], self.sites[stack]
         # A colour settles before it arrives, so only a bottom run can be there already.
-        for colour in [lot // LOT] * (lot == self.bottoms[stack]) if lot else self.colours:
+        settled = [lot // LOT] if lot == self.bottoms[stack] else []
+        for colour in settled if lot else self.colours:
             after = index - self.places[stack] + (1 << colour)
             if not index >> colour & 1 and (bound := self.bounds[after]) < NEVER:
                 price = site.prices[colour]

@@ -236,7 +236,7 @@ class Problem(Task[State]):
         return self._solved[state, nodes]
 
     def optimum(self) -> Solution | None:
-        """A cheapest whole answer and its whole cost. None if that is too dear to find."""
+        """A cheapest whole answer and its whole cost. None if that is too expensive to compute."""
         found = _optimum(type(self), json.dumps(self.args))
         return found and Solution(self.opening_cost + found.cost, [*self.opening, *found.elements])
 

@@ -21,7 +21,7 @@ from engine.tasks.searchbench.stacks import (
 
 EXAMPLE = [["Red", "Green", "Blue"], [], ["Red", "Blue", "Green"], []]
 COLOURS_BY_DIFFICULTY = (3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 7)
-MOST_STACKS, DEAREST = 14, 30
+MOST_STACKS, MAX_COST = 14, 30
 
 
 class RestrictedSorting(Sorting):
@@ -56,7 +56,7 @@ class RestrictedSorting(Sorting):
             given.keys() == set(map(str, numbers)),
             f"costs must map each stack's number, 0 to {numbers[-1]}, to its cost",
         )
-        self.costs = [whole(given[str(n)], f"the cost of stack {n}", 1, DEAREST) for n in numbers]
+        self.costs = [whole(given[str(n)], f"the cost of stack {n}", 1, MAX_COST) for n in numbers]
         self.height = whole(args[3], "final_height", 1, self.capacity)
         blocks = sum(self.initial, ())
         require(

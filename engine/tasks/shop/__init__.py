@@ -128,7 +128,7 @@ class Shop(Task[Page]):
 
     def situation(self, state: Page, actions: Sequence[str]) -> str:
         available = "; ".join(move.action for move in self.moves(state)) or "none"
-        available += "; or a search for other words" * (state.view == "search")
+        available += "; or a search for other words" if state.view == "search" else ""
         return f"{super().situation(state, actions)}\nAvailable moves: {available}"
 
     def read_state(self, text: str) -> Page | None:

@@ -23,7 +23,7 @@ BUTTONS = (
 COLUMNS = {"product": "name", "title": "name", "feature": "features", "color": "colour"}
 HEADER = "Begin the catalogue with a header such as 'name,price,features,colour,size'."
 
-# Each kind of product has near misses: too dear, or without a feature, a colour or a size.
+# Each kind of product has near misses: too expensive, or without a feature, a colour or a size.
 BUILT_IN = """\
 name,price,features,colour,size
 Summit hiking boots,129.00,waterproof|leather|insulated,brown|black,41|42|43

@@ -64,5 +64,5 @@ def _fault(wish: Wish, site: Site, item: str, chosen: Mapping[str, str]) -> str:
         if chosen.get(option) != value:
             return f"{product.name} was bought without {option} {value}."
     if not wish.affords(product):
-        return f"{product.name} is too dear, at {site.money(product.cents)}."
+        return f"{product.name} is too expensive, at {site.money(product.cents)}."
     return ""

@@ -148,9 +148,9 @@ class ToolUse(ChainTask):
 
     def statement(self) -> str:
         lines = [
-            f"{name}({'value' * bool(tool.values)}): {tool.about}"
+            f"{name}({'value' if tool.values else ''}): {tool.about}"
             + ("; takes any value" if tool.real and tool.values else "")
-            + f"; only after {', '.join(tool.after)}" * bool(tool.after)
+            + (f"; only after {', '.join(tool.after)}" if tool.after else "")
             for name, tool in self.tools.items()
         ]
         return "\n".join(

@@ -263,7 +263,7 @@ def _results(state: Chain) -> list[Fraction]:
     """What each calculation of a chain came to."""
     results: list[Fraction] = []
     for action, observation in state:
-        said = figures(observation or action.rpartition("=")[2] * ("=" in action))
+        said = figures(observation or (action.rpartition("=")[2] if "=" in action else ""))
         if said and not action.startswith(RESTATED):
             results[len(results) - action.startswith(AGAIN) :] = said[-1:]
     return results

@@ -82,7 +82,9 @@ def _key(solution: str) -> Fraction:
 
 def _problem(question: str, solution: str) -> Problem:
     worked = [
-        Calculation(" ".join(line.partition("**")[0].split()) * ("**" in line), expression, result)
+        Calculation(
+            " ".join(line.partition("**")[0].split()) if "**" in line else "", expression, result
+        )
         for line in solution.splitlines()
         for expression in re.findall(r"<<([^<>=]+)=[^<>]*>>", line)
         if (result := calculate(expression)) is not None

@@ -17,13 +17,13 @@ def confined():
 
 
 @pytest.fixture
-def no_walls(monkeypatch):
+def no_sandbox(monkeypatch):
     """Inside this context, the system cannot confine code."""
 
     @contextmanager
     def context():
         with monkeypatch.context() as patch:
-            patch.setattr(system, "_probe", lambda: "it has no walls")
+            patch.setattr(system, "_probe", lambda: "it has no sandbox")
             yield
 
     return context

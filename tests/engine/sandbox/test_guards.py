@@ -1,4 +1,4 @@
-"""Each guard is tried on a target that the test made, and then again with no walls."""
+"""Each guard is tried on a target that the test made, and then again with no sandbox."""
 
 import os
 import select
@@ -21,7 +21,7 @@ IMPORTS = "import ctypes, os, sys\n"
 
 
 @pytest.fixture
-def guard(confined, no_walls):
+def guard(confined, no_sandbox):
     """Checks that code is refused and has no effect, though it works when unconfined."""
 
     def check(code, attempt, observe=None):
@@ -31,7 +31,7 @@ def guard(confined, no_walls):
             None, f"It tried to {attempt}, which the sandbox forbids", "forbidden", 2
         )
         assert not observe or observe() == before
-        with no_walls():
+        with no_sandbox():
             assert run_tests(IMPORTS + code, ["pass"], trusted=True) == [Outcome()]
         assert not observe or observe() != before
 
@@ -127,9 +127,9 @@ def test_another_process_cannot_be_read_or_steered(guard, bystander, code, attem
 
 
 @linux_only
-def test_another_process_cannot_be_traced(confined, no_walls, bystander):
+def test_another_process_cannot_be_traced(confined, no_sandbox, bystander):
     seize = f"assert ctypes.CDLL(None).ptrace(0x4206, {bystander.pid}, None, None) == 0"
-    with no_walls():
+    with no_sandbox():
         if run_tests(IMPORTS, [seize], trusted=True)[0].error:
             pytest.skip("this system forbids tracing anyway")
     assert run_tests(IMPORTS, [seize])[0].error == "AssertionError"
@@ -187,12 +187,12 @@ input()
         assert select.select([child], [], [], 20)[0]
 
 
-def test_nothing_runs_unconfined_without_consent(no_walls, monkeypatch, tmp_path):
+def test_nothing_runs_unconfined_without_consent(no_sandbox, monkeypatch, tmp_path):
     source = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    with no_walls():
+    with no_sandbox():
         assert confinement() is None
         monkeypatch.setenv("SEARCHLENS_UNCONFINED", "0")
-        with pytest.raises(Unconfined, match=r"it has no walls.*SEARCHLENS_UNCONFINED=1"):
+        with pytest.raises(Unconfined, match=r"it has no sandbox.*SEARCHLENS_UNCONFINED=1"):
             Sandbox(source)
         assert not (tmp_path / "ran").exists()
         monkeypatch.setenv("SEARCHLENS_UNCONFINED", "1")
@@ -200,15 +200,15 @@ def test_nothing_runs_unconfined_without_consent(no_walls, monkeypatch, tmp_path
         assert (tmp_path / "ran").exists()
 
 
-def test_trust_and_consent_take_no_walls_down(confined, monkeypatch, file):
+def test_trust_and_consent_never_weaken_the_sandbox(confined, monkeypatch, file):
     monkeypatch.setenv("SEARCHLENS_UNCONFINED", "1")
     assert run_tests("", [f"open({str(file)!r})"], trusted=True)[0].kind == "forbidden"
 
 
 @linux_only
 def test_a_child_that_cannot_confine_itself_runs_nothing(confined, monkeypatch):
-    walls = system._probe()
-    faulty = walls._replace(linux=(walls.linux[0], b""))
+    isolation = system._probe()
+    faulty = isolation._replace(linux=(isolation.linux[0], b""))
     monkeypatch.setattr(system, "_offered", lambda: faulty)
     assert system._probe.__wrapped__() == "seccomp: Invalid argument"
     monkeypatch.setattr(system, "_probe", lambda: faulty)

@@ -18,18 +18,18 @@ from tests.support import task
 SMALL = {"generations": 1, "pool": 3, "validation": 1, "test": 1}
 
 
-def test_the_simulated_model_evolves_heuristics_and_writes_programs(no_walls):
-    with no_walls():
+def test_the_simulated_model_evolves_heuristics_and_writes_programs(no_sandbox):
+    with no_sandbox():
         assert searchlens.evolve("blocksworld", settings=SMALL).summary()["status"] == "finished"
         run = searchlens.run("traffic", method="sb-msmt", model="sim:1.0")
         assert run.summary()["status"] == "solved"
 
 
-def test_a_real_model_is_refused_before_any_call(no_walls, server):
+def test_a_real_model_is_refused_before_any_call(no_sandbox, server):
     real = {"model": "openai:m", "base_url": server.url}
-    with no_walls(), pytest.raises(searchlens.BadInput, match="cannot confine"):
+    with no_sandbox(), pytest.raises(searchlens.BadInput, match="cannot confine"):
         searchlens.evolve("cube", **real)
-    with no_walls(), pytest.raises(searchlens.BadInput, match="cannot confine"):
+    with no_sandbox(), pytest.raises(searchlens.BadInput, match="cannot confine"):
         searchlens.run("traffic", method="sb-msmt", **real)
     assert not server.requests
 
@@ -68,9 +68,9 @@ def test_every_simulated_heuristic_is_recognised_and_no_edit_of_one(name):
         ("return None", "return ｅｖａｌ(path)"),
     ],
 )
-def test_an_edited_program_is_not_run(no_walls, old, new):
+def test_an_edited_program_is_not_run(no_sandbox, old, new):
     code = assembly.program(task("traffic")).replace(old, new)
-    with no_walls(), pytest.raises(searchlens.BadInput, match="cannot confine"):
+    with no_sandbox(), pytest.raises(searchlens.BadInput, match="cannot confine"):
         ProgramRunner().complete(request_to_run(0, code, 2), "key", lambda seconds: None)
 
 

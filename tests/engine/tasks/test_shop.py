@@ -101,7 +101,7 @@ def test_features_show_only_on_the_details_page():
 @pytest.mark.parametrize(
     ("name", "clicks", "reason"),
     [
-        ("summit", CHOOSE_AND_BUY, "too dear"),
+        ("summit", CHOOSE_AND_BUY, "too expensive"),
         ("meadow", CHOOSE_AND_BUY, "does not match 'waterproof'"),
         ("brook", CHOOSE_AND_BUY[1:], "without colour brown"),
         ("ridge", CHOOSE_AND_BUY[::2], "without size 42"),

@@ -53,7 +53,7 @@ def test_a_bad_recipe_names_its_fault(text, message):
         read_recipe(text, "a.toml")
 
 
-def test_a_rehearsal_finds_the_prompts_of_the_parts_chosen():
+def test_a_dry_run_finds_the_prompts_of_the_parts_chosen():
     spec = make_spec(
         "game24", None, "lats", "exact", 0, {"policy": "react", "evaluator": "verdict"}
     )

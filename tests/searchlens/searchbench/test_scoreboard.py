@@ -53,8 +53,14 @@ def test_a_record_is_chosen_by_its_id_even_a_repeated_one():
 
 
 def test_the_scoreboard_counts_what_the_judge_found(server, capsys):
-    dearer = changed("return path", "return path[:2] + path")
-    programs = [GOOD, dearer, changed("and len(seen) == 3", ""), "print([(9, 9)])", "print(1 / 0)"]
+    costlier = changed("return path", "return path[:2] + path")
+    programs = [
+        GOOD,
+        costlier,
+        changed("and len(seen) == 3", ""),
+        "print([(9, 9)])",
+        "print(1 / 0)",
+    ]
     waiting = list(map(fenced, programs))
     server.answer = lambda prompt, body: waiting.pop(0)
     options = {"method": "sb-code", "model": "openai:stand-in", "base_url": server.url}
