@@ -1,4 +1,4 @@
-"""Prints the table of docs/speed.md. Name some of the benchmarks to run only those."""
+"""Prints the speed table of docs/measurements.md. Name some benchmarks to run only those."""
 
 import os
 import platform
@@ -33,7 +33,7 @@ def main(names: list[str]) -> None:
                 for result in known[name](Path(folder)):
                     print(result, flush=True)
             except ModuleNotFoundError as error:
-                print(f"{name} needs {error.name}: see docs/speed.md.", file=sys.stderr)
+                print(f"{name} needs {error.name}: see docs/measurements.md.", file=sys.stderr)
         close_databases()
 
 

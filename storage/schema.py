@@ -1,4 +1,4 @@
-"""The tables. A change here needs a migration; docs/storage.md describes the result."""
+"""The tables. A change here needs a migration; docs/reference/storage.md lists them."""
 
 from sqlalchemy import (
     JSON,

@@ -1,4 +1,4 @@
-"""What a plug-in builds a method of its own from. docs/plugins.md describes each function."""
+"""What a plug-in builds a method of its own from. searchlens/kit.py describes each function."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""How much one file may hold. docs/importing.md states these figures."""
+"""How much one file may hold. docs/reference/logs.md states these figures."""
 
 from collections import Counter
 

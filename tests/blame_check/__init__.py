@@ -1,1 +1,1 @@
-"""Measures how often checks, rollouts and a judge name the right step. See docs/blame.md."""
+"""Measures how often checks, rollouts and a judge name the right step: docs/measurements.md."""

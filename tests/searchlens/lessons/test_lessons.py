@@ -195,7 +195,7 @@ def test_a_model_that_never_errs_is_accused_of_no_error(method):
 
 
 def test_every_deviation_is_in_the_manual():
-    manual = (ROOT / "docs/lessons.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/diagnosis.md").read_text("utf-8")
     assert [name for name in [*DETECTORS, *NAMES] if f"`{name}`" not in manual] == []
 
 

@@ -10,7 +10,8 @@ from engine.registry import PLUGGED_IN
 from tests.support import COMMAND, ROOT
 
 JUGS, CLIMB = ROOT / "examples" / "jugs.py", ROOT / "examples" / "hill_climbing.py"
-SHORT = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)[2]
+MANUAL = (ROOT / "docs/how-to/plug-ins.md").read_text("utf-8")
+SHORT = re.findall(r"```python\n(.*?)```", MANUAL, re.S)[2]
 
 
 @pytest.fixture(autouse=True)

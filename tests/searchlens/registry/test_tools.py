@@ -91,7 +91,7 @@ def test_the_example_runs():
     file = plug_in.with_suffix(".json")
     run = searchlens.run("tool-use", file=file, method="react", model="sim:1.0")
     assert states(run)[-1] == "weekday(2028-02-29)\n→ Tuesday\nfinish()"
-    assert plug_in.read_text("utf-8") in (ROOT / "docs" / "plugins.md").read_text("utf-8")
+    assert plug_in.read_text("utf-8") in (ROOT / "docs/how-to/plug-ins.md").read_text("utf-8")
 
 
 def test_a_tool_that_could_never_be_called_rightly_is_explained(server, tmp_path):

@@ -100,7 +100,7 @@ def test_one_command_evolves_searches_and_sets_the_results_beside_the_papers(own
     words = comparison_words(report)
     assert re.search(r"IO +Yours: sim:1.0 \(simulated\) +100.0% .*\n +Paper: Big +12.5% ", words)
     assert "Not run: Tuned. It is trained." in words and "- Three blocks." in words
-    manual = (ROOT / "docs" / "cli.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/json.md").read_text("utf-8")
     for field in [*report, *io, *io["result"][0], *searchlens.list_tables()[0]]:
         assert re.search(rf"[`{{\s]{field}[`,}}]", manual), field
 

@@ -151,5 +151,5 @@ def test_the_manuals_example_runs(server, monkeypatch):
     server.answer = lambda prompt, body: "0.5" if prompt.startswith("Rate") else "one\ntwo"
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    exec(example("docs/importing.md", "python"), names := {})
+    exec(example("docs/how-to/trace.md", "python"), names := {})
     assert calls_of(names["t"], "node") == [("0",), ("1",), ("2",)]
