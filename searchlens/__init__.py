@@ -45,6 +45,7 @@ __all__ = [
     "evaluate",
     "evolve",
     "export",
+    "export_course",
     "fetch",
     "find",
     "fit",
@@ -92,7 +93,7 @@ if TYPE_CHECKING:
     )
     from searchlens.api.exporting import export
     from searchlens.api.handle import Run, delete, open_run, runs, show
-    from searchlens.api.lessons import list_lessons, open_lesson
+    from searchlens.api.lessons import export_course, list_lessons, open_lesson
     from searchlens.api.published import fetch, list_published
     from searchlens.api.recording import record, roles
     from searchlens.api.searchbench import profile, scoreboard

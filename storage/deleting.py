@@ -13,7 +13,7 @@ from storage.defaults import drop_unused_defaults
 from storage.leases import is_held, retire_lease
 from storage.passages import release_passages
 from storage.programs import forget_program
-from storage.runs import RunInfo, select_runs, set_fields
+from storage.runs import select_runs, set_fields
 from storage.schema import beliefs, investigations, nodes, runs
 
 TRASH_DAYS = 30
@@ -24,12 +24,6 @@ def trash_runs(database: Database, ids: Collection[str]) -> None:
     with _while_idle(database, ids) as connection:
         for run_id in ids:
             set_fields(connection, run_id, fields)
-
-
-def trashed_runs(database: Database) -> list[RunInfo]:
-    """One's own, the last deleted first."""
-    found = select_runs(database, runs.c.trashed_at.is_not(None), runs.c.owner == database.owner)
-    return sorted(found, key=lambda run: run.trashed_at or "")[::-1]
 
 
 def restore_runs(database: Database, ids: Collection[str]) -> int:

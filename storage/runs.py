@@ -31,6 +31,7 @@ JSON_FIELDS |= {"bookmarks": list[Bookmark], "grade": Grade | None}
 EVERY_STEP, IDS_AT_ONCE = 2**62, 900
 # The owner of the runs that visitors' lessons need: all visitors see them, and the host does not.
 ALL_VISITORS = "all visitors"
+IS_LISTED = ~runs.c.deleted & runs.c.rollout_of.is_(None)
 READ_ONLY = "This run is the host's, and read-only here. Branch it, or start one of your own."
 
 
@@ -65,6 +66,10 @@ class RunInfo(Struct, kw_only=True):
     owner: str = ""
     bookmarks: list[Bookmark] = []
     rollout_of: str | None = None
+
+    @property
+    def is_listed(self) -> bool:
+        return not (self.deleted or self.rollout_of)
 
 
 def progress_of(tally: Tally) -> dict[str, Any]:
@@ -104,13 +109,13 @@ def update_run(database: Database, run_id: str, **fields: Any) -> None:
         set_fields(connection, run_id, fields)
 
 
-def _visible(database: Database) -> Any:
+def visible_to(database: Database) -> Any:
     return runs.c.owner.in_(["", database.owner, ALL_VISITORS] if database.owner else [""])
 
 
 def select_runs(database: Database, *conditions: Any) -> list[RunInfo]:
     with database.reading() as connection:
-        query = select(runs).where(_visible(database), *conditions).order_by(runs.c.created_at)
+        query = select(runs).where(visible_to(database), *conditions).order_by(runs.c.created_at)
         rows = connection.execute(query).mappings().all()
         carried = read_defaults(connection, (row["defaults"] for row in rows))
     found = (_run_in(row, carried.get(row["defaults"])) for row in rows)
@@ -152,8 +157,24 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
 
 def all_runs(database: Database) -> list[RunInfo]:
     """Oldest first, and without rollouts."""
-    listed = select_runs(database, ~runs.c.deleted, runs.c.rollout_of.is_(None))
-    return [_checked(database, run) for run in listed]
+    return [_checked(database, run) for run in select_runs(database, IS_LISTED)]
+
+
+def newest_runs(database: Database, limit: int) -> list[RunInfo]:
+    """One's own first."""
+    order = (runs.c.owner == database.owner).desc(), runs.c.created_at.desc()
+    query = select(runs.c.id).where(visible_to(database), IS_LISTED).order_by(*order).limit(limit)
+    with database.reading() as connection:
+        ids = connection.scalars(query).all()
+    found = runs_by_id(database, ids)
+    return [found[run_id] for run_id in ids if run_id in found]
+
+
+def family_of(database: Database, run_id: str) -> list[RunInfo]:
+    """All runs that share an ancestor with it, and itself, oldest first. Hidden ones too."""
+    ancestors = select(lineage.c.source_id).where(lineage.c.run_id == run_id)
+    relatives = select(lineage.c.run_id).where(lineage.c.source_id.in_(ancestors))
+    return [_checked(database, run) for run in select_runs(database, runs.c.id.in_(relatives))]
 
 
 def find_run(database: Database, reference: str) -> RunInfo:
@@ -205,13 +226,9 @@ def ancestry(database: Database, run_id: str) -> list[RunInfo]:
     return line
 
 
-def family_lines(database: Database) -> dict[str, list[str]]:
-    """For each run, oldest first: its ancestors' ids and its own, from the top down."""
-    with database.reading() as connection:
-        rows = connection.execute(
-            select(runs.c.id, runs.c.parent).where(_visible(database)).order_by(runs.c.created_at)
-        ).all()
-    parents: dict[str, str | None] = {row.id: row.parent for row in rows}
+def family_lines(family: Iterable[RunInfo]) -> dict[str, list[str]]:
+    """For each run: its ancestors' ids and its own, from the top down."""
+    parents = {run.id: run.parent for run in family}
     lines = {run_id: [run_id] for run_id in parents}
     for line in lines.values():
         while parent := parents[line[0]]:

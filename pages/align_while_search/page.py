@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.align_while_search.statistics import show_statistics
+from pages.components.links import choose_view
 from pages.explorer.page import show_run, show_side_bar
 from pages.server.state import database
 from searchlens.align_while_search.study import ALIGN, agent_name
@@ -20,22 +21,8 @@ EXAMPLE, EXAMPLE_STEPS = "examine a book under the lamp", 8
 
 
 def show_beliefs() -> None:
-    def switch() -> None:
-        st.query_params.from_dict(
-            {"view": "many"} if st.session_state["episodes"] == "many" else {}
-        )
-
-    st.session_state["episodes"] = "many" if st.query_params.get("view") == "many" else "one"
-    view = st.sidebar.segmented_control(
-        "Episodes",
-        list(VIEWS),
-        required=True,
-        format_func=VIEWS.__getitem__,
-        key="episodes",
-        on_change=switch,
-        label_visibility="collapsed",
-        width="stretch",
-    )
+    with st.sidebar:
+        view = choose_view("beliefs", VIEWS)
     if view == "many":
         show_statistics()
     else:

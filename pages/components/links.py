@@ -66,3 +66,27 @@ class Place(NamedTuple):
 HEURISTICS = Place("heuristics", ("run", "example", "heuristic", "view"))
 EXPERIMENTS = Place("experiments", ("sweep", "view", "task", "show", "a", "b", "from"))
 SEARCHBENCH = Place("searchbench", ("run", "try", "view", "show"))
+
+
+def choose_view(page: str, views: dict[str, str], kept: tuple[str, ...] = ()) -> str:
+    """The link names the view, unless it is the first. Changing it clears all but `kept`."""
+    key, first = f"{page}/view", next(iter(views))
+
+    def switch() -> None:
+        link = {name: st.query_params[name] for name in kept if name in st.query_params}
+        view = st.session_state[key]
+        st.query_params.from_dict(link if view == first else link | {"view": view})
+
+    linked = st.query_params.get("view", "")
+    st.session_state[key] = view = linked if linked in views else first
+    st.segmented_control(
+        "View",
+        list(views),
+        required=True,
+        format_func=views.__getitem__,
+        key=key,
+        on_change=switch,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    return view

@@ -1,1 +1,1 @@
-"""The Debugger page: a diagnosis, breakpoints, costs, two runs compared, and causes."""
+"""The Explorer's debugging views: a diagnosis, rollouts, costs, and two runs compared."""

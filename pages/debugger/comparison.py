@@ -8,10 +8,10 @@ import streamlit as st
 from engine.errors import BadInput
 from engine.text import clipped
 from pages.components.markup import table
-from pages.debugger.picking import choose_run
+from pages.debugger.picking import MAX_LISTED, choose_run
 from pages.server.state import banner, database, script
 from searchlens.debugging.comparing import compare
-from storage.runs import RunInfo, all_runs, find_run
+from storage.runs import RunInfo, family_of, find_run, newest_runs
 from viz.html.code import difference
 
 LAYOUTS = ["Side by side", "Merged", "Settings and prompts"]
@@ -53,7 +53,8 @@ def _other(run: RunInfo) -> RunInfo | None:
         branch = other.parent == run.id and not other.spec.is_a_repeat
         return other.id == run.parent, branch, other.spec.input == run.spec.input
 
-    others = [other for other in all_runs(database())[::-1] if other.id != run.id]
+    near = [*family_of(database(), run.id)[::-1], *newest_runs(database(), MAX_LISTED)]
+    others = [other for other in near if other.is_listed and other.id != run.id]
     return max(others, key=nearness, default=None)
 
 

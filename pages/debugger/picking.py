@@ -7,13 +7,13 @@ import streamlit as st
 from engine.analysis.costs import Price, read_price
 from engine.errors import BadInput
 from pages.server.state import banner, database
-from storage.runs import RunInfo, all_runs
+from storage.runs import RunInfo, newest_runs
 
 MAX_LISTED = 500
 
 
 def choose_run(label: str, shown: RunInfo, go: Callable[[str], None]) -> None:
-    runs = {run.id: run for run in all_runs(database())[: -MAX_LISTED - 1 : -1]} | {shown.id: shown}
+    runs = {run.id: run for run in newest_runs(database(), MAX_LISTED)} | {shown.id: shown}
     key = f"debugger/{label}/{shown.id}"
 
     def caption(id: str) -> str:

@@ -96,7 +96,7 @@ def _show_claim(run: RunInfo, report: Report) -> None:
             found = report.finding
             if report.evidence and st.button("Go there", icon=":material/my_location:"):
                 visit(run.id, found.lost_at, found.node)
-                st.query_params.from_dict({"run": run.id})
+                st.query_params.from_dict({"run": run.id, "view": "diagnose"})
                 st.rerun()
             if opinion := report.opinion:
                 with (

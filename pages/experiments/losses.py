@@ -8,7 +8,7 @@ from engine.text import clipped, count
 from pages.components.links import EXPERIMENTS
 from pages.components.markup import row, show_chart, show_markup, table
 from pages.debugger.inquiry import show_form, show_progress
-from pages.server.state import banner, database, go_to
+from pages.server.state import banner, database, diagnose
 from searchlens.config.sharing import is_shared
 from searchlens.debugging.causes import UNKNOWN, Loss, loss_of, worth_sampling
 from searchlens.debugging.diagnosing import UNSOLVED
@@ -58,8 +58,7 @@ def show_losses(sweep_id: str, columns: list[Column]) -> None:
     show_markup(f'<div class="losses">{html}</div>', "losses", _open)
     if run_id := st.session_state.pop("diagnosing", None):
         EXPERIMENTS.linked()
-        st.session_state["to_diagnose"] = run_id
-        go_to("Debugger", run=run_id)
+        diagnose(run_id)
 
 
 def _show_charts(labels: dict[str, str], losses: dict[str, Loss]) -> None:

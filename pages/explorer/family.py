@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.server.state import as_text, database, visit
-from storage.runs import RunInfo, all_runs, family_lines
+from storage.runs import RunInfo, family_lines, family_of
 
 ICONS = {
     "solved": "check_circle",
@@ -19,13 +19,13 @@ ICONS = {
 def show_family(
     shown: RunInfo, go: Callable[[str], None] = visit, how: str = "Press **Branch here**."
 ) -> None:
-    runs = all_runs(database())
-    lines = family_lines(database())
+    runs = family_of(database(), shown.id)
+    lines = family_lines(runs)
     age = {run_id: index for index, run_id in enumerate(lines)}
-    runs += [shown] if shown.rollout_of else []
-    family = [run for run in runs if lines[run.id][0] == lines[shown.id][0]]
     # The many branches that repeat a test of a repair are on the Runs page.
-    family = [run for run in family if run.id == shown.id or not run.spec.is_a_repeat]
+    family = [
+        run for run in runs if run.id == shown.id or (run.is_listed and not run.spec.is_a_repeat)
+    ]
     family.sort(key=lambda run: [age[run_id] for run_id in lines[run.id]])
     with st.container(key="family"):
         st.caption("Branches" if len(family) > 1 else f"Branches: none yet. {how}")

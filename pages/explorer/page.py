@@ -1,4 +1,4 @@
-"""The main page: set up a search, watch it, and branch it."""
+"""The player and its side bar: set up a search, watch it, and branch it."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -24,25 +24,22 @@ from pages.explorer.setup import show_setup
 from pages.explorer.step_edit import show_step_dialog
 from pages.explorer.your_turn import show_your_turn
 from pages.searchbench.own_search import show_heap_summary
-from pages.server.state import banner, database, go_to, live, script, visit
+from pages.server.state import banner, database, diagnose, go_to, live, script, visit
 from searchlens.autohd.heuristics import SEARCHES
 from searchlens.debugging.thinking import INFERRED, open_thinking
 from searchlens.recording.runs import program_of
 from searchlens.running.answering import turn_of
 from searchlens.running.create import make_spec, start_run
 from searchlens.running.worker import Worker
-from storage.runs import ENDED, RunInfo, all_runs, find_run
+from storage.runs import ENDED, RunInfo, find_run, newest_runs
 
 SideBar = Callable[[RunInfo, DeltaGenerator], dict[str, Any]]
 # The example stops after its first cut, so that the first screen already shows a tree.
 EXAMPLE_STEPS = 3
 # Where the session keeps what the player asked for, while that dialog is open.
 DIALOGS = ("branching", "exporting")
+KEPT_IN_LINK = ("view", "with", "present")
 GIVEN = "The first steps of this run were given. The model wrote the rest."
-
-
-def show_explorer() -> None:
-    show_run(newest_run)
 
 
 def show_run(
@@ -57,8 +54,7 @@ def show_run(
         _open_thinking()
         run, start = current_run(first_run, suits)
     if st.session_state.pop("diagnose_pressed", None):
-        st.session_state["to_diagnose"] = run.id
-        go_to("Debugger", run=run.id)
+        diagnose(run.id)
     is_own, working = run.owner == database().owner, live().is_working(run.id)
     program = program_of(database(), run)
     with st.sidebar:
@@ -112,7 +108,7 @@ def show_side_bar(run: RunInfo, banners: DeltaGenerator, page: str = "setup") ->
         st.html(f'<p class="hint origin">{said}</p>')
     if run.rollout_of and st.button("Back to the rollouts", icon=":material/troubleshoot:"):
         visit(run.rollout_of)
-        go_to("Debugger", run=run.rollout_of, view="rollouts")
+        go_to("Explorer", run=run.rollout_of, view="rollouts")
     is_result = run.display.origin == LOG_ORIGIN
     if is_result and st.button("Open in SearchBench", icon=":material/extension:", width="stretch"):
         go_to("SearchBench", run=run.id, view="tries")
@@ -167,6 +163,7 @@ def current_run(
     st.session_state["start"] = start = start | {"run": run.id}
     if destination or st.query_params.get("run") != run.id:
         place = {key: str(start[key]) for key in ("run", "step", "node") if start[key] is not None}
+        place |= {key: st.query_params[key] for key in KEPT_IN_LINK if key in st.query_params}
         if place != st.query_params.to_dict():
             st.query_params.from_dict(place)
     return run, start
@@ -178,9 +175,7 @@ def _linked_number(name: str) -> int | None:
 
 
 def newest_run() -> RunInfo:
-    if runs := all_runs(database()):
-        return max(runs[::-1], key=lambda run: run.owner == database().owner)
-    return example_run()
+    return next(iter(newest_runs(database(), 1)), None) or example_run()
 
 
 def example_run() -> RunInfo:

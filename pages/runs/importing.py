@@ -25,6 +25,7 @@ def show_import() -> None:
             else:
                 st.session_state["runs_note"] = _imported(runs), "note"
                 st.session_state["imports"] += 1
+                st.session_state["runs/picked"] = runs[0].id if len(runs) == 1 else None
 
     with st.popover("Import", icon=":material/upload_file:", key=key), st.container(width=440):
         # On top, as the popover scrolls; in a container, so that what follows keeps its place.

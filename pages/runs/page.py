@@ -1,36 +1,52 @@
 """The Runs page: find, open, rename, annotate, export, import and delete runs."""
 
-from datetime import datetime
+from operator import attrgetter
 
 import streamlit as st
 
-from engine.core.model import model_caption
 from engine.text import count
+from pages.components.links import choose_view
+from pages.runs.causes import show_causes
 from pages.runs.importing import show_import
+from pages.runs.table import show_table
 from pages.runs.trash import show_delete, show_trash_actions, show_undo
-from pages.server.state import banner, database, explore
+from pages.server.state import banner, database, diagnose, explore, go_to
 from searchlens.api.handle import Run
 from searchlens.config.sharing import is_shared
 from searchlens.importing import export_posthoc
 from searchlens.running.serialize import export_json
+from searchlens.viewing.run_groups import Group
 from searchlens.viewing.run_search import matcher
 from storage.database import Database
-from storage.deleting import empty_old_trash, trashed_runs
-from storage.runs import RunInfo, all_runs
+from storage.deleting import empty_old_trash
+from storage.listing import ListedRun, listed_runs, listed_trash
+from storage.runs import RunInfo, find_run
+from storage.sweeps import all_sweeps
 
-WIDTHS = {"Name": 125, "Task": 160, "Branch of": 100}
+VIEWS = {"list": "All runs", "causes": "Causes"}
+NO_RUNS = (
+    "No runs yet. Import a log, start a search in the Explorer, or record your own program in a "
+    "terminal: searchlens record -- python run.py"
+)
 
 
 def show_runs() -> None:
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar, st.container(width=180, key="runs-views"):
+        view = choose_view("runs", VIEWS)
+    if view == "causes":
+        with st.container(key="debugger"):
+            show_causes(bar)
+        return
     is_writable = not database().is_read_only
     if is_writable:
         empty_old_trash(database())
-    trashed = trashed_runs(database()) if is_writable else []
+    trashed = listed_trash(database()) if is_writable else []
     # An empty trash has no switch to leave it by.
     in_trash = bool(trashed and st.session_state.get("runs/trash"))
-    kept = all_runs(database())[::-1]
+    kept = listed_runs(database())
     runs = trashed if in_trash else kept
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with bar:
         shown = _filtered(runs, kept + trashed)
         if is_writable and not is_shared():
             show_import()
@@ -42,99 +58,72 @@ def show_runs() -> None:
         elif not in_trash:
             show_undo(trashed)
     if not shown:
-        banner("No run matches." if runs else "No runs yet. Start one in the Explorer.", "note")
+        banner("No run matches." if runs else NO_RUNS, "note")
         return
     table, details = st.columns([7, 1.9])
     with table:
-        picked = _table(shown)
+        picked = show_table(shown, all_sweeps(database()))
         where = " in the trash" if in_trash else ""
         st.caption(f"{len(shown):,} of {count(len(runs), 'run')}{where}. Click one to choose it.")
-    with details.container(border=True):
-        about = picked.display
-        st.text(f"Run {picked.id}\n{about.task_title} · {about.caption}\n{about.method_title}")
-        if in_trash:
-            show_trash_actions(picked, shown, len(shown) < len(runs))
-            return
-        is_own = is_writable and picked.owner == database().owner
-        _details(picked, is_own)
-        if is_own:
-            own = [run for run in shown if run.owner == picked.owner]
-            show_delete(picked, own if len(shown) < len(runs) else [])
-
-
-def _filtered(runs: list[RunInfo], known: list[RunInfo]) -> list[RunInfo]:
-    """The choices come from all `known` runs, so that deleting does not clear a filter."""
-    hint = 'whole words or a "phrase": name, notes, task, method, input, model or id'
-    has_words = matcher(st.text_input("Search", placeholder=hint))
-    facets = {
-        "Task": lambda run: run.spec.task,
-        "Method": lambda run: run.spec.method,
-        "Status": lambda run: run.status,
-    }
-    wanted = {
-        label: st.multiselect(
-            label, sorted(set(map(facet, known))), placeholder="any", width=160, key=f"runs/{label}"
-        )
-        for label, facet in facets.items()
-    }
-
-    def matches(run: RunInfo) -> bool:
-        in_facets = (not chosen or facets[label](run) in chosen for label, chosen in wanted.items())
-        return all(in_facets) and has_words(run)
-
-    return list(filter(matches, runs))
-
-
-def _table(runs: list[RunInfo]) -> RunInfo:
-    rows = [
-        {
-            "Id": run.id,
-            "Name": run.name,
-            "Task": f"{run.spec.task} · {run.display.caption}",
-            "Method": run.spec.recipe or run.spec.method,
-            "Model": model_caption(run.model, run.simulated),
-            "Status": run.status,
-            "Steps": run.steps,
-            "Calls": run.calls,
-            "Branch of": f"{run.parent} @{run.fork_step}" if run.parent else "",
-            "Started": datetime.fromisoformat(run.created_at).astimezone().strftime("%d %b %H:%M"),
-            "Notes": run.notes,
-        }
-        for run in runs
-    ]
-    ids, state = [run.id for run in runs], st.session_state
-    # The table's choice is a row number, so it must not outlive the list that it was made in.
-    key = f"runs/{hash(tuple(ids))}"
-
-    def pick() -> None:
-        """By itself, a click selects only a cell."""
-        selection = state[key]["selection"]
-        row = next(iter([row for row, _ in selection["cells"]] or selection["rows"]), 0)
-        state["runs/picked"] = ids[row]
-
-    chosen = ids.index(state["runs/picked"]) if state.get("runs/picked") in ids else 0
-    state["runs/picked"] = ids[chosen]
-    state[key] = {"selection": {"rows": [chosen], "cells": []}}
-    height = min(35 * len(rows) + 36, 560)
-    st.dataframe(
-        rows,
-        key=key,
-        on_select=pick,
-        selection_mode=["single-row-required", "single-cell"],
-        hide_index=True,
-        column_config={
-            name: st.column_config.Column(width=width) for name, width in WIDTHS.items()
-        },
-        height=height,
-        row_height=35,
+    chosen, is_filtered = (
+        picked.runs if isinstance(picked, Group) else [picked],
+        len(shown) < len(runs),
     )
-    return runs[chosen]
+    with details.container(border=True):
+        st.text(_about(picked))
+        if in_trash:
+            show_trash_actions(chosen, shown, is_filtered)
+            return
+        if isinstance(picked, Group):
+            _group_details(picked)
+        else:
+            _details(find_run(database(), picked.id))
+        if is_writable and (own := _own(chosen)):
+            show_delete(own, _own(shown) if is_filtered else [])
 
 
-def _details(run: RunInfo, is_own: bool) -> None:
+def _own(runs: list[ListedRun]) -> list[ListedRun]:
+    owner = database().owner
+    return [run for run in runs if run.owner == owner]
+
+
+def _filtered(runs: list[ListedRun], known: list[ListedRun]) -> list[ListedRun]:
+    """The choices come from all `known` runs, so that deleting does not clear a filter."""
+    hint = 'words or a "phrase": name, notes, task, method, input, model or id'
+    has_words = matcher(st.text_input("Search", placeholder=hint))
+    for label in ("Task", "Method", "Status"):
+        facet = attrgetter(label.lower())
+        options = sorted(set(map(facet, known)))
+        if chosen := st.multiselect(
+            label, options, placeholder="any", width=140, key=f"runs/{label}"
+        ):
+            runs = [run for run in runs if facet(run) in chosen]
+    return list(filter(has_words, runs))
+
+
+def _about(picked: ListedRun | Group) -> str:
+    if isinstance(picked, Group):
+        return f"{picked.title}\nThe {count(len(picked.members), 'run')} of one {picked.kind}"
+    about = f"Run {picked.id}\n{picked.task_title} · {picked.caption}\n{picked.method_title}"
+    return (
+        f"{about}\nBranch of {picked.parent} at step {picked.fork_step}" if picked.parent else about
+    )
+
+
+def _group_details(group: Group) -> None:
+    if st.button("Open", type="primary", icon=":material/account_tree:", width="stretch"):
+        if group.kind == "experiment":
+            go_to("Experiments", sweep=group.key)
+        explore(min(group.runs, key=attrgetter("created_at")).id)
+
+
+def _details(run: RunInfo) -> None:
     if st.button("Open", type="primary", icon=":material/account_tree:", width="stretch"):
         explore(run.id)
-    if is_own:
+    has_failed = run.status in ("failed", "budget") and not run.display.evolution
+    if has_failed and st.button("Diagnose", icon=":material/troubleshoot:", width="stretch"):
+        diagnose(run.id)
+    if run.owner == database().owner and not database().is_read_only:
         _annotate(run)
     else:
         st.text(run.notes)

@@ -14,7 +14,8 @@ from engine.strict_json import dumps, packed_to_json
 from pages.server.state import COOKIE, PREFIX, cookie_of_request, database, live
 from searchlens.lessons.frequency import in_background
 from searchlens.lessons.lesson import Lesson
-from searchlens.lessons.opening import open_lesson, roles_to_play
+from searchlens.lessons.opening import open_lesson
+from searchlens.lessons.page_data import frequency_data, opened_data
 from searchlens.lessons.shelf import find_lesson
 from searchlens.running.answering import turn_of
 from searchlens.running.evidence import watch
@@ -107,20 +108,11 @@ def command(run: RunInfo, query: Query) -> None:
 
 def opened(lesson: Lesson, query: Query) -> Any:
     found = open_lesson(database(), lesson, query.dial, query.seed, query.input)
-    runs = [
-        {"id": r.id, "name": r.name, "playable": bool(roles_to_play(database(), r))}
-        for r in found.runs
-    ]
-    varies = all(each.is_free for each in lesson.plan(found.position, found.seed)[:2])
-    stops = [stop._asdict() for stop in found.stops]
-    # A model that is named here may be asked only at other positions of the dial.
-    idle = varies and any(run.simulated and not run.calls for run in found.runs[:2])
-    return found._asdict() | {"runs": runs, "stops": stops, "varies": varies, "idle": idle}
+    return opened_data(database(), lesson, found)
 
 
 def frequency(lesson: Lesson, query: Query) -> Any:
-    counting = in_background(lesson, query.input or None)
-    return {"done": counting.done, "problem": counting.problem, "rows": counting.rows()}
+    return frequency_data(in_background(lesson, query.input or None))
 
 
 async def _query_of(request: Request) -> Query:

@@ -62,6 +62,7 @@ def visit(
     node: int | None = None,
     play: bool = False,
     reveal: dict[str, Any] | None = None,
+    practice: bool = False,
 ) -> None:
     """Have the player open a run the next time it is drawn.
 
@@ -69,7 +70,7 @@ def visit(
     """
     st.session_state["visit"] = st.session_state.get("visit", 0) + 1
     place = {"run": run_id, "step": step, "node": node}
-    st.session_state["destination"] = place | {"play": play, "reveal": reveal}
+    st.session_state["destination"] = place | {"play": play, "reveal": reveal, "practice": practice}
 
 
 def go_to(title: str, **link: str) -> NoReturn:
@@ -77,10 +78,18 @@ def go_to(title: str, **link: str) -> NoReturn:
     st.switch_page(st.session_state["pages"][title], query_params=link)
 
 
-def explore(run_id: str, step: int | None = None, play: bool = False) -> NoReturn:
+def explore(
+    run_id: str, step: int | None = None, play: bool = False, practice: bool = False
+) -> NoReturn:
     """Switch to the explorer."""
-    visit(run_id, step, play=play)
+    visit(run_id, step, play=play, practice=practice)
     go_to("Explorer", run=run_id)
+
+
+def diagnose(run_id: str) -> NoReturn:
+    """Switch to the run's diagnosis, at the step that lost it."""
+    st.session_state["to_diagnose"] = run_id
+    go_to("Explorer", run=run_id, view="diagnose")
 
 
 def script(name: str) -> str:

@@ -7,25 +7,26 @@ from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.shelf import own_lessons
 from storage.database import Database
 from storage.deleting import delete_runs, trash_runs
-from storage.runs import RunInfo
+from storage.runs import runs_by_id
 
 
-def delete_for_good(database: Database, runs: Sequence[RunInfo]) -> None:
-    _protect_lessons(database, runs)
-    delete_runs(database, [run.id for run in runs])
+def delete_for_good(database: Database, ids: Sequence[str]) -> None:
+    _protect_lessons(database, ids)
+    delete_runs(database, ids)
 
 
-def move_to_trash(database: Database, runs: Sequence[RunInfo]) -> None:
-    _protect_lessons(database, runs)
-    trash_runs(database, [run.id for run in runs])
+def move_to_trash(database: Database, ids: Sequence[str]) -> None:
+    _protect_lessons(database, ids)
+    trash_runs(database, ids)
 
 
-def lessons_built_on(database: Database, runs: Sequence[RunInfo]) -> list[Lesson]:
+def lessons_built_on(database: Database, ids: Sequence[str]) -> list[Lesson]:
     lessons = [] if database.owner else own_lessons(database)
-    return [lesson for lesson in lessons if any(lesson.names(run.id) for run in runs)]
+    return [lesson for lesson in lessons if any(map(lesson.names, ids))]
 
 
-def _protect_lessons(database: Database, runs: Sequence[RunInfo]) -> None:
+def _protect_lessons(database: Database, ids: Sequence[str]) -> None:
     database.require_writable()
-    for lesson in lessons_built_on(database, runs):
-        keep_copies(database, lesson.path.parent, [run for run in runs if lesson.names(run.id)])
+    for lesson in lessons_built_on(database, ids):
+        named = runs_by_id(database, filter(lesson.names, ids))
+        keep_copies(database, lesson.path.parent, named.values())

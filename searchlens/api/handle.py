@@ -117,7 +117,7 @@ def delete(*runs: Run | str | Iterable[Run | str], db: DatabasePath = None) -> d
         raise BadInput("These runs are in different databases. Delete each database's apart.")
     found = {run.id: run._info() for run in opened}
     if opened:
-        delete_for_good(opened[0]._database, list(found.values()))
+        delete_for_good(opened[0]._database, list(found))
     return {"deleted": list(found)}
 
 

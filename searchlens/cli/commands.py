@@ -197,6 +197,12 @@ def _lesson(args: Namespace) -> Any:
     return lessons.open_lesson(args.lesson, db=args.db, **chosen)
 
 
+def _course(args: Namespace) -> Any:
+    return {
+        "path": str(lessons.export_course(args.output, args.names, seeds=args.seeds, db=args.db))
+    }
+
+
 def _bookmark(args: Namespace) -> Any:
     run = handle.open_run(args.run, db=args.db)
     if args.at is None and args.caption is None:
@@ -291,6 +297,7 @@ COMMANDS: dict[str, tuple[Callable[[Namespace], Any], Callable[[Any], str]]] = {
     "eval": (_eval, evaluation_words),
     "table": (_table, comparison_words),
     "lesson": (_lesson, lessons_output.opened),
+    "course": (_course, lambda told: f"Wrote the course. Open {told['path']}"),
     "bookmark": (_bookmark, lessons_output.bookmarks),
     "visitors": (
         lambda args: sharing.visitors(open_database(args.db), args.delete),

@@ -37,6 +37,7 @@ class Demo:
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
     page: str = "Explorer"
+    diagnosed: bool = False
 
     @property
     def picture(self) -> Path:

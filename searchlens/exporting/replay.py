@@ -10,11 +10,12 @@ from engine.record.steps import Step
 from searchlens.exporting.choices import Choices, Filter, about, title_of
 from searchlens.exporting.formulas import formulas
 from searchlens.viewing import player_data
+from searchlens.viewing.glossary import glossary
 from searchlens.viewing.summaries import summary
 from storage.database import Database
 from storage.history import read_calls, read_tree, stream_steps
-from storage.runs import RunInfo, all_runs, family_lines
-from viz.html.page import index_page, replay_page
+from storage.runs import RunInfo, ancestry, family_lines, family_of
+from viz.html.page import Card, index_page, replay_page
 from viz.svg.sketch import sketch
 
 MAX_STEPS, MAX_RUNS, MAX_DRAWINGS = 300_000, 200, 5_000
@@ -23,7 +24,8 @@ UNUSED = ("created_at", "digest", "recipe", "parent")
 
 def _with_branches(database: Database, runs: Sequence[RunInfo]) -> list[RunInfo]:
     """Each with its ancestors and all that branch off it, parents first."""
-    lines, known = family_lines(database), all_runs(database)
+    relatives = {other.id: other for run in runs for other in family_of(database, run.id)}
+    lines, known = family_lines(relatives.values()), [r for r in relatives.values() if r.is_listed]
     found = {
         other.id: other
         for run in runs
@@ -35,6 +37,13 @@ def _with_branches(database: Database, runs: Sequence[RunInfo]) -> list[RunInfo]
 
 def replay(database: Database, runs: Sequence[RunInfo], choices: Choices, home: str = "") -> str:
     """It opens on the first of `runs`. `home` is a page to link back to."""
+    return replay_page(*contents(database, runs, choices, home))
+
+
+def contents(
+    database: Database, runs: Sequence[RunInfo], choices: Choices, home: str = ""
+) -> tuple[str, dict[str, Any]]:
+    """A file's title, and the data that its player reads."""
     held = _with_branches(database, runs) if choices.branches else list(runs)
     if sum(run.steps for run in held) > MAX_STEPS or len(held) > MAX_RUNS:
         raise BadInput(
@@ -45,8 +54,8 @@ def replay(database: Database, runs: Sequence[RunInfo], choices: Choices, home: 
     data = [_data(database, run, keep, [run.id for run in held], drawings) for run in held]
     first = {"run": runs[0].id, "step": choices.at}
     whole = keep.text({"runs": iter(data), "first": first, "home": home, "drawings": drawings})
-    whole["formulas"] = formulas(database, held, keep)
-    return replay_page(keep.text(title_of(keep.run(runs[0]))), whole)
+    whole |= {"formulas": formulas(database, held, keep), "glossary": glossary()}
+    return keep.text(title_of(keep.run(runs[0]))), whole
 
 
 def _data(
@@ -61,7 +70,7 @@ def _data(
     # program's holds all, as its parent's tree may have been corrected since.
     parent = run.parent if run.parent in ids and not run.display.origin else None
     shared = (run.fork_step or 0) + 1 if parent else 0
-    family = next(id for id in family_lines(database)[run.id] if id in ids)
+    family = next(each.id for each in ancestry(database, stored.id)[::-1] if each.id in ids)
     drawn = drawings.setdefault(family, {})
     changes = (step.change for step in stream_steps(database, run.id, 0, run.steps))
     states: set[str] = set()
@@ -103,6 +112,6 @@ def site(database: Database, runs: Sequence[RunInfo], choices: Choices) -> dict[
             [title_of(run), " · ".join(filter(None, [run.name, about(run), run.status]))]
         )
         cards.append(
-            (name, sketch(read_tree(database, run.id, run.steps), "Its tree"), title, line)
+            Card(name, sketch(read_tree(database, run.id, run.steps), "Its tree"), title, line)
         )
-    return files | {"index.html": index_page(cards)}
+    return files | {"index.html": index_page("Recorded searches", {"": cards})}

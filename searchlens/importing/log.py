@@ -18,8 +18,9 @@ from searchlens.importing.tree_builder import Recording
 from searchlens.running.create import model_fields
 from searchlens.running.planned import look_up
 from storage.database import Database
+from storage.listing import ListedRun, listed_runs
 from storage.recorder import Recorder
-from storage.runs import RunInfo, all_runs, progress_of
+from storage.runs import RunInfo, progress_of
 
 RECORD = re.compile(r"\w+ \S+ of (.+)")
 NODE_FIELDS = {"state": "states", "action": "actions", "value": "values", "visits": "visit counts"}
@@ -81,12 +82,15 @@ def store(database: Database, logs: Sequence[Log], data: bytes) -> list[RunInfo]
     return runs
 
 
-def same_log(database: Database, run: RunInfo) -> list[RunInfo]:
-    """The records of its file, which are named like "instance 3 of FILE". Else, none."""
+def file_of(origin: str | None, name: str) -> str | None:
+    """The records of a log are named like "instance 3 of FILE"."""
+    named = origin and RECORD.fullmatch(name)
+    return named[1] if named else None
 
-    def file_of(each: RunInfo) -> tuple[str, str] | None:
-        named = RECORD.fullmatch(each.name)
-        return (each.display.origin, named[1]) if named else None
 
-    file = file_of(run)
-    return [each for each in all_runs(database) if file_of(each) == file] if file else []
+def same_log(database: Database, run: RunInfo) -> list[ListedRun]:
+    """The records of its file, in their order. If it is no record, none."""
+    if not (file := file_of(origin := run.display.origin, run.name)):
+        return []
+    runs = reversed(listed_runs(database))
+    return [each for each in runs if each.origin == origin and file_of(origin, each.name) == file]

@@ -55,6 +55,10 @@ class Head(Struct, forbid_unknown_fields=True):
     measure: Measure = "solved"
     view: Literal["map", "tree"] = "map"
     seeds: Annotated[int, Meta(ge=0, le=1000)] = 40
+    # For its card: a sentence, its time in class, and the part of the course that it is in.
+    summary: str = ""
+    minutes: Annotated[int, Meta(ge=0, le=600)] = 0
+    part: str = ""
 
 
 class Planned(NamedTuple):

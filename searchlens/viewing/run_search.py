@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
-from storage.runs import RunInfo
+from storage.listing import ListedRun
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -13,11 +14,11 @@ NUMBER = re.compile(r"[-(\[]?\d[\d.,/)\]]*")
 START_OF_ID = re.compile(r"[0-9a-f]{4,}")
 
 
-def matcher(query: str) -> Callable[[RunInfo], bool]:
+def matcher(query: str) -> Callable[[ListedRun], bool]:
     """Whether a run has each phrase of the query, in one of its fields."""
     phrases = [(text, _spaced(text)) for text in _phrases(query.casefold())]
 
-    def matches(run: RunInfo) -> bool:
+    def matches(run: ListedRun) -> bool:
         text = "\n".join(map(_spaced, _fields(run)))
         return all(
             words in text or (START_OF_ID.fullmatch(typed) and run.id.startswith(typed))
@@ -43,12 +44,12 @@ def _phrases(query: str) -> list[str]:
     return [phrase for phrase in phrases if WORD.search(phrase)] or phrases
 
 
+@lru_cache(maxsize=4096)
 def _spaced(text: str) -> str:
     """With a space on both sides of each word, so that a part of one cannot match."""
     return f" {' '.join(WORD.findall(text.casefold()))} "
 
 
-def _fields(run: RunInfo) -> list[str]:
-    spec, display = run.spec, run.display
-    names = [spec.task, spec.method, spec.recipe, display.task_title, display.method_title]
-    return list(filter(None, [run.name, run.notes, display.caption, run.model, *names]))
+def _fields(run: ListedRun) -> list[str]:
+    names = [run.task, run.method, run.recipe, run.task_title, run.method_title]
+    return list(filter(None, [run.name, run.notes, run.caption, run.model, *names]))

@@ -122,3 +122,15 @@ def app(browser, db):
     context.close()
     app.stop()
     assert (problems, crashes, hosts - {"127.0.0.1", None}) == ([], 0, set())
+
+
+@pytest.fixture
+def offline(browser):
+    context, problems = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: problems.append(error.stack))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+    yield page
+    context.close()
+    assert problems == []

@@ -66,18 +66,6 @@ def check(seen):
     assert seen["markup"] == [0, 0]
 
 
-@pytest.fixture
-def offline(browser):
-    context, problems = browser.new_context(offline=True), []
-    page = context.new_page()
-    page.on("pageerror", lambda error: problems.append(error.stack))
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-    yield page
-    context.close()
-    assert problems == []
-
-
 def test_it_plays_in_chromium(offline, exported):
     offline.goto(exported)
     check(offline.evaluate(VISIT))

@@ -3,8 +3,9 @@ from sqlalchemy import event
 
 import searchlens
 from searchlens.location import close_databases, open_database
-from storage.deleting import empty_old_trash, empty_trash, restore_runs, trash_runs, trashed_runs
+from storage.deleting import empty_old_trash, empty_trash, restore_runs, trash_runs
 from storage.leases import lease
+from storage.listing import listed_trash
 from tests.storage.test_database import as_format_0006, sql
 
 pytestmark = pytest.mark.usefixtures("in_bulk")
@@ -77,7 +78,7 @@ def test_a_run_comes_back_from_the_trash_as_it_was(db):
     child.bookmark(1, "Look here")
     before, database = searchlens.show(child), open_database()
     trash_runs(database, [child.id])
-    assert ids() == [parent.id] and [run.id for run in trashed_runs(database)] == [child.id]
+    assert ids() == [parent.id] and [run.id for run in listed_trash(database)] == [child.id]
     parent.delete()
     assert restore_runs(database, [child.id, parent.id]) == 1
     empty_trash(database, [child.id])
@@ -98,6 +99,6 @@ def test_a_visitor_has_a_trash_of_their_own():
     with pytest.raises(searchlens.BadInput, match="read-only"):
         trash_runs(visitor, [run.id])
     trash_runs(open_database(), [run.id])
-    assert trashed_runs(visitor) == []
+    assert listed_trash(visitor) == []
     with pytest.raises(searchlens.BadInput, match="read-only"):
         restore_runs(visitor, [run.id])

@@ -5,13 +5,15 @@ import hashlib
 from functools import cache
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from engine.strict_json import gzipped
 from viz.assets import LIBRARIES, PLAYER
 
 # `npm run build` makes it from viz/player, as browsers load no modules from a file.
 BUNDLE = Path(__file__).with_name("player.min.js")
+STYLE = "exported/exported.css"
 
 
 @cache
@@ -39,7 +41,7 @@ def replay_page(title: str, data: dict[str, Any]) -> str:
     packed = base64.b64encode(gzipped(data)).decode()
     library, player = _scripts()
     body = (
-        "<noscript>This replay needs JavaScript.</noscript>\n"
+        "<main><noscript>This page needs JavaScript.</noscript></main>\n"
         f'<script type="application/gzip" id="runs">{packed}</script>\n'
         f'<script>{library}</script>\n<script type="module">{player}</script>'
     )
@@ -48,16 +50,33 @@ def replay_page(title: str, data: dict[str, Any]) -> str:
         "core/line_chart.css",
         "beliefs/beliefs.css",
         "controls/controls.css",
-        "standalone.css",
+        "core/glossary.css",
+        "compare/comparison.css",
+        "lessons/lesson.css",
+        "practice/practice.css",
+        STYLE,
     ]
     return _document(title, sheets, body, (library, player))
 
 
-def index_page(cards: list[tuple[str, str, str, str]]) -> str:
-    """Each card is a file's name, an SVG picture, a title and a line about the run."""
-    links = "".join(
-        f'<a href="{escape(file)}">{picture}<b>{escape(title)}</b><span>{escape(about)}</span></a>'
-        for file, picture, title, about in cards
-    )
-    body = f'<main class="site"><h1>Recorded searches</h1><nav>{links}</nav></main>'
-    return _document("Recorded searches", ["standalone.css"], body)
+class Card(NamedTuple):
+    file: str
+    # SVG of our own.
+    picture: str
+    title: str
+    about: str
+
+
+def index_page(title: str, sections: dict[str, list[Card]]) -> str:
+    """`sections` is by heading, which may be empty."""
+
+    def section(heading: str, cards: list[Card]) -> str:
+        links = "".join(
+            f'<a href="{escape(quote(file))}">{picture}<b>{escape(name)}</b>'
+            f"<span>{escape(about)}</span></a>"
+            for file, picture, name, about in cards
+        )
+        return (f"<h2>{escape(heading)}</h2>" if heading else "") + f"<div>{links}</div>"
+
+    body = "".join(section(*each) for each in sections.items())
+    return _document(title, [STYLE], f'<main class="site"><h1>{escape(title)}</h1>{body}</main>')

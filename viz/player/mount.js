@@ -84,10 +84,11 @@ function changed(playback, selected) {
     run: run.id,
     step: playback.following ? null : playback.timeline.cursor,
     node: selected,
+    view: new URLSearchParams(location.search).get("view"),
   };
   linkTo(
     Object.entries(place)
-      .flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`))
+      .flatMap(([key, value]) => (value === null ? [] : `${key}=${encodeURIComponent(value)}`))
       .join("&"),
     playback.playing ? PLAYING_MS : SETTLE_MS,
   );

@@ -12,6 +12,7 @@ import { changeDetector, el, iconButton, keepFocus, keyIsTaken, remembered } fro
 import { Playback, SPEEDS } from "./core/playback.js";
 import { LIGHT, ranking, themeOf } from "./core/theme.js";
 import { Inspector } from "./inspector/inspector.js";
+import { Practice } from "./practice/practice.js";
 import { MapView } from "./tree/grid_map.js";
 import { fillColourLegend, fillLegend } from "./tree/legend.js";
 import { Overview } from "./tree/overview.js";
@@ -36,9 +37,11 @@ export class Player {
   /** @type {number | null} */
   selected = null;
   #select = (/** @type {number | null} */ id) => {
-    this.selected = id;
+    if (this.practice.on) this.practice.pick(id);
+    else this.selected = id;
     this.redraw();
   };
+  practice = new Practice(this);
   tree = new TreeView(this.#select);
   #map = new MapView(this.#select);
   overview = new Overview(this.#select, () => this.redraw());
@@ -94,12 +97,14 @@ export class Player {
         el("button.quiet", { onclick: () => this.#fit(), title: "Fit the tree (F)" }, "Fit"),
         this.overview.button,
         this.truth.button,
+        this.practice.button,
         this.#markGood,
         this.breakpoints.reason,
       ),
       this.#legend,
     ),
     this.board.element,
+    this.practice.element,
     this.#inspector.element,
     this.#narration.story,
     this.#narration.code,
@@ -123,9 +128,9 @@ export class Player {
 
   /**
    * @param {Scene["source"]} source
-   * @param {{ step: number | null, node: number | null, play: boolean, reveal?: Sought | null }} start
+   * @param {{ step: number | null, node: number | null, play: boolean, reveal?: Sought | null, practice?: boolean }} start
    */
-  async open(source, { step, node, play, reveal }) {
+  async open(source, { step, node, play, reveal, practice }) {
     const ticket = ++this.#openings;
     const playback = new Playback(source, () => this.redraw());
     const speed = Number(remembered("speed"));
@@ -137,6 +142,7 @@ export class Player {
     try {
       const [setting] = await Promise.all([source.setting(), playback.open(step, loading)]);
       if (ticket !== this.#openings) return playback.close();
+      this.practice.leave();
       this.opened?.playback.close();
       const related = this.opened?.family === setting.family;
       this.opened = { playback, source, ...setting };
@@ -149,6 +155,7 @@ export class Player {
       // The user may have moved on to a field while the run was loading.
       if (!document.activeElement?.closest("input, textarea, [role=dialog], [role=listbox]"))
         this.element.focus({ preventScroll: true });
+      if (practice) await this.practice.start(playback.timeline.cursor);
       this.redraw();
     } catch (error) {
       playback.close();
@@ -208,11 +215,13 @@ export class Player {
     this.tree.element.hidden = this.overview.on;
     this.element.classList.toggle("sl-fixed", Boolean(display.fixed));
     this.element.classList.toggle("sl-codeless", !display.pseudocode.length);
-    const beliefs = this.showsBeliefs && Boolean(display.beliefs);
+    const { on: practising, picked } = this.practice;
+    this.element.classList.toggle("sl-practising", practising);
+    const beliefs = this.showsBeliefs && Boolean(display.beliefs) && !practising;
     this.element.classList.toggle("sl-believing", beliefs);
     this.board.element.hidden = !beliefs;
     const grown = beliefs && timeline.head;
-    const marks = this.truth.marks(source, timeline.head);
+    const marks = practising ? null : this.truth.marks(source, timeline.head);
     for (const ahead of playback.playing ? [0, LOOKAHEAD] : [0])
       timeline.explain(source, timeline.cursor + ahead)?.then(
         () => this.redraw(),
@@ -229,6 +238,7 @@ export class Player {
         marks,
         isPresenting(),
         this.overview.view,
+        picked,
       )
     )
       return;
@@ -236,6 +246,7 @@ export class Player {
     const rank = ranking(timeline.nodes, display.lower_is_better);
     /** @type {Scene} */
     const scene = { timeline, source, display, board, run, selected, rank, theme };
+    if (practising) scene.ring = ({ id }) => (picked.includes(id) ? theme.accent : undefined);
     if (marks) {
       const markOf = (/** @type {TreeNode} */ { id }) => markAt(marks, id, timeline.cursor);
       scene.markOf = markOf;
@@ -288,10 +299,15 @@ export class Player {
       p: () => this.breakpoints.runTo(-1),
       d: () => this.#flags.jump(event.shiftKey ? -1 : 1),
       m: () => this.#bookmarks.edit(),
+      q: () => this.practice.toggle(),
       escape: () => this.#select(null),
       ...clickerKeys((direction) => this.#advance(direction)),
     };
-    const act = keys[event.key.toLowerCase()];
+    // In a practice, the keys that move the cursor would give the answer away.
+    const few = { q: keys.q, escape: keys.q, f: keys.f, v: keys.v };
+    const act = (this.practice.on ? /** @type {typeof keys} */ (few) : keys)[
+      event.key.toLowerCase()
+    ];
     if (!act) return;
     event.preventDefault();
     act();

@@ -40,14 +40,28 @@ def sketch(tree: Tree, title: str) -> str:
 
 def with_inset(tree: str, drawing: str) -> str:
     """A state's drawing at the left of a sketch."""
+    return _frame(WIDTH + 140, _placed(drawing, 0, 130) + _placed(tree, 140, WIDTH))
 
-    def placed(svg: str, x: int, width: int) -> str:
-        head, _, rest = svg.partition(">")
-        head = re.sub(r' (?:width|height|xmlns|class)="[^"]*"', "", head)
-        return f'{head} x="{x}" y="0" width="{width}" height="{HEIGHT}">{rest}'
 
+def side_by_side(sketches: list[str]) -> str:
+    """One or two, lettered A and B."""
+    width = WIDTH + 30
+    parts = (
+        f'<text x="{place * width}" y="22" font-size="22" font-weight="700" fill="currentColor">'
+        f"{'AB'[place]}</text>{_placed(each, place * width + 12, WIDTH)}"
+        for place, each in enumerate(sketches)
+    )
+    return _frame(len(sketches) * width - 18, "".join(parts))
+
+
+def _placed(svg: str, x: int, width: int) -> str:
+    head, _, rest = svg.partition(">")
+    head = re.sub(r' (?:width|height|xmlns|class)="[^"]*"', "", head)
+    return f'{head} x="{x}" y="0" width="{width}" height="{HEIGHT}">{rest}'
+
+
+def _frame(width: int, parts: str) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="sketch" '
-        f'viewBox="0 0 {WIDTH + 140} {HEIGHT}">'
-        f"{placed(drawing, 0, 130)}{placed(tree, 140, WIDTH)}</svg>"
+        '<svg xmlns="http://www.w3.org/2000/svg" class="sketch" aria-hidden="true" '
+        f'viewBox="0 0 {width} {HEIGHT}">{parts}</svg>'
     )

@@ -5,6 +5,7 @@ from searchlens.cli.arguments.options import AddCommand, Parser
 
 def add_commands(command: AddCommand) -> None:
     _lesson(command("lesson", "record a lesson's runs, or check a lesson that you wrote"))
+    _course(command("course", "save lessons as a static site that needs no server"))
     command("deviations", "list the steps where a run differs from textbook search", on_run=True)
     _bookmark(command("bookmark", "add a caption to a step, or list a run's captions", on_run=True))
     _export(command("export", "save a run as a web page, a figure, a table or JSON", on_run=True))
@@ -34,6 +35,21 @@ def _lesson(parser: Parser) -> None:
         default=0,
         metavar="N",
         help="also try N seeds, and count how often the lesson's effect appears",
+    )
+
+
+def _course(parser: Parser) -> None:
+    parser.add_argument(
+        "names", nargs="*", metavar="LESSON", help="lessons' names or files (default: all)"
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FOLDER", help="the folder to write the pages to"
+    )
+    parser.add_argument(
+        "--seeds",
+        type=int,
+        metavar="N",
+        help="how many seeds the charts count (default: each lesson's own number, usually 40)",
     )
 
 

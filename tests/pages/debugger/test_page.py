@@ -45,12 +45,17 @@ def test_from_a_failed_run_to_its_repaired_branch_in_three_clicks(app):
     expect(page.locator(".sl-comparison .sl-stage .sl-legend")).to_contain_text("only in B")
     app.press("Settings and prompts")
     expect(page.locator(".code-added").first).to_contain_text("left:")
-    app.press("Causes")
-    page.get_by_text("Count branches too").click()
-    expect(page.get_by_role("group", name="Causes")).to_have_text("policy 1")
     app.press("Costs")
     expect(page.locator(".usage")).to_contain_text("evaluator")
     assert page.locator("img[src=x]").count() == 0
+    page.goto(f"{app.url}/debugger?view=causes")
+    page.get_by_text("Count branches too").click()
+    expect(page.get_by_role("group", name="Causes")).to_have_text("policy 1")
+    page.locator(".failures tbody tr").click()
+    expect(page.locator(".claim")).to_contain_text("Lost at step 1")
+    app.button("Step back").click()
+    wait_until(lambda: app.link().get("step") == "0")
+    assert "/explorer?" in page.url and app.link()["view"] == "diagnose"
 
 
 def test_breakpoints_finding_and_asking_again(app):
@@ -101,6 +106,7 @@ def test_find_scrolls_to_its_match_and_a_log_imported_twice_counts_once(app, ser
     for name, end in (("log.csv", ""), ("the same log.csv", "\n")):
         (tmp_path / name).write_text(f"id,parent,state\n1,,1 1 1 2\n2,1,1 1 3{end}")
         searchlens.import_file(tmp_path / name, task="game24", input="1 1 1 2")
+    page.get_by_role("link", name="Runs").click()
     app.press("Causes")
     expect(page.locator(".banner")).to_contain_text("1 run imported a second time")
     expect(page.locator(".headline")).to_have_text("Why 2 runs failed")

@@ -3,7 +3,8 @@ from playwright.sync_api import expect
 
 import searchlens
 from searchlens.location import close_databases, open_database
-from storage.deleting import trashed_runs
+from storage.listing import listed_trash
+from tests.searchlens.viewing.test_run_groups import SWEEP
 from tests.storage.test_read_only import without_privileges
 from tests.support import wait_until
 
@@ -43,8 +44,7 @@ def test_filter_rename_annotate_delete_and_open_the_orphan(app):
 
 
 def click_row(page, row):
-    """In the middle of the table, which is a canvas."""
-    page.locator(".dvn-scroller").click(position={"x": 300, "y": 35 * (row + 1) + 18})
+    page.locator(".runs tbody tr").nth(row).click()
 
 
 def left():
@@ -99,7 +99,23 @@ def test_delete_all_takes_only_what_matches_and_the_trash_outlasts_a_reload(app)
     app.press("Empty the trash…")
     app.press("Delete 1 run for good")
     expect(page.get_by_text("2 of 2 runs.")).to_be_visible()
-    assert left() == [other, last] and trashed_runs(open_database()) == []
+    assert left() == [other, last] and listed_trash(open_database()) == []
+
+
+def test_an_experiment_is_one_row_that_unfolds_and_is_deleted_whole(app, tmp_path):
+    page, own = app.page, searchlens.run("game24", method="io").id
+    (file := tmp_path / "pair.toml").write_text(SWEEP)
+    searchlens.sweep(file)
+    page.goto(f"{app.url}/runs")
+    expect(rows := page.locator(".runs tbody tr")).to_have_count(2)
+    rows.get_by_role("button", name="Pair experiment · 2 runs").press("Enter")
+    expect(rows).to_have_count(4)
+    page.get_by_role("button", name="Started").click()
+    expect(rows.first).to_contain_text(own)
+    app.press("Delete…")
+    app.press("Delete these 2 runs")
+    expect(rows).to_have_count(1)
+    assert left() == [own]
 
 
 def test_a_read_only_database_is_browsed_and_refuses_a_new_run(app, db):

@@ -219,7 +219,7 @@ def test_a_demo_is_as_its_card_says(demo):
     run = run_of(open_database(), demo)
     assert demo.picture.read_text("utf-8") == picture_of(open_database(), demo)
     assert run.model.startswith(demo.model) and run.simulated == demo.model.startswith("sim:")
-    assert (run.status == "failed") == (demo.page == "Debugger" or demo.name == "real-household")
+    assert (run.status == "failed") == (demo.diagnosed or demo.name == "real-household")
     assert demo.method or run.display.fixed or searchlens.verify(run.id)["identical"]
 
 

@@ -2,24 +2,27 @@ import pytest
 
 from engine.record.spec import Limits
 from searchlens.config.recipes import Recipe
+from searchlens.location import open_database
 from searchlens.running.create import make_spec, new_run
 from searchlens.viewing.run_search import matcher
+from storage.listing import listed_runs
+from storage.runs import insert_run
 
 
-def listed(run_id, task, text, method, name="", notes="", model="sim:0.7"):
+def store(run_id, task, text, method, name="", notes="", model="sim:0.7"):
     run = new_run(make_spec(task, text, method, model, 0, {}), name, Limits(), {})
     run.id, run.notes = run_id, notes
-    return run
+    with open_database().writing() as connection:
+        insert_run(connection, run)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def runs():
-    return [
-        listed("aa000001", "game24", "2 2 5 9", "tot-bfs", "week 2", "a wide beam"),
-        listed("bb259259", "game24", "2 5 9 12", "lats", "week 3", "the beam is wide"),
-        listed("cc000003", "blocksworld", None, "lats", "束搜索实验", "flats", "sim:0.9"),
-        listed("dd000004", "grid", None, Recipe("astar", "Careful walker", {}, {})),
-    ]
+    store("aa000001", "game24", "2 2 5 9", "tot-bfs", "week 2", "a wide beam")
+    store("bb259259", "game24", "2 5 9 12", "lats", "week 3", "the beam is wide")
+    store("cc000003", "blocksworld", None, "lats", "束搜索实验", "flats", "sim:0.9")
+    store("dd000004", "grid", None, Recipe("astar", "Careful walker", {}, {}))
+    return listed_runs(open_database())[::-1]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import { el, fill } from "../core/dom.js";
 import { fitToWindow, loadStylesAndTree, whenPageShifts } from "../core/embedding.js";
 import { label, valueText } from "../core/format.js";
+import { Source } from "../core/source.js";
 import { ranking, themeOf } from "../core/theme.js";
 import { Timeline } from "../core/timeline.js";
 import { fillColourLegend } from "../tree/legend.js";
@@ -296,7 +297,7 @@ whenPageShifts(() => document.querySelector(".sl-comparison"), redraw);
  */
 async function load(runs, parting) {
   const [sides] = await Promise.all([
-    Promise.all(runs.map((id) => new StoredRun(id).load())),
+    Promise.all(runs.map((id) => new StoredRun(new Source(id)).load())),
     loadStylesAndTree(),
   ]);
   const positions = (parting ?? []).map((step, which) => sides[which].steps.indexOf(step ?? -1));

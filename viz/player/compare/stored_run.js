@@ -1,6 +1,5 @@
 // A whole stored run, to be shown beside another.
 
-import { Source } from "../core/source.js";
 import { Timeline } from "../core/timeline.js";
 
 /** One of the two runs. A user's changes are not steps of its search, so they take no position. */
@@ -13,9 +12,9 @@ export class StoredRun {
   /** @type {any} */
   run;
 
-  /** @param {string} id */
-  constructor(id) {
-    this.source = new Source(id);
+  /** @param {Scene["source"]} source */
+  constructor(source) {
+    this.source = source;
   }
 
   async load() {

@@ -26,6 +26,8 @@ const SHORTCUTS = [
   ["D", "next deviation (Shift: previous)"],
   ["M", "bookmark this step"],
   ["PgUp PgDn", "previous or next bookmark"],
+  ["Q", "practice: play the algorithm yourself"],
+  ["?", "glossary"],
   ["V", "presenter mode"],
   ["P N", "previous or next breakpoint"],
   ["O", "overview of the whole tree"],

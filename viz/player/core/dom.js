@@ -114,6 +114,7 @@ export function keepFocus(element) {
   element.addEventListener("click", (event) => {
     const pressed =
       event.detail && /** @type {Element} */ (event.target).closest("button, summary");
-    if (pressed && !document.activeElement?.closest("input, [role=dialog]")) element.focus();
+    if (pressed && !document.activeElement?.closest("input, [role=dialog], .sl-practice"))
+      element.focus();
   });
 }

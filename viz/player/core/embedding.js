@@ -13,6 +13,7 @@ const SHEETS = [
   "controls/controls.css",
   "compare/comparison.css",
   "lessons/lesson.css",
+  "practice/practice.css",
 ];
 /** @type {Promise<unknown> | undefined} */
 let loading;

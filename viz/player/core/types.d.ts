@@ -101,6 +101,7 @@ interface Step {
     columns?: string[];
     rows?: [node: number | null, label: string, cells: Cell[], chosen: boolean][];
     tie?: boolean;
+    rule?: string;
     feedback?: boolean;
     readings?: string[];
     line?: number;
@@ -315,4 +316,64 @@ interface BeliefView {
   now?: { frame: Frame; belief: Belief };
   cursor: number;
   reveal: boolean;
+}
+
+/** An entry of searchlens/glossary.toml. */
+interface Term {
+  name: string;
+  means: string;
+  also: string[];
+}
+
+type Timeline = import("./timeline.js").Timeline;
+
+/** A node that a student may choose. */
+interface Contender {
+  id: number;
+  label: string;
+  /** Larger is better, compared from the left. */
+  merit: number[];
+  cells: (number | null)[];
+  /** Its figures in words, such as "f = 2 + 3 = 5". */
+  has: string;
+}
+
+/** A question about the nodes that a step took: expanded, kept or selected. */
+interface Choice {
+  kind: "expand" | "prune" | "descend" | "threshold";
+  step: number;
+  /** Such as "the lowest f". */
+  best: string;
+  columns: string[];
+  options: Contender[];
+  taken: number[];
+  /** In place of the usual ones. */
+  words?: { asks?: string; hint: string; why: string };
+}
+
+/** A question about a node's new Q. `visits` counts the new one. */
+interface Backup {
+  kind: "backup";
+  step: number;
+  rule: "mean" | "max";
+  node: number;
+  label: string;
+  before: number;
+  reward: number;
+  visits: number;
+  after: number;
+}
+
+type Question = Choice | Backup;
+
+interface Verdict {
+  right: boolean;
+  why: string;
+}
+
+/** Where a lesson gets its runs and charts from: the app's server, or an exported file. */
+interface LessonSource {
+  open(wanted: { dial?: string; seed?: number; input?: string | null }): Promise<OpenedLesson>;
+  frequency(input: string): Promise<Frequency>;
+  run(id: string): Scene["source"];
 }

@@ -2,7 +2,6 @@
 
 import { changeDetector, el } from "../core/dom.js";
 import { LineChart } from "../core/line_chart.js";
-import { ask } from "../core/source.js";
 import { SIDE_COLOURS } from "./side_by_side.js";
 
 const POLL_MS = 1500;
@@ -32,9 +31,14 @@ export class FrequencyView {
   #counts = 0;
   #changed = changeDetector();
   #lesson;
+  #source;
 
-  /** @param {LessonData} lesson */
-  constructor(lesson) {
+  /**
+   * @param {LessonData} lesson
+   * @param {LessonSource} source
+   */
+  constructor(lesson, source) {
+    this.#source = source;
     this.#lesson = lesson;
   }
 
@@ -53,8 +57,7 @@ export class FrequencyView {
 
   /** @param {number} count which map's turn it was */
   async #poll(count) {
-    const path = `lessons/${encodeURIComponent(this.#lesson.name)}/frequency`;
-    const found = await ask(path, { input: this.#input ?? "" }).catch(() => this.#found);
+    const found = await this.#source.frequency(this.#input ?? "").catch(() => this.#found);
     if (count !== this.#counts) return;
     this.#found = found;
     this.#draw();

@@ -1,12 +1,7 @@
 // A lesson: predict, watch two runs part, turn the dial, and read the takeaway.
 
 import { StoredRun } from "../compare/stored_run.js";
-import {
-  clickerKeys,
-  isPresenting,
-  presenterButton,
-  resumePresenting,
-} from "../controls/presenter.js";
+import { clickerKeys, isPresenting, presenterButton } from "../controls/presenter.js";
 import {
   changeDetector,
   el,
@@ -16,8 +11,6 @@ import {
   remembered,
   shrinkToFit,
 } from "../core/dom.js";
-import { fitToWindow, loadStylesAndTree, whenPageShifts } from "../core/embedding.js";
-import { ask } from "../core/source.js";
 import { themeOf } from "../core/theme.js";
 import { FrequencyView } from "./frequency.js";
 import { cellsOf, editGrid } from "./grid_editor.js";
@@ -39,7 +32,7 @@ const prose = (selector, html, props = {}) => {
   return element;
 };
 
-class LessonView {
+export class LessonView {
   /** @type {OpenedLesson | null} */
   #opened = null;
   /** @type {string | null} a map drawn in place of the lesson's own */
@@ -55,18 +48,21 @@ class LessonView {
   #cardChanged = changeDetector();
   #frequency;
   #lesson;
+  #source;
   #tell;
   element;
 
   /**
    * @param {LessonData} lesson
-   * @param {(what: string, value: unknown) => void} tell Streamlit of a wish to go elsewhere
+   * @param {LessonSource} source
+   * @param {(what: string, value: unknown) => void} tell the page of a wish to go elsewhere
    */
-  constructor(lesson, tell) {
+  constructor(lesson, source, tell) {
+    this.#source = source;
     this.#lesson = lesson;
     this.#tell = tell;
     this.#showsMap = lesson.view === "map";
-    this.#frequency = new FrequencyView(lesson);
+    this.#frequency = new FrequencyView(lesson, source);
     /** @type {(text: string, name: string | null) => HTMLElement} */
     const link = (text, name) =>
       el("button.quiet", { hidden: name === null, onclick: () => tell("lesson", { name }) }, text);
@@ -112,8 +108,7 @@ class LessonView {
    */
   #ask(change) {
     const { position: dial, seed } = this.#opened ?? {};
-    const wanted = { dial, seed, input: this.#input, ...change };
-    return ask(`lessons/${encodeURIComponent(this.#lesson.name)}/open`, {}, wanted);
+    return this.#source.open({ dial, seed, input: this.#input, ...change });
   }
 
   /** On coming back to it: its runs may have been deleted meanwhile, and made again. */
@@ -130,7 +125,7 @@ class LessonView {
     try {
       const opened = await this.#ask(change);
       const sides = await Promise.all(
-        opened.runs.slice(0, 2).map(({ id }) => new StoredRun(id).load()),
+        opened.runs.slice(0, 2).map(({ id }) => new StoredRun(this.#source.run(id)).load()),
       );
       if (ticket !== this.#requests) return;
       const atEnd = this.#opened !== null && this.#sideBySide.position === this.#sideBySide.last;
@@ -216,6 +211,11 @@ class LessonView {
               "Turns the dial to the nearest setting at which a model is asked",
             ),
       ...explorer,
+      quiet(
+        "Practice",
+        () => this.#tell("practice", { id: runs[0].id, step: 0 }),
+        "Play A's algorithm yourself",
+      ),
     );
   }
 
@@ -347,35 +347,4 @@ function textOf({ rows, start, goal }) {
   cells[start[1]][start[0]] = "S";
   cells[goal[1]][goal[0]] = "G";
   return cells.map((row) => row.join("")).join("\n");
-}
-
-/** @type {{ version: string, view: LessonView } | undefined} kept, so that Back finds it as it was */
-let shown;
-/** @type {any} */
-let component;
-
-function refit() {
-  if (!shown?.view.element.isConnected) return;
-  fitToWindow(shown.view.element);
-  shown.view.draw();
-}
-
-/** @param {{ data: LessonData, parentElement: HTMLElement }} latest */
-export async function mount(latest) {
-  component = latest;
-  await loadStylesAndTree();
-  const { data, parentElement } = component;
-  if (!shown) {
-    resumePresenting();
-    document.addEventListener("keydown", (event) => shown?.view.onKey(event), true);
-    whenPageShifts(() => shown?.view.element, refit);
-  }
-  if (!shown || shown.version !== data.version) {
-    shown?.view.element.remove();
-    const view = new LessonView(data, (what, value) => component.setTriggerValue(what, value));
-    shown = { version: data.version, view };
-  } else if (shown.view.element.parentElement !== parentElement) shown.view.refresh();
-  if (shown.view.element.parentElement !== parentElement) parentElement.append(shown.view.element);
-  shown.view.element.focus({ preventScroll: true });
-  refit();
 }

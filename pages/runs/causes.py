@@ -1,12 +1,13 @@
 """Why many runs failed: a chart of their causes, and the runs behind each."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine.analysis.diagnosis.finding import CAUSES
 from engine.core.model import model_caption
 from engine.text import count
 from pages.components.markup import row, show_markup, table
-from pages.server.state import banner, database
+from pages.server.state import banner, database, diagnose
 from searchlens.debugging.causes import UNKNOWN, tally, unsolved_runs
 from searchlens.debugging.comparing import without_copies
 from storage.runs import RunInfo
@@ -15,11 +16,12 @@ from viz.charts.debugger import causes_chart
 MAX_LISTED = 200
 
 
-def show_causes() -> None:
-    runs = unsolved_runs(database(), branches=st.sidebar.checkbox("Count branches too"))
+def show_causes(bar: DeltaGenerator) -> None:
+    """Its filters go in `bar`."""
+    runs = unsolved_runs(database(), branches=bar.checkbox("Count branches too"))
     for label, field in (("Tasks", "task"), ("Methods", "method")):
         options = sorted({getattr(run.spec, field) for run in runs})
-        if chosen := st.sidebar.multiselect(label, options, placeholder="all"):
+        if chosen := bar.multiselect(label, options, placeholder="all", width=240):
             runs = [run for run in runs if getattr(run.spec, field) in chosen]
     stored, runs = len(runs), without_copies(runs)
     st.html(f'<div class="headline"><h2>Why {count(len(runs), "run")} failed</h2></div>')
@@ -47,6 +49,8 @@ def show_causes() -> None:
     rows = [_row(run, found[run.id]) for run in listed[:MAX_LISTED]]
     head = ["Diagnose", "cause", "method", "model"]
     show_markup(f'<div class="failures">{table(head, rows)}</div>', "failures", _open)
+    if run_id := st.session_state.pop("diagnosing", None):
+        diagnose(run_id)
 
 
 def _row(run: RunInfo, cause: str) -> str:
@@ -59,5 +63,4 @@ def _narrow(cause: str) -> None:
 
 
 def _open(run_id: str) -> None:
-    st.session_state["to_diagnose"] = run_id
-    st.query_params.from_dict({"run": run_id})
+    st.session_state["diagnosing"] = run_id

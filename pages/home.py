@@ -1,4 +1,6 @@
-"""The home page: a picture and one click for each demo."""
+"""The home page: three ways to start, and then a picture and one click for each demo."""
+
+from pathlib import Path
 
 import streamlit as st
 
@@ -7,30 +9,24 @@ from engine.errors import unknown
 from pages.components.cards import card, section
 from pages.components.markup import show_markup
 from pages.components.published import offer
-from pages.server.state import banner, database, go_to, visit
+from pages.server.state import banner, database, diagnose, explore, go_to, visit
 from searchlens.config.sharing import is_shared
 from searchlens.demos.catalogue import DEMOS, SECTIONS, Demo, run_of
 from searchlens.published.catalogue import PUBLISHED
 
-WELCOME = """<div class="welcome"><div><h1>See how a language model searches</h1>
-<p>Watch the tree grow, read why each step was taken, then change one and run on.</p></div>
-<button data-pick="Lessons">Lessons</button>
-<button data-pick="Explorer">Run your own</button></div>"""
+STARTS = (Path(__file__).parent / "static" / "starts.html").read_text("utf-8")
 SHARED = "This server is shared. The host's runs are read-only; yours, and your key, are your own."
+PRACTICE_DEMO = "tree-of-thoughts"
 
 
-def show_gallery() -> None:
+def show_home() -> None:
     if "run" in st.query_params:
         go_to("Explorer", **st.query_params.to_dict())
-    picked = st.session_state.pop("gallery/picked", None) or st.query_params.get("demo")
+    picked = st.session_state.pop("home/picked", None) or st.query_params.get("demo")
     with st.container(key="gallery"):
         with st.container():
-            if picked in ("Lessons", "Explorer"):
-                go_to(picked)
-            elif picked in PUBLISHED:
-                offer(PUBLISHED[picked])
-            elif picked:
-                _open(picked)
+            if picked:
+                _follow(picked)
             elif is_shared():
                 banner(SHARED, "note")
         sections = [
@@ -39,11 +35,24 @@ def show_gallery() -> None:
         ]
         logs = [card(x.name, x.title, x.about, label=x.model) for x in PUBLISHED.values()]
         sections.insert(1, section("The papers’ own runs", logs))
-        show_markup(WELCOME + "".join(sections), "demos", _pick)
+        show_markup(STARTS + "".join(sections), "demos", _pick)
 
 
 def _pick(name: str) -> None:
-    st.session_state["gallery/picked"] = name
+    st.session_state["home/picked"] = name
+
+
+def _follow(picked: str) -> None:
+    if picked in st.session_state["pages"]:
+        go_to(picked)
+    elif picked == "practice":
+        explore(run_of(database(), DEMOS[PRACTICE_DEMO]).id, 0, practice=True)
+    elif picked in PUBLISHED:
+        offer(PUBLISHED[picked])
+    elif picked in DEMOS:
+        _open(DEMOS[picked])
+    else:
+        banner(unknown("demo", picked, DEMOS))
 
 
 def _card(demo: Demo) -> str:
@@ -52,15 +61,11 @@ def _card(demo: Demo) -> str:
     return card(demo.name, demo.title, demo.about, demo.picture.read_text("utf-8"), label)
 
 
-def _open(name: str) -> None:
-    if name not in DEMOS:
-        banner(unknown("demo", name, DEMOS))
-        return
-    demo = DEMOS[name]
+def _open(demo: Demo) -> None:
     with st.spinner(f"Recording {demo.title}…"):
         run = run_of(database(), demo)
-    if demo.page == "Debugger":
-        st.session_state["to_diagnose"] = run.id
+    if demo.diagnosed:
+        diagnose(run.id)
     if demo.page in ("Explorer", "Beliefs"):
         visit(run.id, 0, play=True)
     go_to(demo.page, run=run.id)
