@@ -9,7 +9,6 @@ from typing import Any
 
 import streamlit as st
 
-from engine.core.model import model_caption
 from engine.text import count
 from pages.components.markup import show_markup
 from searchlens.viewing.run_groups import Group, grouped
@@ -100,7 +99,7 @@ def _group_row(group: Group, is_open: bool, picked: str) -> str:
     cells = [
         one_or_many({run.task for run in runs}, "task"),
         one_or_many({run.recipe or run.method for run in runs}, "method"),
-        one_or_many({model_caption(*model) for model in models}, "model"),
+        one_or_many({_model(*model) for model in models}, "model"),
         f"{solved:,} solved" if solved else f"{most:,} {status}",
         f"{sum(run.steps for run in runs):,}",
         f"{sum(run.calls for run in runs):,}",
@@ -119,7 +118,7 @@ def _run_row(run: ListedRun, depth: int, group: Group | None, picked: str) -> st
     cells = [
         f"{run.task} · {run.caption}",
         run.recipe or run.method,
-        model_caption(run.model, run.simulated),
+        _model(run.model, run.simulated),
         run.status,
         f"{run.steps:,}",
         f"{run.calls:,}",
@@ -133,6 +132,11 @@ def _row(pick: str, picked: str, button: str, cells: list[str]) -> str:
     rest = "".join(f'<td title="{escape(cell)}">{escape(cell)}</td>' for cell in cells)
     current = str(pick == picked).lower()
     return f'<tr data-pick="{escape(pick)}" aria-current="{current}"><td>{button}</td>{rest}</tr>'
+
+
+def _model(model: str, simulated: bool) -> str:
+    """The warning comes first, as the cell may be cut short."""
+    return f"simulated · {model}" if simulated else model
 
 
 def _when(time: str) -> str:

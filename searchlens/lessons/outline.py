@@ -9,7 +9,7 @@ from storage.database import Database
 from storage.history import read_tree
 from storage.runs import find_run
 from viz.html.prose import plain
-from viz.svg.sketch import side_by_side, sketch
+from viz.svg.sketch import side_by_side
 
 MAX_SKETCHED_STEPS = 20_000
 
@@ -52,4 +52,4 @@ def draw(database: Database, lesson: Lesson) -> str:
     """The trees of its first two runs."""
     runs = [find_run(database, run_id) for run_id in runs_so_far(database, lesson)[:2]]
     trees = [read_tree(database, run.id, min(run.steps, MAX_SKETCHED_STEPS)) for run in runs]
-    return side_by_side([sketch(tree, "Its tree") for tree in trees]) if trees else ""
+    return side_by_side(trees) if trees else ""

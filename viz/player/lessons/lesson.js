@@ -66,6 +66,8 @@ export class LessonView {
     /** @type {(text: string, name: string | null) => HTMLElement} */
     const link = (text, name) =>
       el("button.quiet", { hidden: name === null, onclick: () => tell("lesson", { name }) }, text);
+    const practise = () =>
+      this.#opened && tell("practice", { id: this.#opened.runs[0].id, step: 0 });
     this.element = el(
       ".player.lesson",
       { tabIndex: -1 },
@@ -74,6 +76,7 @@ export class LessonView {
         {},
         el("strong", {}, `${lesson.number}. ${lesson.title}`),
         el("span.totals"),
+        el("button.quiet", { onclick: practise, title: "Play A's algorithm yourself" }, "Practice"),
         link("All lessons", ""),
         link("‹ Previous", lesson.previous),
         link("Next ›", lesson.next),
@@ -211,11 +214,6 @@ export class LessonView {
               "Turns the dial to the nearest setting at which a model is asked",
             ),
       ...explorer,
-      quiet(
-        "Practice",
-        () => this.#tell("practice", { id: runs[0].id, step: 0 }),
-        "Play A's algorithm yourself",
-      ),
     );
   }
 
