@@ -3,13 +3,15 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.frame import show_app
 from pages.server.gate import Gate
 from pages.server.reruns import answer_in_order
 from pages.server.routes import ROUTES
 
 
 def main() -> None:
+    # Not at the top, so that the browser can load while the launcher imports the pages.
+    from pages.frame import show_app
+
     show_app()
 
 

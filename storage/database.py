@@ -23,6 +23,8 @@ __all__ = ["Connection", "Database", "StorageFailure"]
 APPLICATION_ID = b"SLns"
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+# What the migrations make of an empty file. Loading Alembic and running them is much slower.
+NEW_DATABASE = MIGRATIONS / "new_database.sql"
 BUSY_SECONDS, SHRINK_PATIENCE_MS = 120, 500
 # SQLite reports a quota or a limit on file size as a failed write, not as a full disk.
 NO_ROOM = {
@@ -110,21 +112,19 @@ class Database:
         return revision
 
     def _migrate(self) -> None:
-        if self._revision() == REVISIONS[-1]:
+        if (revision := self._revision()) == REVISIONS[-1]:
             return
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with self.reading() as connection:
             # This takes effect only in a new file. `shrink` converts an older one.
             connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self._transaction() as connection:
             connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            if revision is None:
+                for statement in NEW_DATABASE.read_text("utf-8").split(";\n"):
+                    connection.exec_driver_sql(statement)
+            else:
+                upgrade(connection)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -177,6 +177,16 @@ class Database:
         self._engine.dispose()
         if self._scratch:
             self._scratch.cleanup()
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")
 
 
 def _engine_for(path: Path) -> Engine:

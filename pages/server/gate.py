@@ -35,6 +35,9 @@ class Gate:
             return await self.app(scope, receive, send if known else _with_cookie(send))
         if sharing.is_loopback(address) and not sharing.is_loopback(request.url.hostname):
             return await PlainTextResponse(REFUSAL, 403)(scope, receive, send)
+        if sharing.is_loopback(address):
+            # On one machine, compressing takes longer than sending.
+            scope["headers"] = [each for each in scope["headers"] if each[0] != b"accept-encoding"]
         return await self.app(scope, receive, send)
 
 

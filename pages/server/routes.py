@@ -31,6 +31,11 @@ STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 200_000, 2000
 STEPS_OF_CALLS = 100
 MAX_BODY_BYTES = 1_000_000
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+FILES = {f"lib/{name}": path for name, path in LIBRARIES.items()} | {
+    f"player/{path.relative_to(PLAYER).as_posix()}": path
+    for path in PLAYER.rglob("*")
+    if path.suffix in MEDIA_TYPES
+}
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
@@ -147,11 +152,8 @@ def _route(path: str, answer: Callable[[Any, Query], Any], method: str = "GET") 
     return Route(f"{PREFIX}/{path}", endpoint, methods=[method])
 
 
-def _file(request: Request) -> Response:
-    files = {f"player/{path.relative_to(PLAYER).as_posix()}": path for path in PLAYER.rglob("*")}
-    files |= {f"lib/{name}": path for name, path in LIBRARIES.items()}
-    path = files.get(request.path_params["name"])
-    if path is None or path.suffix not in MEDIA_TYPES:
+async def _file(request: Request) -> Response:
+    if (path := FILES.get(request.path_params["name"])) is None:
         return PlainTextResponse("Not found", 404)
     caching = "max-age=3600" if path in LIBRARIES.values() else "no-cache"
     return FileResponse(

@@ -44,7 +44,6 @@ def _dispatch(words: list[str]) -> int:
 
     from engine.errors import BadInput, SearchLensError
     from engine.strict_json import dumps
-    from searchlens.cli.commands import COMMANDS
     from searchlens.lessons.shelf import use_folder
     from searchlens.registry.plugins import load_installed, load_plugin
 
@@ -60,6 +59,8 @@ def _dispatch(words: list[str]) -> int:
 
             launch(args.db, args.host, args.port, not args.no_browser, args.shared)
             return 0
+        from searchlens.cli.commands import COMMANDS
+
         perform, describe = COMMANDS[args.command]
         # A recorded program's output must not mix with the JSON.
         with redirect_stdout(sys.stderr if as_json else sys.stdout):

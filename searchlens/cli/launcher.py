@@ -58,6 +58,8 @@ def launch(
 
 def _preload() -> None:
     try:
+        from pages.frame import show_app  # noqa: F401
+
         all_methods(), all_tasks()
     finally:
         # Modules last, so no collection need walk them, and Streamlit runs one after each script.

@@ -6,13 +6,14 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
-
-from aiohttp import web
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from searchlens.recording.launch import SERVERS
 from searchlens.tracing.under_record import PATH
 from storage.exchanges import Exchange
+
+if TYPE_CHECKING:
+    from aiohttp import web
 
 MAX_REQUEST_BYTES = 64_000_000
 Headers = list[tuple[str, str]]
@@ -61,13 +62,17 @@ def error_body(message: str) -> bytes:
     ).encode()
 
 
-def _refusal(status: int, message: str) -> web.Response:
+def _refusal(status: int, message: str) -> "web.Response":
+    from aiohttp import web
+
     return web.Response(status=status, body=error_body(message), content_type="application/json")
 
 
 @asynccontextmanager
 async def serving(answerer: Answerer) -> AsyncIterator[str]:
     """Yields its address."""
+    from aiohttp import web
+
     token = secrets.token_hex(16)
     known = {PATH, *(server.path for server in SERVERS.values())}
 
@@ -102,7 +107,9 @@ async def serving(answerer: Answerer) -> AsyncIterator[str]:
         await runner.cleanup()
 
 
-async def _streamed(request: web.Request, flight: Flight) -> web.StreamResponse:
+async def _streamed(request: "web.Request", flight: Flight) -> "web.StreamResponse":
+    from aiohttp import web
+
     response = web.StreamResponse(status=flight.status, headers=flight.headers)
     try:
         await response.prepare(request)

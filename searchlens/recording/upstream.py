@@ -7,9 +7,6 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-import aiohttp
-from yarl import URL
-
 from searchlens.recording.launch import SERVERS
 from searchlens.recording.proxy import Asked, Headers, error_body
 from searchlens.tracing.under_record import ROLE_HEADER
@@ -43,6 +40,8 @@ class Upstream:
     """Make and close it inside an event loop."""
 
     def __init__(self, base_urls: Mapping[str, str]) -> None:
+        import aiohttp
+
         self._addresses = {server.path: base_urls[name] for name, server in SERVERS.items()}
         places = {path: urlsplit(url) for path, url in self._addresses.items()}
         self._proxies = {
@@ -67,6 +66,9 @@ class Upstream:
         last_event: re.Pattern[bytes] | None = None,
     ) -> Answer:
         """A stream goes to `on_piece` as it comes, but for its last event."""
+        import aiohttp
+        from yarl import URL
+
         path, _, query = asked.path.partition("?")
         server, slash, rest = path.partition("/")
         base, _, version = self._addresses[server].partition("?")

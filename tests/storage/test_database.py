@@ -9,8 +9,9 @@ from msgspec import msgpack
 
 import searchlens
 from searchlens.location import open_database
-from storage.database import Database
+from storage.database import NEW_DATABASE, Database
 from storage.history import append_calls, read_calls
+from storage.new_database import from_migrations
 from storage.recorder import STEPS_PER_BLOCK
 from storage.schema import metadata
 from tests.support import plain
@@ -53,6 +54,10 @@ def snapshot(folder):
 def test_the_migrations_build_the_schema():
     with open_database().reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_new_database_is_what_the_migrations_make():
+    assert NEW_DATABASE.read_text("utf-8") == from_migrations(), "Run storage.new_database."
 
 
 @pytest.mark.parametrize("kind", ["text", "sqlite", "folder"])

@@ -3,7 +3,6 @@
 from difflib import SequenceMatcher
 from html import escape
 
-from pygments.lexers import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 KINDS = [
@@ -18,6 +17,8 @@ CONTEXT_LINES = 2
 
 
 def _lines(code: str) -> list[str]:
+    from pygments.lexers import PythonLexer
+
     lines = [""]
     for _, token, text in PythonLexer().get_tokens_unprocessed(code):
         kind = next((name for parent, name in KINDS if token in parent), None)

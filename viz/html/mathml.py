@@ -4,8 +4,6 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
 # Text, or an element: [tag, attributes, *children].
 Piece = str | list[Any]
 
@@ -36,6 +34,8 @@ REFERENCE = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 
 def to_mathml(latex: str, block: bool = False) -> Piece | None:
     """None if it cannot be shown faithfully."""
+    from latex2mathml.converter import convert_to_element
+
     if len(latex) > MAX_CHARACTERS or DEFINITION.search(latex):
         return None
     try:

@@ -2,18 +2,23 @@
 
 import html
 import re
+from functools import cache
+from typing import Any
 
-from markdown_it import MarkdownIt
 
-_markdown = MarkdownIt("commonmark", {"html": False}).disable("image")
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable("image")
 
 
 def paragraphs(text: str) -> str:
-    return str(_markdown.render(text))
+    return str(_markdown().render(text))
 
 
 def phrase(text: str) -> str:
-    return str(_markdown.renderInline(text))
+    return str(_markdown().renderInline(text))
 
 
 def plain(text: str) -> str:
