@@ -44,7 +44,9 @@ def _read(given: str) -> Breakpoint:
         if low <= high:
             return Breakpoint(kind, "", low, high)
     phases = f" The phases are {', '.join(PHASES)}." if kind == "phase" else ""
-    raise BadInput(f"'{clipped(given, 40)}' is no breakpoint. Write one like {FORMS}.{phases}")
+    raise BadInput(
+        f"'{clipped(given, 40)}' is not a valid breakpoint. Write one like {FORMS}.{phases}"
+    )
 
 
 class Hit(NamedTuple):
@@ -72,7 +74,9 @@ class Watch:
             yield next(iter(change.focus), None), f"a step of the phase {stop.text}"
         elif stop.kind == "unparsed":
             yield from (
-                (c.node, f"call {c.id} is unparsed") for c in calls if c.id in change.unparsed
+                (c.node, f"the reply to call {c.id} could not be parsed")
+                for c in calls
+                if c.id in change.unparsed
             )
         elif stop.kind == "text":
             for patch in change.patches:
@@ -103,5 +107,5 @@ class Watch:
         marks = {self.truth.fact(id).mark for id in change.focus}
         chooses = change.phase in ("select", "simulate", "act", "prune")
         if chooses and marks and not marks & {OPTIMAL, None}:
-            return change.focus[0], "the first wrong turn: it leaves every cheapest route"
+            return change.focus[0], "the first wrong turn: it leaves every optimal path"
         return None

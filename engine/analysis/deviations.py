@@ -70,9 +70,7 @@ def sampled_actions(truth: Truth) -> Found:
         meant = {truth.means(node, action) for action in named if action}
         answered = meant or not all(story.reading(call).unread for call in calls)
         if answered and not meant & {move.action for move in wanted}:
-            said = (
-                f"At {_name(story, node)} the model left out every move that leads on to the goal"
-            )
+            said = f"At {_name(story, node)} the model left out every move that leads to the goal"
             yield steps[-1], node, f"{said}, such as “{clipped(wanted[0].action, 50)}”."
 
 
@@ -82,7 +80,10 @@ def informed(truth: Truth) -> Found:
     name = next((names[trait] for trait in story.traits if trait in names), None)
     asked = (call for call in story.calls.values() if call.role == "evaluator")
     if name and (call := next(asked, None)):
-        said = f"Textbook {name} never looks at how good a state is. This one asks a model."
+        said = (
+            f"Textbook {name} never looks at how good a state is. This version asks a model to "
+            "score states."
+        )
         yield call.step, call.node, said
 
 
@@ -95,9 +96,12 @@ def pruned_solution(truth: Truth) -> Found:
             continue
         for node in cut:
             if _scored_at(story, node) and truth.fact(node).mark == OPTIMAL:
-                said = f"It prunes {_name(story, node)}, valued at {number(story.score(node))}"
+                said = (
+                    f"The search prunes {_name(story, node)}, which has a value of "
+                    f"{number(story.score(node))}"
+                )
                 tie = " It lost a tie." if step.why.tie else ""
-                yield at, node, f"{said}, which lies on a cheapest way to the goal.{tie}"
+                yield at, node, f"{said}, although it is on an optimal path to the goal.{tie}"
                 break
 
 
@@ -108,7 +112,11 @@ def overestimate(truth: Truth) -> Found:
             fact = truth.fact(node)
             if h is not None and fact.mark == OPTIMAL and h > fact.to_go + TOLERANCE:
                 said = f"h({_name(story, node)}) = {number(h)}, but the true cost to go is"
-                yield step, node, f"{said} {number(fact.to_go)}. A dearer path can now come first."
+                yield (
+                    step,
+                    node,
+                    f"{said} {number(fact.to_go)}. So a costlier path may be found first.",
+                )
 
 
 def wrong_way(truth: Truth) -> Found:
@@ -129,7 +137,7 @@ def wrong_way(truth: Truth) -> Found:
             yield (
                 step,
                 last,
-                f"The search takes {better} for better, so it puts {bad} before {good}.",
+                f"The search treats {better} as better, so it ranks {bad} above {good}.",
             )
 
 
@@ -147,12 +155,22 @@ def not_bellman(truth: Truth) -> Found:
         cost = (story.tree[node]["g"] or 0) - (story.tree[parent]["g"] or 0)
         if story.display.lower_is_better and scores[parent] > cost + score + TOLERANCE:
             said = (
-                f"{above} is said to be {number(scores[parent])} from the goal, yet a move of cost"
+                f"{above} is estimated to be {number(scores[parent])} from the goal, yet a move "
+                "of cost"
             )
-            yield step, node, f"{said} {number(cost)} leads to {below}, said to be {number(score)}."
+            yield (
+                step,
+                node,
+                f"{said} {number(cost)} leads to {below}, estimated to be {number(score)}.",
+            )
         elif not story.display.lower_is_better and score - scores[parent] > half_the_scale > 0.2:
-            said = f"{above} was valued at {number(scores[parent])}, yet its child {below} gets"
-            yield step, node, f"{said} {number(score)}. A value would be as good as its best child."
+            said = f"{above} has a value of {number(scores[parent])}, yet its child {below} gets"
+            yield (
+                step,
+                node,
+                f"{said} {number(score)}. A true (Bellman) value would be as good as that of the "
+                "best child.",
+            )
 
 
 def imagined_state(truth: Truth) -> Found:
@@ -162,7 +180,7 @@ def imagined_state(truth: Truth) -> Found:
         if first and truth.fact(id).mark == IMPOSSIBLE != truth.fact(node["parent"]).mark:
             action, state = (clipped(node[part] or "", 70) for part in ("action", "state"))
             said = f"The model says that “{action}” leads to “{state}”."
-            yield story.arrival(id), id, f"{said} By the rules it does not."
+            yield story.arrival(id), id, f"{said} By the task's rules, it does not."
 
 
 def no_way_back(truth: Truth) -> Found:
@@ -171,8 +189,11 @@ def no_way_back(truth: Truth) -> Found:
         for node in step.change.focus[:1] if step.change.phase == "act" else []:
             parent = story.tree[node]["parent"]
             if parent is not None and truth.fact(node).mark == DEAD_END and truth.is_good(parent):
-                said = f"“{clipped(story.tree[node]['action'] or '', 50)}” is made for real"
-                yield at, node, f"{said}, and the goal is out of reach for good."
+                said = (
+                    f"“{clipped(story.tree[node]['action'] or '', 50)}” is made in the real "
+                    "environment"
+                )
+                yield at, node, f"{said}, and after it the goal can never be reached."
 
 
 def tied_scores(truth: Truth) -> Found:
@@ -182,7 +203,7 @@ def tied_scores(truth: Truth) -> Found:
             visits, values = ([cells[index] for cells in rows] for index in (-4, -3))
             if all(visits) and len(set(values)) == 1:
                 said = f"The {len(rows)} children have the same Q, so only the visit counts decide"
-                yield at, step.change.focus[0], f"{said}: the search takes them in turn."
+                yield at, step.change.focus[0], f"{said}: the search visits them one after another."
 
 
 def search_overhead(truth: Truth) -> Found:
@@ -192,9 +213,13 @@ def search_overhead(truth: Truth) -> Found:
     if _searches(story) and story.finish and not solved and calls > CHAINS:
         # The header counts every call: the transition's too, and the sandbox's.
         total, asked = len(story.calls), sum(c.model not in SERVICES for c in story.calls.values())
-        spent = f"{asked:,} calls to a model, of {total:,} in all," if asked < total else None
-        said = f"{spent or count(total, 'call')} bought no right answer."
-        yield story.finish, None, f"{said} As many calls buy {asked:,} whole chains of thought."
+        spent = f"{asked:,} calls to a model, of {total:,} in total," if asked < total else None
+        said = f"{spent or count(total, 'call')} did not produce a right answer."
+        yield (
+            story.finish,
+            None,
+            f"{said} The same number of calls could sample {asked:,} whole chains of thought.",
+        )
 
 
 def repeated_call(truth: Truth) -> Found:
@@ -228,8 +253,12 @@ def needless_policy(truth: Truth) -> Found:
     for step in story.expansions(0)[:1] if _searches(story) else []:
         calls, moves = story.calls_in(step, "policy"), len(truth.task.moves(truth.task.initial))
         if calls and moves <= FEW_MOVES:
-            said = f"It spends {count(len(calls), 'call')} asking for moves."
-            yield step, 0, f"{said} The rules list the {count(moves, 'legal move')} for nothing."
+            said = f"The search spends {count(len(calls), 'call')} asking for moves."
+            yield (
+                step,
+                0,
+                f"{said} The task's rules can list the {count(moves, 'legal move')} with no call.",
+            )
 
 
 DETECTORS: dict[str, tuple[str, Callable[[Truth], Found]]] = {

@@ -19,7 +19,7 @@ def translation_fault(truth: Truth) -> Finding | None:
     ):
         for call in story.calls_in(1, "policy"):
             if story.reading(call).state != identity(truth.task):
-                said = "The model's PDDL is not the problem that was posed."
+                said = "The model's PDDL does not describe the problem that it was given."
                 if fault := server_fault(call, story):
                     return Finding(causes.SERVER, f"{said} The server {fault}.", 1, 0, [call])
                 return Finding(causes.POLICY, said, 1, 0, [call])

@@ -7,7 +7,9 @@ class TreeOfThoughts(Sentences):
     FOLLOWED = (
         "Followed {node:node}: its value, {value:number}, exceeds the threshold of {bar:number}."
     )
-    UNVALUED = "Followed {node:node}: with no readable value, nothing shows it to be a dead end."
+    UNVALUED = (
+        "Followed {node:node}: its value could not be read, so there is no reason to prune it."
+    )
     PRUNED = (
         "Pruned {node:node}: its value, {value:number}, does not exceed the threshold of "
         "{bar:number}."
@@ -15,30 +17,32 @@ class TreeOfThoughts(Sentences):
     DEAD_END = "Backtracked from {node:node}: it is a dead end."
     TOO_DEEP = "Backtracked from {node:node}: it is at the depth limit of {limit}."
     NO_TRIES = "Backtracked from {node:node}: it has no tries left."
-    EXHAUSTED = "it backtracked past the start with every try used"
+    EXHAUSTED = "it used up every try and backtracked to the start"
 
 
 class Values(Sentences):
-    CHAIN_MEAN = " Value = the geometric mean, along the chain, of {evaluator}."
+    CHAIN_MEAN = " Value = the geometric mean of {evaluator} along the chain."
     INHERITED = "Gave {children:#child/children} the parent's value as priority."
     MEAN_ONWARDS = "the mean reward from each node onwards{goal:? plus 1 for the goal}"
-    UTILITY = " g is the {rule} of the steps' rewards: their {evaluator}."
+    UTILITY = " g is the {rule} of the steps' rewards, and a step's reward is its {evaluator}."
     CHAIN_COST = (
         " A step adds (1−LCS)^{alpha:number} × (1−share)^{rest_alpha:number} to g, and "
         "h = (1−place)^{beta:number} × (1−done)^{rest_beta:number}."
         "{memory:! The task has no solved examples, so LCS and place are 0.}"
     )
     QUALITY = (
-        " v = v before + (1 − v before) × (2 × score − 1) / (steps left + 1), at least 0."
-        "{impossible:? Where the goal is called impossible, v = 0.}"
+        " v = v before + (1 − v before) × (2 × score − 1) / (steps left + 1), at least "
+        "0.{impossible:? If the model says that the goal is impossible, v = 0.}"
     )
     TARGET = " The target is {target}."
 
 
 class Planning(Sentences):
     ROUTE = "The route has {count:#waypoint} before the goal{count:?: {waypoints:join , }}."
-    PDDL_TAKEN = "The planner takes the problem as written: {problem}."
-    PDDL_REFUSED = "The planner refuses it. {error:?{error}}{error:!It has no PDDL.}"
+    PDDL_TAKEN = "The planner accepts the problem as the model wrote it: {problem}."
+    PDDL_REFUSED = (
+        "The planner rejects the problem. {error:?{error}}{error:!The reply contains no PDDL.}"
+    )
     PDDL_UNREAD = "the planner could not read the model's PDDL"
     CANNOT_ANSWER = "The model cannot answer yet from {paths:#path}{documents:? and the documents}."
     ANSWER_UNREAD = "No answer could be read from {paths:#path}{documents:? and the documents}."
@@ -46,37 +50,43 @@ class Planning(Sentences):
 
 
 class Simulation(Sentences):
-    BELIEF = "The belief favours “{place}”; places already seen are ruled out."
+    BELIEF = "The belief says that “{place}” is most likely; places already seen are ruled out."
     WORLD = "Sampled a world in which {places:join  and }."
     PLACE = "the {thing} is at {place}"
     IN_WORLD = (
         "In the {sampled:?sampled world}{sampled:!simulator}, {node:node} "
         "{legal:?leads to “{state}”}{legal:!is illegal}."
     )
-    NO_OUTCOME = "{node:node} leads nowhere this time: {reason}."
+    NO_OUTCOME = "{node:node} has no valid outcome this time: {reason}."
     REUSED = "Reused one of {limit} outcomes of {node:node}: “{state}”."
-    COMPLETED = "The model completed the program, to {lines:#line}."
+    COMPLETED = "The model completed the program, which now has {lines:#line}."
     INCOMPLETE = "The model did not complete the program."
-    COMMITTED = "Committed to {node:node}, the most visited; the search goes on from there."
-    NO_MOVE = "No move leads on from {node:node}."
+    COMMITTED = "Committed to {node:node}, the most visited child; the search continues from there."
+    NO_MOVE = "There is no move from {node:node}."
     VERIFIED = (
-        "The second model finished {chains:#chain}, and agreed with {agreed}."
-        "{agreed:! All stay in the running.}"
+        "The second model finished {chains:#chain}, and agreed with {agreed}.{agreed:! So no "
+        "chain is ruled out.}"
     )
 
 
 class Continuing(Sentences):
-    GIVEN = "Took {steps:#step} as given. The model is not asked for them."
-    WROTE = "The model went on from there, and wrote {steps:#step}."
+    GIVEN = "Started from {steps:#given step}, which the model is not asked to write."
+    WROTE = "The model continued from there, and wrote {steps:#step}."
 
 
 class Trials(Sentences):
     RESET = "Trial {trial} begins at the start, with {lessons:#lesson} in its prompts."
-    LEARNT = "{lesson:?Learnt, for {use}: “{lesson}”}{lesson:!No lesson for {use} came back.}"
+    LEARNT = (
+        "{lesson:?Learned a lesson for {use}: “{lesson}”}{lesson:!The model gave no lesson for "
+        "{use}.}"
+    )
 
 
 class Levin(Sentences):
-    PRIORITY = " Priority = ln(π / depth), where π multiplies the chances of the path's steps."
+    PRIORITY = (
+        " Priority = ln(π / depth), where π is the product of the probabilities of the path's "
+        "steps."
+    )
 
 
 class Outline(Sentences):
@@ -87,29 +97,34 @@ class Outline(Sentences):
 
 
 class PlanTree(Sentences):
-    VOTED = "At the fork below {parent:node}, {node:node} has {votes} of {cast:#readable vote}."
-    UNVOTED = "Went on with {node:node}: {reason}."
-    MADE = "Made the move “{action}” for real."
-    STRUCK = "Struck off {node:node}: {refused:?it was refused}{refused:!its plan ends there}."
-    BACKED = " No move is left above it, so the walk goes back to {node:node}."
+    VOTED = "Among the children of {parent:node}, {node:node} has {votes} of {cast:#readable vote}."
+    UNVOTED = "Continued with {node:node}: {reason}."
+    MADE = "Made the move “{action}” in the real environment."
+    STRUCK = (
+        "Removed {node:node}: {refused:?the environment rejected it}{refused:!its plan ends there}."
+    )
+    BACKED = " Its parent has no other move, so the agent backtracks to {node:node}."
     NONE_LEFT = " No plan is left."
     CORRECTIONS = "it had used its {limit:#correction}"
 
 
 class Network(Sentences):
     TRAINED = (
-        "The network practised on {puzzles:#other puzzle}, by the rules alone, and was trained on "
-        "the {states:#state} that it expanded."
+        "The network practised on {puzzles:#other puzzle}, using only the task's rules, and was "
+        "trained on the {states:#state} that it expanded."
     )
-    UNTRAINED = "The network is not trained, so its values are noise."
-    VALUED = "The network values {node:node} at {value:number}, and gives each move a prior."
+    UNTRAINED = "The network is not trained, so its values are meaningless."
+    VALUED = (
+        "The network gives {node:node} a value of {value:number}, and each move a prior "
+        "probability."
+    )
     AGAIN = "The search begins again from {node:node}."
 
 
 class Consensus(Sentences):
     SAMPLED = (
-        "Asked {samples:#time} for a right answer and as often for a wrong one. The right ones "
-        "gave {answers:#candidate}."
+        "Asked {samples:#time} for a right answer, and as many times for a wrong one. The "
+        "requests for a right answer gave {answers:#candidate}."
     )
     PLAYED = (
         "After {rounds:#round}, the generator favours “{offered:clip 60}” and the discriminator "
@@ -123,8 +138,8 @@ class Ideas(Sentences):
         "{sets} in all."
     )
     IDEAS = "Wrote {ideas:#idea}, one from each set of observations."
-    SECOND_IDEAS = "Told that each idea is wrong, the model wrote {ideas:#new one}."
-    NO_PROGRAM = "no reply held a program"
+    SECOND_IDEAS = "The model was told that each idea is wrong, and wrote {ideas:#new one}."
+    NO_PROGRAM = "no reply contained a program"
 
 
 class Programs(Sentences):
@@ -133,11 +148,11 @@ class Programs(Sentences):
         "The model wrote {programs:#new program}, each from {parents:#earlier one} and "
         "{several:?their scores}{several:!its score}."
     )
-    SEED = "Took your own program as the first."
+    SEED = "Started from your own program."
     SCORED = " The score is {own:?your score()}{own:!the share of public tests passed}."
-    FAILED = " {programs:#program} failed, the first with: {error:clip 100}."
+    FAILED = " {programs:#program} failed. The first error was: {error:clip 100}."
     BEST = "The best is {node:node}, which scores {score:number}."
-    YOURS = " Your own scores {score:number}."
+    YOURS = " Your own program scores {score:number}."
     NONE_RAN = "none of its programs could be scored"
 
 
@@ -147,24 +162,27 @@ class Merging(Sentences):
     MERGED = "Asked {tries:#time} to merge two sorted parts, and got {lists:#different list}."
     IMPROVED = "Asked {tries:#time} to correct the whole list, and got {lists:#new list}."
     ERRORS = " An error is a number lost or added, or two neighbours out of order."
-    NO_LIST = "no reply held a list"
+    NO_LIST = "no reply contained a list"
 
 
 class Workflows(Sentences):
-    FIRST = "The first workflow solves each problem once."
-    DREW = "Drew {node:node} as the parent, with a chance of {chance:number}."
+    FIRST = "The first workflow makes one attempt at each problem."
+    DREW = "Sampled {node:node} as the parent; its probability was {chance:number}."
     CHANGED = "The model changed it: “{change:clip 200}”"
-    UNCHANGED = "The reply held no new workflow."
+    UNCHANGED = "The reply contained no new workflow."
     VALIDATED = "{node:node} solved {solved} of {problems:#validation problem}."
-    BEST = "{node:node} is the best, and now gets the real problem."
-    ANSWERED = "Took the answer of that workflow."
+    BEST = "{node:node} is the best, so it is now run on the real problem."
+    ANSWERED = "Used that workflow's answer."
 
 
 class WorldModel(Sentences):
-    PLAYED = "Recorded {moves:#random move} for real, of which {refused:,} were refused."
+    PLAYED = (
+        "Made and recorded {moves:#random move} in the real environment, which rejected "
+        "{refused:,} of them."
+    )
     CHOSE = "Chose to {edit} from {node:node}."
     FIXING = "{node:node} crashed, so the model is asked to fix it."
-    WROTE = "{wrote:?The model wrote {node:node}.}{wrote:!The reply held no program.}"
+    WROTE = "{wrote:?The model wrote {node:node}.}{wrote:!The reply contained no program.}"
     TESTED = "{node:node} predicts {right} of {moves:#recorded move}."
     CRASHED = "{node:node} crashed: {error:clip 100}."
     PLANNED = "A breadth-first search in {node:node} found a plan of {moves:#move}."

@@ -4,7 +4,7 @@ from engine.sentences.template import Sentences
 
 
 class Trying(Sentences):
-    START = "The model is to solve this {task} instance whole: {caption}."
+    START = "The model must solve this {task} instance in one answer: {caption}."
     ANSWERED = "The model answered in words, with a list of {elements:#element}."
     WROTE = "{edited:?You}{edited:!The model} wrote {what}, in {lines:#line}."
     FAILED = "The program failed: {failure}. {error}{line:? (line {line})}."
@@ -22,7 +22,9 @@ class Trying(Sentences):
     )
     PUBLISHED = " The published cost is {cost:number}."
 
-    HEAP_START = "Each step is what the model's own program did with its heap."
+    HEAP_START = (
+        "Each step shows what the model's own program did with its heap (its priority queue)."
+    )
     HEAP = (
         "In the sandbox the program made {pushes:#push/pushes} and {pops:#pop}{stopped:? "
         "before {stopped}}."
@@ -32,5 +34,5 @@ class Trying(Sentences):
     POPS = "It pops {node:node}, whose priority is {value:number}."
     POPPED_BEFORE = " It has expanded this state before, as node {id}."
     PUSHES = "It pushes {count:#successor} of {node:node}."
-    BREAKS = " {node:node} breaks a rule, as {rule}."
+    BREAKS = " {node:node} breaks a rule: {rule}."
     ENDS_HERE = "The recording ends here. After {pops:#more pop}: {said}"

@@ -16,7 +16,7 @@ class Background:
         try:
             self.inquiry.work()
         except SearchLensError as error:
-            self.problem = f"{error} What was bought is kept."
+            self.problem = f"{error} The replies received so far are saved."
         except Exception as error:
             logging.getLogger(__name__).exception("Rollouts failed")
             self.problem = f"Unexpected {type(error).__name__}. The terminal has the details."

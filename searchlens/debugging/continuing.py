@@ -32,7 +32,7 @@ from storage.database import Database
 from storage.runs import RunInfo
 
 NEEDS_A_MODEL = (
-    "This run has no model of its own to go on with. Name one: --model openai:NAME, with "
+    "This run has no model of its own to continue with. Choose one with --model openai:NAME, with "
     "--base-url for a local server."
 )
 # Of a recorded request's parameters, those that a continuation keeps.
@@ -155,16 +155,19 @@ def start_edited(
 ) -> RunInfo:
     """A new run, not yet begun, with the steps up to a node, and that node in other words."""
     if len(edits) != 1:
-        raise BadInput("Edit one step at a time: what follows it is written anew.")
+        raise BadInput("Edit one step at a time, because the model rewrites everything after it.")
     if not can_go_on(run):
-        raise BadInput(f"The task of run {run.id} is not known, so no model can go on with it.")
+        raise BadInput(
+            f"The task of run {run.id} is not known, so no model can continue it. Import it again "
+            "with --task and --input."
+        )
     [(reference, text)], story = edits.items(), story_of(database, run)
     nodes = {str(id): id for id in story.tree if id}
     if (node := nodes.get(str(reference).strip())) is None:
         known = f"Its steps are the nodes 1 to {len(nodes)}" if nodes else "It has no steps"
         raise BadInput(f"The run has no step at node '{str(reference)[:40]}'. {known}.")
     if not (text := storable(text).strip()):
-        raise BadInput("The step is empty. To leave it out, go on from the step before it.")
+        raise BadInput("The step is empty. To leave it out, continue from the step before it.")
     verb = "continued" if text == text_of(story, node) else "edited"
     name = name or f"{place_of(story, node)} of {run.id[:4]} {verb}"
     spec = spec_after(run, story, node, asking, text)

@@ -13,15 +13,20 @@ from searchlens.importing.inference.verdicts import verdict_in
 from storage.runs import RunInfo
 
 UNSOLVED = ("failed", "budget", "error")
-OWN_RANKING = "The cause is unknown: its calls do not show how it ranks nodes."
+OWN_RANKING = "The cause is unknown: the program's calls do not show how it ranks nodes."
 
 
 def diagnose(run: RunInfo, truth: Truth) -> Finding:
     if run.display.evolution:
-        said = "Its nodes are heuristics. Open one of their searches, and diagnose that."
+        said = (
+            "This run's nodes are heuristics, not search states. Open one of the searches that "
+            "used them, and diagnose that."
+        )
         return Finding(None, said)
     if run.spec.program:
-        return Finding(None, "This replays a program's heap. Diagnose the run that it came from.")
+        return Finding(
+            None, "This run only replays a program's heap. Diagnose the run that it came from."
+        )
     if run.display.origin == LOG_ORIGIN and run.status == "finished":
         return Finding(None, f"{run.message} `searchlens profile {run.id}` runs it.")
     if run.status == "failed" and any(step.change.attempt for step in truth.story.steps):
@@ -43,9 +48,13 @@ def _of_inferred_tree(found: Finding) -> Finding:
     is_paired = bool(one) and len(one) == len(other)
     holds = {TIE: is_paired and not signs, EVALUATOR: is_paired and len(signs) == 1, SEARCH: False}
     if not holds.get(found.cause or "", True):
-        said = f"Node {found.node} was good, and the program did not go on from it. {OWN_RANKING}"
+        said = (
+            f"Node {found.node} was good, and the program did not continue from it. {OWN_RANKING}"
+        )
         found = Finding(None, said, found.lost_at, found.node)
-    found.explanation += " This rests on the inferred tree."
+    found.explanation += (
+        " This diagnosis depends on a tree that was inferred from the program's calls."
+    )
     return found
 
 

@@ -15,9 +15,15 @@ from storage.runs import RunInfo
 def corrected_task(run: RunInfo, gold: str) -> Question:
     task = load_task(run.spec) if run.spec.task in all_tasks() else None
     if not isinstance(task, Question) or not run.grade:
-        raise BadInput("Only the task `question`, and imported chains, have a key to correct.")
+        raise BadInput(
+            "Only runs of the task `question`, and imported chains, have a gold answer that can "
+            "be corrected."
+        )
     if len(gold) > MAX_KEY:
-        raise BadInput(f"A gold answer has up to {MAX_KEY} characters. Give the answer alone.")
+        raise BadInput(
+            f"A gold answer can have at most {MAX_KEY} characters. Give only the answer, without "
+            "its explanation."
+        )
     return task.with_gold(gold)
 
 

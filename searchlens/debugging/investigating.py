@@ -35,7 +35,7 @@ def correct_key(database: Database, run: RunInfo, gold: str) -> None:
         corrected_task(run, gold)
     with lease(database, run.id, patience=0.5) as held:
         if not held:
-            raise AlreadyRunning(f"Run {run.id} is being worked on. Stop that, and try again.")
+            raise AlreadyRunning(f"Run {run.id} is still running. Pause it, and try again.")
         record = read_investigation(database, run)
         record.gold = gold or None
         save_investigation(database, run, record)
@@ -123,7 +123,9 @@ class Inquiry:
         database = self.database
         with database.explained(), lease(database, run.id, patience=0.5) as held:
             if not held:
-                raise AlreadyRunning(f"Run {run.id} is being worked on elsewhere. Wait for that.")
+                raise AlreadyRunning(
+                    f"Another process is working on run {run.id}. Wait for it to finish."
+                )
             story, record = story_of(database, run), read_investigation(database, run)
             if self._is_to_judge(run, record.gold):
                 with suppress(Stopped):
@@ -136,7 +138,7 @@ class Inquiry:
 
 def cost_words(figures: dict[str, Any]) -> str:
     if not figures["calls"]:
-        return "There is nothing new to ask, so this takes no call."
+        return "Everything has been asked already, so this needs no model call."
     parts = [count(figures["rollouts"], "rollout")] if figures["rollouts"] else []
     parts += [count(figures["calls"], "call")] if figures["calls"] != figures["rollouts"] else []
     if figures["simulated"]:
@@ -144,6 +146,6 @@ def cost_words(figures: dict[str, Any]) -> str:
     cost = "" if figures["cost"] is None else f", or {figures['cost']:.2g} at your price"
     tokens = "" if figures["max_tokens"] is None else f" or {count(figures['max_tokens'], 'token')}"
     return (
-        f"About {', '.join(parts)} and {count(figures['tokens'], 'token')}{cost}. "
-        f"The budget stops it at {count(figures['max_calls'], 'call')}{tokens}."
+        f"About {', '.join(parts)} and {count(figures['tokens'], 'token')}{cost}. It will stop at "
+        f"the limit of {count(figures['max_calls'], 'call')}{tokens}."
     )

@@ -35,7 +35,9 @@ VERDICT = re.compile(
     r"(?i)first (?:wrong|incorrect) step(?: is)?[\s:*_\"“]*(?:\\boxed\{|\$)*(?:step )?"
     r"(\d{1,6}(?!\d|\.\d|\W{0,3}(?:or|and|to) (?:step )?\d| ?[-+*/=] ?\d)|none\b)"
 )
-SIMULATED = "A simulated model cannot read, so it cannot be a judge. Name a real one with --model."
+SIMULATED = (
+    "A simulated model cannot read text, so it cannot be a judge. Choose a real model with --model."
+)
 
 
 def _reference(database: Database, run: RunInfo, gold: str | None) -> str:
@@ -55,7 +57,9 @@ def _reference(database: Database, run: RunInfo, gold: str | None) -> str:
 def prompt_for(database: Database, run: RunInfo, story: Story, gold: str | None) -> str:
     root, *nodes = trail_of(story)
     if not nodes:
-        raise BadInput("The run holds no steps for a judge to read.")
+        raise BadInput(
+            "The run has no steps for a judge to read. Choose a run in which a model wrote steps."
+        )
     known = run.spec.task in all_tasks()
     lines = []
     for number, node in enumerate(nodes, 1):
@@ -68,7 +72,10 @@ def prompt_for(database: Database, run: RunInfo, story: Story, gold: str | None)
         steps="\n".join(lines),
     )
     if len(prompt) > MAX_CHARACTERS:
-        raise BadInput(f"The steps are over {MAX_CHARACTERS:,} characters, too long for a judge.")
+        raise BadInput(
+            f"The steps are over {MAX_CHARACTERS:,} characters, which is too long for a judge. "
+            "Use rollouts instead."
+        )
     return prompt
 
 
@@ -82,7 +89,7 @@ def read_opinion(call: Call, nodes: list[int]) -> Opinion:
     """`nodes` are the steps that it was shown."""
     said = "".join(VERDICT.findall(answer_text(call.reply))[-1:]).lower()
     if not said:
-        return Opinion(call, None, "its reply names no step in a form that can be read")
+        return Opinion(call, None, "its reply does not name a step in a readable form")
     if said == "none":
         return Opinion(call, None, "it finds no wrong step")
     if not 1 <= int(said) <= len(nodes):

@@ -50,7 +50,10 @@ def outcome_words(what: str, result: dict[str, Any]) -> str:
     if result["fix_status"] == "solved":
         return f"With {what}, the run is solved."
     if not result["next"]:
-        return f"With {what}, the run comes to an answer. There is no judge to say if it is right."
+        return (
+            f"With {what}, the run reaches an answer, but there is no grader to say whether it is "
+            "right."
+        )
     cause, step = result["next"]["cause"], result["next"]["lost_at"]
     then = f"The next fault ({cause}, step {step}): " if cause else ""
     return f"With {what}, it is still not solved. {then}{result['next']['explanation']}"
@@ -58,6 +61,6 @@ def outcome_words(what: str, result: dict[str, Any]) -> str:
 
 def repeat_words(result: dict[str, Any]) -> str:
     return (
-        f"With fresh replies, {count(result['times'], 'time')}: {result['repaired']} solved with "
-        f"the repair, and {result['unrepaired']} without."
+        f"Repeated {count(result['times'], 'time')} with new replies: {result['repaired']} solved "
+        f"with the fix, and {result['unrepaired']} without."
     )

@@ -190,7 +190,7 @@ def _once(database: Database, new: RunInfo) -> RunInfo:
 
 def check_repeats(repeats: int) -> None:
     if not 0 <= repeats <= MAX_REPEATS:
-        raise BadInput(f"Repeat from 0 to {MAX_REPEATS} times, not {repeats}.")
+        raise BadInput(f"The number of repeats must be from 0 to {MAX_REPEATS}, not {repeats}.")
 
 
 def calls_a_real_model(run: RunInfo) -> bool:
@@ -219,6 +219,6 @@ def estimate_words(figures: dict[str, Any]) -> str:
     return (
         f"Testing this calls a real model, in {count(figures['branches'], 'branch', 'branches')}. "
         f"If each is as long as this run, that is {count(figures['calls'], 'call')} and "
-        f"{count(figures['tokens'], 'token')}{cost}. The budget stops it at "
+        f"{count(figures['tokens'], 'token')}{cost}. It will stop at the limit of "
         f"{count(figures['max_calls'], 'call')}."
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.analysis.checks import by_checks, flags_of, worded
 from engine.analysis.checks.flag import Flag
-from engine.analysis.diagnosis import ASK_FOR_A_WORD, NO_TRUTH
+from engine.analysis.diagnosis import ASK_FOR_GOOD_NODES, NO_TRUTH
 from engine.analysis.diagnosis.by_rollouts import ByRollouts, by_point, count_of
 from engine.analysis.diagnosis.finding import Finding
 from engine.analysis.ground_truth import GroundTruth, Truth, UsersWord
@@ -23,13 +23,19 @@ from storage.runs import ENDED, RunInfo
 TRUTH, MARKED, CHECK, ROLLOUTS, JUDGE = "truth", "marked", "check", "rollouts", "judge"
 EVIDENCE = {
     TRUTH: "the ground truth",
-    MARKED: "your word",
-    CHECK: "a check",
+    MARKED: "your own marks",
+    CHECK: "an automatic check",
     ROLLOUTS: "rollouts",
     JUDGE: "a judge’s opinion",
 }
-NO_FAULT = f"The cause is unknown: no check finds a fault. Rollouts may find it. {ASK_FOR_A_WORD}"
-NONE_LASTED = "The cause is unknown: the run seems to have got over the faults that checks find."
+NO_FAULT = (
+    "The cause is unknown: no automatic check finds an error. Rollouts may find it. "
+    f"{ASK_FOR_GOOD_NODES}"
+)
+NONE_LASTED = (
+    "The cause is unknown: the automatic checks found errors, but the run seems to have recovered "
+    "from them."
+)
 MAX_ANSWERS = 5
 
 
@@ -76,7 +82,10 @@ def report_on(run: RunInfo, truth: Truth, record: Investigation) -> Report:
         report.rollouts.is_blind = not (run.simulated or truth.has_rules or record.survey.by_step)
     if keyed and run.grade and report.evidence != MARKED:
         is_solved = is_right(keyed, run.grade.predicted)
-        said = f"With the key “{record.gold}”, the run’s answer is right, so nothing was lost."
+        said = (
+            f"With the gold answer “{record.gold}”, the run’s answer is right, so there is no "
+            "failure to explain."
+        )
         report.finding, report.evidence = Finding(None, said if is_solved else NO_TRUTH), None
     else:
         is_solved = run.status == "solved"
@@ -138,7 +147,7 @@ def _as_finding(report: Report, opinion: Opinion) -> Finding:
         return Finding(None, f"The judge, {model}, blames no step: {opinion.reason}.")
     said = f"In the opinion of {model}, the first wrong step is {place_of(story, opinion.node)}."
     return Finding(
-        None, f"{said} Nothing has checked that.", story.born(opinion.node), opinion.node
+        None, f"{said} This opinion has not been verified.", story.born(opinion.node), opinion.node
     )
 
 

@@ -99,7 +99,7 @@ def ask_again(
     `earlier` counts the replies already drawn, which a simulated model would otherwise repeat.
     """
     if not 1 <= times <= MAX_TIMES:
-        raise BadInput(f"Ask from 1 to {MAX_TIMES} times, not {times}.")
+        raise BadInput(f"The number of replies must be from 1 to {MAX_TIMES}, not {times}.")
     if program := program_of(database, run):
         how = (times, prompt, model, params, base_url, api_key)
         drawn = asking_again.ask_again(database, run, program, call, *how)
@@ -110,7 +110,10 @@ def ask_again(
     require_own(run, "asked again")
     name = canonical_model(model) if model else call.model
     if name in (EXACT, SANDBOX, YOU) or call.model in SERVICES:
-        raise BadInput("Only a model's call can be asked again, and only of sim or openai:NAME.")
+        raise BadInput(
+            "Only a call to a model can be sent again, and only to sim or openai:NAME. Choose "
+            "another call, or another model."
+        )
     sharing.check_call_edit(run.spec)
     [request] = requests_of(database, run, [call])
     own = request.params | params_for(call.role, with_params({}, params).get("request_params", ""))

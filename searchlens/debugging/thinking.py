@@ -29,8 +29,10 @@ from storage.database import Database
 from storage.runs import RunInfo, is_taken, progress_of, runs_by_id
 
 ORIGIN = "a model’s thinking"
-INFERRED = "Its tree is inferred from its words: ↩ backtracks, ↻ re-checks, ⇄ changes its answer."
-UNJUDGED = "This reply is no whole answer to a known task, so there is no verdict."
+INFERRED = (
+    "The tree is inferred from the model's words: ↩ backtracks, ↻ re-checks, ⇄ changes its answer."
+)
+UNJUDGED = "This reply is not a complete answer to a known task, so it cannot be graded."
 
 
 def call_that_thought(database: Database, run: RunInfo, story: Story, given: object) -> Call:
@@ -41,11 +43,11 @@ def call_that_thought(database: Database, run: RunInfo, story: Story, given: obj
         return call or thought[0]
     if not thought:
         raise BadInput(
-            f"No reply of run {run.id} holds any thinking. Use a reasoning model, on a server that "
-            "sends its thinking."
+            f"No reply of run {run.id} contains any thinking. Use a reasoning model, on a server "
+            "that sends its thinking."
         )
     ids = clipped(", ".join(str(each.id) for each in thought), 100)
-    raise BadInput(f"Name a call whose reply holds thinking: {ids}.")
+    raise BadInput(f"Choose a call whose reply contains thinking: {ids}.")
 
 
 def open_thinking(database: Database, run: RunInfo, reference: object = None) -> RunInfo:
@@ -126,7 +128,7 @@ def _judged(spec: Spec, call: Call, recording: Recording) -> Outcome:
         can_judge = task.has_judge and not task.judge_runs_code
         check = task.check(task.solution(plan)) if can_judge else None
         outcome, status = verdict(task, plan, check)
-        outcome.message = check.reason if check else "Its answer is not judged here."
+        outcome.message = check.reason if check else "Its answer is not graded here."
     recording.update(end, status=status)
     recording.step("finish", [end], outcome.message)
     return outcome

@@ -300,7 +300,7 @@ class Recorded:
             asked = call["node"] == node and call["role"] == "policy"
             if asked and call["step"] < len(self.steps):
                 looks_ahead = self.steps[call["step"]]["phase"] in ("simulate", "evaluate")
-                is_plan = "unchecked" in self.steps[call["step"]]["sentence"]
+                is_plan = "with no check" in self.steps[call["step"]]["sentence"]
                 moves = self.reading(id).split("; ")[: 1 if is_plan else None]
                 named |= set() if looks_ahead else set(moves)
         return named

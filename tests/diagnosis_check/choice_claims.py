@@ -26,7 +26,7 @@ def _check_choice(run, found, node, rival, flaw, fate):
     way = run.path(rival)
     holds = {
         "a dead end": run.arrival(rival) and far == math.inf,
-        "off the known solution": far == math.inf,
+        "not on the known solution's path": far == math.inf,
         "a wrong answer": far == math.inf and rival == given(run),
         "an impossible state": not run.arrival(rival)
         or any(run.nodes[id].get("imagined") and run.distance(id) == math.inf for id in way),
@@ -37,7 +37,7 @@ def _check_choice(run, found, node, rival, flaw, fate):
         statuses = [run.at(node, "status", n, "open") for n in (step - 1, step)]
         require(statuses == ["open", "pruned"], "it was not pruned then")
         require(rival in run.steps[step]["focus"], "the rival was not kept")
-    elif fate == "was never taken up again":
+    elif fate == "was never selected again":
         require(run.steps[step]["focus"] == [rival], "the rival was not chosen then")
         require(run.born[node] < step > max(run.taken(node), default=0), "it was taken up")
     elif fate == "was not the move made":
@@ -69,7 +69,10 @@ def unvalued(run, found, node, rival, flaw, fate):
     outvalued(run, found, node, None, None, rival, flaw, fate)
 
 
-@claim(rf"{N} was good, and tied at {FIGURE} with {N}, {FLAW}\. It {FATE}; order alone decided\.")
+@claim(
+    rf"{N} was good, and tied at {FIGURE} with {N}, {FLAW}\. "
+    rf"It {FATE}; only their order broke the tie\."
+)
 def tied(run, found, node, value, rival, flaw, fate):
     step = _check_choice(run, found, node, rival, flaw, fate)
     own, other = (run.at(id, "value", step) for id in (node, rival))
@@ -99,7 +102,7 @@ def underrated(run, found):
         require(any((own_score(run, id) or 0) > own for id in run.nodes), "no node scored higher")
 
 
-@claim(rf"{N} was good, but at a value of {FIGURE} it was pruned\.")
+@claim(rf"{N} was good, but it was pruned with a value of {FIGURE}\.")
 def below_threshold(run, found, node, value):
     step = found["fault_at"] + 1
     require(run.is_good(node) and shows(value, run.at(node, "value", step)), "not so")
@@ -118,7 +121,7 @@ def kept_as_near(run, found):
     require(all(run.distance(id) <= near for id in run.steps[found["lost_at"]]["focus"]), "not so")
 
 
-@claim(rf"{N} was good, and the search went on with {N}\.")
+@claim(rf"{N} was good, and the search continued with {N}\.")
 def went_on_with(run, found, node, rival):
     chosen = [run.nodes[id]["action"] for id in run.steps[found["lost_at"]]["focus"]]
     require(run.is_good(node) and run.nodes[rival]["action"] in chosen, "it did not")
@@ -138,7 +141,7 @@ def _two_nodes(found):
     return [node_in(name) for name in re.findall(NODE, found["explanation"])[:2]]
 
 
-@claim(r"It had the better score of the two, until values were backed up from below\.")
+@claim(r"It had the better score of the two, until values were backpropagated from deeper nodes\.")
 def reversed_by_back_ups(run, found):
     own, other = (own_score(run, id) for id in _two_nodes(found))
     require(own is not None and not (other is not None and other >= own), f"{own} against {other}")
@@ -170,7 +173,7 @@ def rollout_without_move(run, found, here):
     require(not named & {move.action for move in run.best_moves(here)}, "it proposed one")
 
 
-@claim(rf"{ROLLOUT} it went on with an impossible state\.")
+@claim(rf"{ROLLOUT} it continued with an impossible state\.")
 def rollout_invented(run, found, here):
     node = int(found["node"])
     require(node in _rollout_children(run, found, here) and run.taken(node), "it did not")

@@ -46,7 +46,9 @@ def _check_the_step(run, found, tested):
     says_more = {"further_left", "no_later_move", "ended_on_it", "near", "right_answer"}
     if says_more & set(tested) or is_whole_attempt(run) or found["cause"] == "budget":
         return
-    if re.search("never taken up|left behind|answer given|drew the search", found["explanation"]):
+    if re.search(
+        "never selected again|was abandoned|answer given|led the search", found["explanation"]
+    ):
         return
     if {"mistranslated", "too_deep", "stopped_while", "goal_not_taken"} & set(tested):
         return

@@ -37,7 +37,7 @@ def no_later_move(run, found):
             require(not (nearer and run.fits(id)), f"node {id} was nearer")
 
 
-@claim(r"Only detours were left\.")
+@claim(r"Only longer paths were left\.")
 def detours_left(run, found):
     def was_left(id):
         return (
@@ -48,7 +48,7 @@ def detours_left(run, found):
     require(any(was_left(id) and run.fits(id) for id in run.nodes), "no detour was left")
 
 
-@claim(r"The good nodes left after that only led where it had been\.")
+@claim(r"The good nodes that remained led only to states that it had already visited\.")
 def led_back(run, found):
     require(found["fault_at"] < found["lost_at"], "nothing came after the fault")
     for id in filter(run.is_good, run.nodes):
@@ -66,7 +66,7 @@ def right_answer(run, found, right, wrong):
     require(run.wins(right) and wrong == given(run) and not run.wins(wrong), "not so")
 
 
-@claim(rf"The path to {N} holds the answer, and the model did not give it\.")
+@claim(rf"The path to {N} contains the answer, but the model did not give it\.")
 def answer_not_given(run, found, node):
     require([m for m in run.best_moves(node) if m.action.startswith("Answer")], "it does not")
     require(not any(map(run.is_good, run.children.get(node, []))), "it gave it")
@@ -83,7 +83,7 @@ def near(run, found, node, distance):
 
 @claim(
     r"(The search stopped at a wrong answer|The depth limit stopped the search"
-    rf"|The search ran out of turns|The search ended), while {NEAR}\."
+    rf"|The search used up its budget|The search ended), while {NEAR}\."
 )
 def stopped_while(run, found, why, node, distance):
     near(run, found, node, distance)
@@ -93,7 +93,7 @@ def stopped_while(run, found, why, node, distance):
         require(max(n["depth"] for n in run.nodes.values()) >= min(run.limit, 7), "not reached")
 
 
-@claim(rf"{N} is no solution, but was valued as one\.")
+@claim(rf"{N} is not a solution, but was scored as one\.")
 def taken_for_a_goal(run, found, node):
     require(node in run.path(given(run)) and not run.wins(node), "it is a solution")
     require(own_score(run, node) >= run.spec["settings"]["threshold"], "its value was lower")
@@ -104,12 +104,15 @@ def goal_not_taken(run, found, node):
     require(run.wins(node) and not run.taken(node), "it was selected")
 
 
-@claim(r"It needs (\d+) moves?, and the depth limit is (\d+)\.")
+@claim(r"The solution needs (\d+) moves?, and the depth limit is (\d+)\.")
 def too_deep(run, found, needed, limit):
     require(run.distance(0) == int(needed) > int(limit) == run.limit, "it does not")
 
 
-@claim(r"Whether an earlier step had lost it is unknown: the ground truth is too expensive[^.]*\.")
+@claim(
+    r"An earlier step may already have lost the solution\. "
+    r"This is unknown, because the ground truth is too expensive[^.]*\."
+)
 def partly_unknown(run, found):
     require(run.status == "budget" or not run.arrival(given(run)), "the rest is not certain")
 

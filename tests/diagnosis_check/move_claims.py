@@ -21,8 +21,8 @@ from tests.diagnosis_check.sentences import (
 
 @claim(
     rf"From {N}, the policy proposed no good move: (?:the search was left with "
-    rf"(?:only {TEXT}|(\d+) others)|it gave only moves that were illegal or repeats"
-    r"|(its reply names no move))\."
+    rf"(?:only {TEXT}|(\d+) others)|it gave only moves that were illegal or duplicates"
+    r"|(its reply contains no move))\."
 )
 def no_good_move(run, found, node, only, others, silent):
     require(found["cause"] == "policy" and int(found["node"]) == node, "another cause or node")
@@ -42,7 +42,7 @@ def no_good_move(run, found, node, only, others, silent):
     require(not silent or run.proposed(node) <= {"", "no move"}, "the reply names a move")
 
 
-@claim(rf"{TEXT} would have done\.")
+@claim(rf"{TEXT} would have been a good move\.")
 def would_have_done(run, found, action):
     node = int(found["node"])
     move, closed = move_named(run, node, action), []
@@ -54,7 +54,7 @@ def would_have_done(run, found, action):
     require(run.can_finish(node, move, closed), "the search could not have gone on from it")
 
 
-@claim(r"The model could not see where the thing was\.")
+@claim(r"The model could not see where the object was\.")
 def hidden(run, found):
     require(run.task.unknowns(run.state(int(found["node"]))), "nothing was hidden")
 
@@ -66,7 +66,7 @@ def agent_chose(run, found, node, action):
     require(not run.is_good(made), "the move was good")
 
 
-@claim(rf"{TEXT} is no legal move from {N}(, but the transition gave it an outcome[^.]*)?\.")
+@claim(rf"{TEXT} is not a legal move from {N}(, but the transition gave it an outcome[^.]*)?\.")
 def illegal(run, found, action, parent, believed):
     node = run.nodes[int(found["node"])]
     require(node["parent"] == parent and quotes(action, node["action"]), "another move")
@@ -88,23 +88,23 @@ def stated_by_policy(run, found):
     require(run.calls[int(found["call"])]["role"] == "policy", "another role's reply")
 
 
-@claim(rf"The attempt stops at {N}, short of the goal\.")
+@claim(rf"The attempt stops at {N}, before it reaches the goal\.")
 def stops_short(run, found, node):
     require(node == given(run) and run.fits(node) and not run.wins(node), "it does not")
 
 
-@claim(rf"The attempt reaches the goal at {N}, but goes on\.")
+@claim(rf"The attempt reaches the goal at {N}, but continues past it\.")
 def goes_on(run, found, node):
     require(node in run.path(given(run))[:-1] and run.wins(node), "it does not")
 
 
-@claim(r"No attempt is right\. This is the one given\.")
+@claim(r"No attempt is right\. This is the attempt that was given as the answer\.")
 def none_right(run, found):
     require(not any(run.wins(id) for id in run.nodes if id not in run.children), "one is right")
     require(int(found["node"]) in run.path(given(run)), "another was given")
 
 
-@claim(r"The model's PDDL is not the problem that was posed\.")
+@claim(r"The model's PDDL does not describe the problem that it was given\.")
 def mistranslated(run, found):
     reply = run.calls[int(found["call"])]["reply"]["text"]
     start, _, goal = reply.partition("(:goal")
@@ -134,14 +134,14 @@ def wrong_outcome(run, found, action, parent, said, real):
         require(text != node.get("state"), "the outcome was right")
 
 
-@claim(rf"{TEXT} is a good move from {N}, but its outcome was given wrongly, and dropped\.")
+@claim(rf"{TEXT} is a good move from {N}, but its outcome was predicted wrongly, and dropped\.")
 def outcome_dropped(run, found, action, node):
     best = [m for m in run.best_moves(node) if same_move(run, m.action, action)]
     require(run.is_good(node) and best and action in run.proposed(node), "no such good move")
     require(not any(map(run.is_good, run.children.get(node, []))), "it has a good child")
 
 
-@claim(r"The search ended on a path that exists only that way\.")
+@claim(r"The search ended on a path that exists only because of this error\.")
 def ended_on_it(run, found):
     node = int(found["node"])
     invented = run.nodes[node].get("imagined") and run.distance(node) == math.inf
@@ -149,14 +149,14 @@ def ended_on_it(run, found):
     require(node in run.path(given(run)) and unreal, "it did not")
 
 
-@claim(rf"The real way to that state, from {N}, was dropped as a repeat\.")
+@claim(rf"The real path to that state, from {N}, was dropped as a duplicate\.")
 def real_way_dropped(run, found, node):
     said = {run.nodes[id].get("state") for id in run.nodes if not run.arrival(id)}
     ways = [m for m in run.best_moves(node) if run.task.describe(m.state) in said]
     require(any(move.action in run.proposed(node) for move in ways), "no such way was proposed")
 
 
-@claim(rf"It drew the search away from {N}, which was good\.")
+@claim(rf"It led the search away from {N}, which was good\.")
 def drew_away(run, found, node):
     chosen = run.steps[choice_step(run, found)].get("focus", [])
     require(run.is_good(node) and node not in chosen, "it was not good, or was chosen")
@@ -165,7 +165,7 @@ def drew_away(run, found, node):
 # Good moves that led to no child.
 
 
-@claim(rf"{TEXT} is a good move from {N}, and the search dropped it(?: as a repeat of {N})?\.")
+@claim(rf"{TEXT} is a good move from {N}, and the search dropped it(?: as a duplicate of {N})?\.")
 def dropped(run, found, action, node, twin):
     move = move_named(run, node, action)
     require(move in run.best_moves(node) and move.action in run.proposed(node), "no such move")
@@ -173,7 +173,7 @@ def dropped(run, found, action, node, twin):
     require(twin is None or run.nodes[twin]["state"] == run.task.describe(move.state), "no repeat")
 
 
-@claim(rf"{TEXT} is a good move from {N}, but the same reply went on wrongly, to {N}\.")
+@claim(rf"{TEXT} is a good move from {N}, but the same reply then continued wrongly, to {N}\.")
 def went_on_wrongly(run, found, action, node, child):
     require(move_named(run, node, action) in run.best_moves(node), "no such move")
     require(run.reading(int(found["call"])).startswith(f"{action}; "), "another reply")

@@ -7,12 +7,12 @@ NODE = r"(?:[Tt]he start|“[^“”]*” \(node \d+\))"
 N, TEXT = f"({NODE})", "“([^“”]*)”"
 FIGURE = r"(-?[\d.]+(?:e-?\d+)?|∞|−∞|no value)"
 FLAW = (
-    "(a dead end|an impossible state|a wrong answer|off the known solution|further from the goal"
-    "|too deep to reach the goal within the depth limit)"
+    "(a dead end|an impossible state|a wrong answer|not on the known solution's path|further from "
+    "the goal|too deep to reach the goal within the depth limit)"
 )
 FATE = (
-    "(was pruned|was never taken up again|was not the move made|was not the answer given"
-    "|was left behind)"
+    "(was pruned|was never selected again|was not the move made|was not the answer given"
+    "|was abandoned)"
 )
 NEAR = rf"{N} (?:was|is) (?:good, and ([\d.]+) from the goal|a true goal)"
 CLAIMS = []

@@ -55,7 +55,7 @@ def recorded(id, folder):
         ("“R'” would", "“F2” would", "no shortest route"),
         ("“U” (node 9)", "the start", "another cause or node"),
         ("7 others", "6 others", "it gave"),
-        ("Only detours were left.", "It was bad luck.", "no test for"),
+        ("Only longer paths were left.", "It was bad luck.", "no test for"),
     ],
 )
 def test_the_check_catches_a_falsified_sentence(true, false, complaint, tmp_path):

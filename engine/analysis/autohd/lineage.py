@@ -12,16 +12,16 @@ from engine.text import read_share
 
 OVERFIT = 0.2
 FATES = {
-    "prune": "cut with the worse half",
-    "select": "in the better half, but not drawn as a parent",
+    "prune": "pruned with the worse half",
+    "select": "in the better half, but not sampled as a parent",
 }
 
 
 def contender_titles(task: str) -> dict[str, str]:
     return {
         "best": "Best of all generations",
-        "last_generation": "Best of the last",
-        "first_generation": "Best of the first",
+        "last_generation": "Best of the last generation",
+        "first_generation": "Best of the first generation",
         "example": "The paper's example" + (" (a solver)" if task == "game24" else ""),
     }
 
@@ -29,11 +29,15 @@ def contender_titles(task: str) -> dict[str, str]:
 def caveat(validation: float | None, test: float | None) -> str:
     """What a reader should know about the best heuristic's accuracies."""
     if validation == 0:
-        return "No heuristic solved any instance, so nothing told them apart. Raise the budget."
+        return (
+            "No heuristic solved any instance, so they could not be compared. Increase the "
+            "setting `budget`."
+        )
     if validation and test is not None and validation - test >= OVERFIT:
         return (
-            "It does much worse on unseen instances: among many heuristics, one can suit a few "
-            "validation instances by luck. Raise validation."
+            "It does much worse on unseen instances. With many heuristics and few validation "
+            "instances, one can score well by luck (overfitting). Increase the setting "
+            "`validation`."
         )
     return ""
 

@@ -66,7 +66,9 @@ def by_checks(story: Story, flags: list[Flag], task: Task[Any] | None) -> Findin
         said += f" With its arithmetic corrected, the chain gives {answer}, which is right."
     elif answer:
         said += f" But with its arithmetic corrected the chain gives {answer}, which is wrong too."
-        return Finding(None, f"{said} So it has another fault, and which came first is unknown.")
+        return Finding(
+            None, f"{said} So it has another error too, and it is not known which came first."
+        )
     elif story.tree[flag.node]["depth"] > 1:
         said += f" {EARLIER}"
     imagined = flag.kind != ARITHMETIC and story.tree[flag.node]["imagined"]

@@ -30,7 +30,11 @@ def illegal_move(truth: Truth, steps: list[int]) -> Iterator[Flag]:
     for node in [node for node in steps if truth.fact(node).mark == IMPOSSIBLE][:1]:
         text, before = text_of(truth.story, node), truth.fact(truth.story.tree[node]["parent"])
         is_move = before.state is not None and truth.task.meant(before.state, text)
-        what = "does not lead to the state that it was given" if is_move else "is no legal move"
+        what = (
+            "does not lead to the state that was recorded for it"
+            if is_move
+            else "is not a legal move"
+        )
         yield Flag(
             ILLEGAL, node, text, 0, len(text), f"breaks the rules: “{clipped(text, 80)}” {what}"
         )

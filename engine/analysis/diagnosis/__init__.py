@@ -15,12 +15,17 @@ from engine.analysis.diagnosis.tree import TreeDiagnosis
 from engine.analysis.ground_truth import DEAD_END, IMPOSSIBLE, Truth
 from engine.text import count
 
-ASK_FOR_A_WORD = "Mark a node as good, or give a known solution."
-NO_TRUTH = f"The cause is unknown: nothing shows which of its nodes were good. {ASK_FOR_A_WORD}"
-OWN_RULES = "The cause is unknown: this method makes, values or drops nodes by rules of its own."
-ONLY_ITS_END = "Whether an earlier step had lost it is unknown: the method has rules of its own."
+ASK_FOR_GOOD_NODES = "Mark a node as good, or give a known solution."
+NO_TRUTH = (
+    f"The cause is unknown: there is no way to tell which nodes were good. {ASK_FOR_GOOD_NODES}"
+)
+OWN_RULES = "The cause is unknown: this method creates, evaluates or prunes nodes by its own rules."
+ONLY_ITS_END = (
+    "An earlier step may already have lost the solution. This is unknown, because the method has "
+    "its own rules."
+)
 TOO_COSTLY = "the ground truth is too expensive to compute for this instance"
-UNLOGGED = "the log does not hold the moves or states of all its nodes"
+UNLOGGED = "the log does not contain the moves or states of all its nodes"
 
 
 class Diagnosis:
@@ -37,7 +42,7 @@ class Diagnosis:
 
     def find(self) -> Finding:
         if self.status == "solved":
-            return Finding(None, "The run was solved, so nothing was lost.")
+            return Finding(None, "The run was solved, so there is no failure to explain.")
         if self.story.has_own_rules:
             end = self._stopped() or Finding(None, OWN_RULES)
             end.explanation += f" {ONLY_ITS_END}" if end.cause else ""
@@ -85,18 +90,24 @@ class Diagnosis:
             return Finding(causes.UNSOLVABLE, "No sequence of moves solves this instance.", 0, 0)
         if start.mark in (None, DEAD_END):
             return self._stopped() or self._no_whole_reply() or Finding(None, NO_TRUTH)
-        said = f"It needs {count(round(start.to_go), 'move')}, and the depth limit is {limit:g}."
+        said = (
+            f"The solution needs {count(round(start.to_go), 'move')}, and the depth limit is "
+            f"{limit:g}."
+        )
         return Finding(causes.SEARCH, said, 0, 0, setting="depth")
 
     def _without_distances(self, reason: str) -> Finding:
         """What is certain though it is not known which nodes were good."""
-        unknown = f"Whether an earlier step had lost it is unknown: {reason}."
+        unknown = (
+            "An earlier step may already have lost the solution. This is unknown, because "
+            f"{reason}."
+        )
         found = self._stopped()
         claim = self.claim
         if not found and claim is not None and self.truth.fact(claim).mark == IMPOSSIBLE:
             found = self.blame.false_claim(claim)
         if not found:
-            return Finding(None, f"The cause is unknown: {reason}. {ASK_FOR_A_WORD}")
+            return Finding(None, f"The cause is unknown: {reason}. {ASK_FOR_GOOD_NODES}")
         found.explanation += f" {unknown}" if found.cause else ""
         return found
 
@@ -105,7 +116,7 @@ class Diagnosis:
         call = [c for c in self.story.calls.values() if c.role == "policy"][-1:]
         if self.claim is not None or not (call and (fault := server_fault(call[0], self.story))):
             return None
-        said = f"The search came to no answer: at its last request for a move, the server {fault}."
+        said = f"The search found no answer: at its last request for a move, the server {fault}."
         return Finding(causes.SERVER, said, call[0].step, call[0].node, call)
 
     def _stopped(self, node: int | None = None) -> Finding | None:
@@ -117,7 +128,7 @@ class Diagnosis:
             return Finding(causes.BUDGET, self.message + near, self.last, node, setting="limits")
         if self.status == "error" and not self.story.display.origin:
             return Finding(causes.SERVER, self.message + near, self.last, node)
-        return Finding(None, f"The run has not ended, so it is not lost yet.{near}", node=node)
+        return Finding(None, f"The run has not ended, so it has not failed yet.{near}", node=node)
 
     def _before_its_end(self, tree: TreeDiagnosis) -> Finding | None:
         nodes, story = self.nodes, self.story

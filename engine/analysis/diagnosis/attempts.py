@@ -26,7 +26,10 @@ def diagnose_attempts(
         return blame.unmatched(known[-1]) if known else None
     found = _first_fault(nodes, ranking, claim)
     if found and len(ends) > 1:
-        found.explanation = f"No attempt is right. This is the one given. {found.explanation}"
+        found.explanation = (
+            "No attempt is right. This is the attempt that was given as the answer. "
+            f"{found.explanation}"
+        )
     return found
 
 
@@ -35,7 +38,7 @@ def _first_fault(nodes: GoodNodes, ranking: RankingErrors, end: int) -> Finding 
     for node in story.path(end)[1:]:
         parent, fact = story.tree[node]["parent"], truth.fact(node)
         if truth.is_goal(parent):
-            said = f"The attempt reaches the goal at {blame.name(parent)}, but goes on."
+            said = f"The attempt reaches the goal at {blame.name(parent)}, but continues past it."
             return Finding(causes.POLICY, said, story.born(node), node, blame.writer(end))
         if fact.mark in (IMPOSSIBLE, DEAD_END):
             return blame.wrong_step(node, end)

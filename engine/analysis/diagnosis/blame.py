@@ -29,12 +29,16 @@ class Blame:
 
     def would_do(self, node: int, good: list[Move]) -> str:
         hidden = (
-            " The model could not see where the thing was." if self.truth.is_hidden_at(node) else ""
+            " The model could not see where the object was."
+            if self.truth.is_hidden_at(node)
+            else ""
         )
-        return f"“{clipped(good[0].action, 80)}” would have done.{hidden}" if good else ""
+        return (
+            f"“{clipped(good[0].action, 80)}” would have been a good move.{hidden}" if good else ""
+        )
 
     def your_pruning(self, node: int, step: int) -> Finding:
-        said = f"You pruned {self.name(node)}, and with it a way to the goal."
+        said = f"You pruned {self.name(node)}, which was on a path to the goal."
         return Finding(causes.SEARCH, said, step, node, force=node)
 
     def depth_limit(self, node: int, step: int) -> Finding:
@@ -45,7 +49,7 @@ class Blame:
         story, steps = self.story, self.story.expansions(node)
         if self.truth.is_goal(node):
             written = "".join(f", as {self.name(child)}" for child in story.children(node)[:1])
-            said = f"The moves to {self.name(node)} reach the goal, but the answer was written up"
+            said = f"The moves to {self.name(node)} reach the goal, but the answer was written"
             return Finding(causes.ANSWER, f"{said} wrongly{written}.", max(steps, default=0), node)
         good = {move.action: move for move in missed}
         for child in self.story.tree_children(node):
@@ -72,7 +76,7 @@ class Blame:
         asked = [n for n in range(story.born(node), step) if node in story.steps[n].change.focus]
         calls = [call for n in asked[-1:] for call in story.calls_in(n, "evaluator")]
         if calls and missed and missed[0].action.startswith(ANSWER):
-            said = f"The path to {name} holds the answer, and the model did not give it."
+            said = f"The path to {name} contains the answer, but the model did not give it."
             return Finding(causes.ANSWER, said, step, node, calls)
         said = f"Only some of the legal moves from {name} were listed, and none of them was good."
         said += f" {self.would_do(node, missed)}" if missed else ""
@@ -96,7 +100,7 @@ class Blame:
     def stopped_short(self, node: int) -> Finding:
         """An attempt that could still come right."""
         calls, step = self.writer(node), self.story.born(node)
-        said = f"The attempt stops at {self.name(node)}, short of the goal."
+        said = f"The attempt stops at {self.name(node)}, before it reaches the goal."
         if calls and (fault := server_fault(calls[0], self.story)):
             return Finding(causes.SERVER, f"{said} The server {fault}.", step, node, calls)
         return Finding(causes.POLICY, said, step, node, calls)
@@ -104,7 +108,7 @@ class Blame:
     def false_claim(self, claim: int) -> Finding:
         is_attempt = self.story.writes_whole_plans
         found = self.wrong_step(claim, claim) if is_attempt else self.invention(claim)
-        found.explanation += " The search ended on a path that exists only that way."
+        found.explanation += " The search ended on a path that exists only because of this error."
         return found
 
     def writer(self, node: int) -> list[Call]:
@@ -148,16 +152,19 @@ class Blame:
             said = f"The cause is unknown: the log's reply for {name} is empty"
             return Finding(None, f"{said}, and the log does not say why.", node=node)
         if UNTRIED in self.story.display.lacks:
-            said = f"The cause is unknown: no move tried from {name} was good, and the log lacks"
+            said = (
+                f"The cause is unknown: no move tried from {name} was good, and the log does not "
+                "record"
+            )
             return Finding(None, f"{said} {UNTRIED}.", node=node)
         given = list({self.tree[id]["action"] or self.tree[id]["state"] or "" for id in children})
         gave = f"only “{clipped(given[0], 60)}”" if len(given) == 1 else count(len(given), "other")
         gave = f"the search was left with {gave}"
         if not children:
-            gave = "it gave only moves that were illegal or repeats"
+            gave = "it gave only moves that were illegal or duplicates"
         readings = [self.story.reading(call) for call in calls]
         if calls and not children and all(read.unread or read.moves == [] for read in readings):
-            gave = "its reply names no move"
+            gave = "its reply contains no move"
         found.explanation = f"From {name}, the policy proposed no good move: {gave}."
         found.explanation += f" {self.would_do(node, good)}" if good else ""
         return found
@@ -176,7 +183,9 @@ class Blame:
         """The cause, its explanation and the move, if the model is not to blame for the reply."""
         name, truth = self.name(node), self.truth
         if fault := server_fault(call, self.story):
-            said = f"Asked for moves from {name}, the server {fault}, and no good move was left."
+            said = (
+                f"When asked for moves from {name}, the server {fault}, and no good move was left."
+            )
             return causes.SERVER, said, "".join(good[:1])
         for action in good:
             if line := unread_mention(call, action, lambda line: truth.read(node, line)):
@@ -184,8 +193,11 @@ class Blame:
                 return causes.PARSER, f"{said}, and the parser did not read it.", action
         for line in answer_text(call.reply).splitlines() if self._lists_moves(call, node) else []:
             for action in set(truth.read(node, line)[:1]) & set(good):
-                said = f"The reply names “{action}”, a good move from {name}, but after as many"
-                return causes.SEARCH, f"{said} as the search takes (breadth).", action
+                said = (
+                    f"The reply names “{action}”, a good move from {name}, but it comes after as "
+                    "many moves"
+                )
+                return causes.SEARCH, f"{said} as the search uses (the setting `breadth`).", action
         return None
 
     def _lists_moves(self, call: Call, node: int) -> bool:
@@ -196,7 +208,7 @@ class Blame:
         for child in self.story.tree_children(node) if not self.truth.has_rules else []:
             if action in (self.tree[child]["state"] or "").splitlines()[:-1]:
                 said = f"“{action}” is a good move from {self.name(node)}, but the same reply"
-                said += f" went on wrongly, to {self.name(child)}."
+                said += f" then continued wrongly, to {self.name(child)}."
                 return Finding(causes.POLICY, said, proposal.step, node, [proposal])
         calls = self._predictions(proposal.step, [node], action)[:1]
         meant, true = outcome.action, self._described(outcome.state)
@@ -210,15 +222,17 @@ class Blame:
             if twin is not None and self.truth.fact(twin).mark == IMPOSSIBLE:
                 found = self.invention(twin)
                 found.explanation += (
-                    f" The real way to that state, from {self.name(node)}, was dropped as a repeat."
+                    f" The real path to that state, from {self.name(node)}, was dropped as a "
+                    "duplicate."
                 )
                 found.lost_at = max(proposal.step, found.lost_at or 0)
                 return found
             said = f"“{action}” is a good move from {self.name(node)}, and the search dropped it"
-            said += "." if twin is None else f" as a repeat of {self.name(twin)}."
+            said += "." if twin is None else f" as a duplicate of {self.name(twin)}."
             return Finding(causes.SEARCH, said, proposal.step, node)
         said = (
-            f"“{action}” is a good move from {self.name(node)}, but its outcome was given wrongly"
+            f"“{action}” is a good move from {self.name(node)}, but its outcome was predicted "
+            "wrongly"
         )
         found = Finding(causes.TRANSITION, f"{said}, and dropped.", proposal.step, node, move=meant)
         return self._unless_unread(found, calls[-1:] or [proposal], true)
@@ -241,10 +255,10 @@ class Blame:
         )
         move = self._true_move(parent, action)
         if move is None and isinstance(self.truth, GroundTruth):
-            said = f"“{clipped(action, 60)}” is no legal move from {self.name(parent)}"
+            said = f"“{clipped(action, 60)}” is not a legal move from {self.name(parent)}"
             if not calls:
                 return Finding(causes.POLICY, f"{said}.", story.born(node), node, proposals)
-            said += ", but the transition gave it an outcome, which was believed."
+            said += ", but the transition gave it an outcome, which the search accepted."
             return Finding(causes.TRANSITION, said, step, node, calls)
         if move and move[0] != action and (calls or not self.tree[node]["imagined"]):
             said = f"The policy wrote “{clipped(action, 60)}”, where “{move[0]}” is right."
@@ -290,5 +304,7 @@ class Blame:
                 found.explanation += f" The server {fault}."
             elif self.story.reading(call).unread and unread_mention(call, true, lambda line: False):
                 found.cause = causes.PARSER
-                found.explanation += " The reply holds that state, and the parser did not read it."
+                found.explanation += (
+                    " The reply contains that state, and the parser did not read it."
+                )
         return found

@@ -95,7 +95,7 @@ class ByRollouts:
         elif self.drop.shape is Shape.DROP:
             found = self._at_a_step() if self.survey.by_step else self._at_a_node()
         else:
-            found = Finding(None, f"{self._no_drop()} So no step is blamed.")
+            found = Finding(None, f"{self._no_drop()} So no single step can be blamed.")
         if any(sample.quoted for sample in self.survey.samples):
             found.explanation += f" {QUOTED}"
         if cut_off := sum(sample.cut_off for sample in self.survey.samples):
@@ -109,18 +109,21 @@ class ByRollouts:
         if not start.right + start.wrong:
             return "None of the rollouts from the start could be graded."
         if self.drop.shape is Shape.HOPELESS:
-            said = f"The model can hardly solve this from the start: {share(start)} rollouts did."
+            said = (
+                f"The model can hardly solve this even from the start: {share(start)} rollouts "
+                "succeed."
+            )
             return f"{said}{self._usual_answer()}"
         if self.drop.shape is Shape.STEADY:
             every = count_of(self.survey.samples)
             return (
-                f"No step before the last is seen to lower the chance: {share(every)} rollouts "
-                "succeed in all. Nor is it clear that the last was more than an unlucky draw."
+                f"No step before the last one clearly lowers the success rate: {share(every)} "
+                "rollouts succeed in total. The last step may just have been an unlucky sample."
             )
         return (
-            f"The drop is within noise: with up to {count(most, 'rollout')} from a step, "
-            "it is not clear that the chance falls at one step. "
-            f"The likeliest is {self.place(self.drop.point)}."
+            f"The drop could be random noise: with up to {count(most, 'rollout')} from each step, "
+            "it is not clear that the success rate falls at one step. The most likely step is "
+            f"{self.place(self.drop.point)}."
         )
 
     def _usual_answer(self) -> str:
@@ -128,7 +131,10 @@ class ByRollouts:
         [(answer, times)] = Counter(sample.answer for sample in own).most_common(1)
         if not answer or times < 3 or 2 * times <= len(own):
             return ""
-        return f" {times} gave “{clipped(answer, 60)}”: if that is right, correct the key."
+        return (
+            f" {times} of them answered “{clipped(answer, 60)}”. If that is right, correct the "
+            "gold answer."
+        )
 
     def _fall(self) -> str:
         index = self.drop.point
@@ -155,7 +161,8 @@ class ByRollouts:
             found.explanation += f" Only the {roles[0]} replied in that step."
         elif roles:
             found.explanation += (
-                f" The {' and the '.join(roles)} replied there; which erred is unknown."
+                f" The {' and the '.join(roles)} replied in that step; it is not known which one "
+                "made the error."
             )
         if rivals.parents:
             return self._never_proposed(found, rivals) or found
@@ -204,7 +211,7 @@ class ByRollouts:
             found.cause = causes.SEARCH
         instead = f", and {share(others)} from what was kept" if kept else ""
         found.explanation = (
-            f"{self._fall()} {sentence(name_of(story, node))} was proposed and thrown away: "
+            f"{self._fall()} {sentence(name_of(story, node))} was proposed but discarded: "
             f"{share(self.measured[node])} attempts succeed from it{instead}."
         )
         if self.survey.by_step:

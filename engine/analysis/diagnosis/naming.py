@@ -38,7 +38,7 @@ def flaw_of(truth: Truth, rival: int, node: int) -> str:
     if fact.mark == DEAD_END and truth.story.tree[rival]["status"] == "rejected":
         return "a wrong answer"
     if fact.mark == DEAD_END:
-        return "a dead end" if truth.is_exact else "off the known solution"
+        return "a dead end" if truth.is_exact else "not on the known solution's path"
     if fact.mark is None:
         return "" if truth.knows_distances else "not known to be good"
     if truth.knows_distances and fact.to_go > truth.fact(node).to_go + TOLERANCE:

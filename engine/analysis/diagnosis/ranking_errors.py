@@ -31,7 +31,7 @@ class RankingErrors:
         how = (
             "and was pruned"
             if value is None
-            else f"but at a value of {number(value)} it was pruned"
+            else f"but it was pruned with a value of {number(value)}"
         )
         said = f"{self.name(node)} was good, {how}."
         return self._misjudged(node, node, step, said)
@@ -54,7 +54,7 @@ class RankingErrors:
             and not self.is_underrated(node)
         ):
             found = self.blame.invention(rival)
-            found.explanation += f" It drew the search away from {name}, which was good."
+            found.explanation += f" It led the search away from {name}, which was good."
             found.lost_at = step
             return found
         figure = story.display.value_name or "value"
@@ -84,7 +84,10 @@ class RankingErrors:
         if found := rollout_fault(self.blame, node, step):
             found.explanation, found.lost_at = f"{said} {found.explanation}", step
             return found
-        said += " It had the better score of the two, until values were backed up from below."
+        said += (
+            " It had the better score of the two, until values were backpropagated from deeper "
+            "nodes."
+        )
         return Finding(causes.SEARCH, said, step, node, force=node)
 
     def _tie(self, node: int, rival: int, step: int, fate: str) -> Finding | None:
@@ -94,7 +97,7 @@ class RankingErrors:
         if cells.get(node) != cells.get(rival) or not (why.tie or self.story.display.origin):
             return None
         said = f"{self.name(node)} was good, and tied at {value} with {self._rival(rival, node)}"
-        said += f". It {fate}; order alone decided."
+        said += f". It {fate}; only their order broke the tie."
         if self._judgements(node, step) and self.is_underrated(node):
             said += " The evaluator had also underrated it."
         found = Finding(causes.TIE, said, step, node, self._judgements(node, step), force=node)
@@ -107,7 +110,7 @@ class RankingErrors:
         own, other = (story.at(id, "visits", step, 0) for id in (node, rival))
         if own == other and (found := self.by_value(node, rival, step, fate)):
             return found if found.calls or found.cause == causes.TIE else _of_the_search(found)
-        said = f"{self.name(node)} was good, and the search went on with {self.name(rival)}."
+        said = f"{self.name(node)} was good, and the search continued with {self.name(rival)}."
         found = Finding(causes.SEARCH, said, step, node, force=node)
         if own < other and flaw_of(self.truth, rival, node):
             found.explanation = (

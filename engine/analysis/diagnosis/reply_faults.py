@@ -31,7 +31,7 @@ def server_fault(call: Call, story: Story | None = None) -> str:
     if reply.finish_reason == "length" and call.params.get("max_tokens") != 1:
         return "cut the reply off at the token limit"
     if reply.finish_reason == "content_filter":
-        return "withheld the reply"
+        return "blocked the reply with a content filter"
     if any(note.startswith(REFUSED) for note in reply.notes):
         return "sent a refusal"
     if story and is_blank_in_log(call, story):
@@ -41,7 +41,7 @@ def server_fault(call: Call, story: Story | None = None) -> str:
     if prompt_was_clipped(call.prompt, reply.prompt_tokens):
         return (
             f"counted {reply.prompt_tokens:,} tokens in a prompt of {len(call.prompt):,} "
-            "characters, so it clipped the prompt"
+            "characters, so it truncated the prompt"
         )
     return ""
 

@@ -44,7 +44,7 @@ def _wrong_turn(blame: Blame, here: int, taken: int | None, end: int) -> Finding
     start = f"Its Q came from a rollout that went wrong at {blame.name(here)}:"
     if taken is not None and truth.fact(taken).mark == IMPOSSIBLE:
         found = blame.invention(taken)
-        found.explanation = f"{start} it went on with an impossible state. {found.explanation}"
+        found.explanation = f"{start} it continued with an impossible state. {found.explanation}"
         return found
     good = [id for id in offered if _is_on_course(blame, id)]
     if good and taken is not None:

@@ -40,17 +40,19 @@ class TreeDiagnosis:
         nodes = self.nodes
         leaves = nodes.leaves()
         if not (ends := list(filter(None, map(nodes.end_at, leaves)))):
-            said = "The cause is unknown: the search's rules left no shortest route open."
+            said = "The cause is unknown: the search's own rules ruled out every shortest path."
             return Finding(None, said)
         step = max(end.step for end in ends)
         found = self._first_of([end for end in ends if end.step == step])
         if not found.cause:
             return found
         if (later := max(map(nodes.closing, leaves))) > step:
-            found.explanation += " The good nodes left after that only led where it had been."
+            found.explanation += (
+                " The good nodes that remained led only to states that it had already visited."
+            )
             found.lost_at = later
         if any(self._is_in_play_after(id, max(step, later)) for id in nodes.detours):
-            found.explanation += " Only detours were left."
+            found.explanation += " Only longer paths were left."
         return found
 
     def _is_in_play_after(self, node: int, step: int) -> bool:
@@ -78,7 +80,7 @@ class TreeDiagnosis:
             found = self.blame.depth_limit(node, step)
         else:
             said = f"The cause is unknown: {self.name(node)} was good, and the record does not say"
-            return Finding(None, f"{said} why the search went no further from it.", node=node)
+            return Finding(None, f"{said} why the search did not continue from it.", node=node)
         found.lost_at = found.lost_at and max(found.lost_at, step)
         return found
 
@@ -90,7 +92,7 @@ class TreeDiagnosis:
             ours = next(id for id in story.path(node) if id not in story.path(kept[0]))
             if ours in self.nodes.good:
                 return self.ranking.by_visits(ours, kept[0], step)
-            said = f"{name} was good, and the search went on with {self.name(kept[0])}."
+            said = f"{name} was good, and the search continued with {self.name(kept[0])}."
             return Finding(causes.SEARCH, said, step, node, force=ours)
         if picks := story.calls_in(step, "evaluator"):
             said = f"{name} was good, and the model did not pick it for the beam."
@@ -103,7 +105,7 @@ class TreeDiagnosis:
         if rival is None:
             said = f"{name} was good, and was pruned. The nodes kept were as near to the goal."
             return Finding(causes.SEARCH, said, step, node, force=node)
-        said = f"{name} was good, and the search went on with {self.name(rival)}."
+        said = f"{name} was good, and the search continued with {self.name(rival)}."
         otherwise = Finding(causes.SEARCH, said, step, node, force=node)
         return self.ranking.by_value(node, rival, step, "was pruned") or otherwise
 
@@ -137,7 +139,7 @@ class TreeDiagnosis:
             # An unchecked answer that leads its level ends a beam.
             if Trait.BEAM not in story.traits or story.born(best) != story.born(claim):
                 return None
-            return self.ranking.by_value(best, claim, self.last, "was left behind")
+            return self.ranking.by_value(best, claim, self.last, "was abandoned")
         gave_no_answer = story.termination.best_attempt
         if gave_no_answer and story.termination.kind is Ending.THRESHOLD:
             return self._taken_for_a_goal(best)
@@ -182,7 +184,7 @@ class TreeDiagnosis:
             proved = surely or (adds_costs and self.truth.is_good(chosen))
             if chosen in line or (proved and not self.ranking.is_underrated(ours)):
                 continue
-            if found := self.ranking.by_value(ours, chosen, at, "was never taken up again"):
+            if found := self.ranking.by_value(ours, chosen, at, "was never selected again"):
                 return found
         return None
 
@@ -201,7 +203,7 @@ class TreeDiagnosis:
         story = self.story
         for node in reversed(story.path(self.claim or 0)):
             if calls := story.calls_about(node, "evaluator"):
-                said = f"{self.name(node)} is no solution, but was valued as one."
+                said = f"{self.name(node)} is not a solution, but was scored as one."
                 said += f" The search ended, while {self.blame.how_near(best)}."
                 found = Finding(causes.EVALUATOR, said, self.last, node, calls)
                 return None if self.truth.is_goal(node) else found
@@ -223,7 +225,7 @@ class TreeDiagnosis:
             if self.truth.is_goal(best):
                 said = f"The goal {self.name(best)} was generated but never selected."
                 return Finding(causes.BUDGET, said, self.last, best, force=best)
-            said = f"The search ran out of turns, while {near}."
+            said = f"The search used up its budget, while {near}."
             return Finding(causes.BUDGET, said, self.last, best, setting="budget")
         said = f"The search ended, while {near}."
         # A tree search that has settled on its last node makes no further choice to force.

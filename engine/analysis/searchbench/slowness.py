@@ -59,7 +59,7 @@ def times(ratio: float) -> str:
 
 def _ratios(own: Work, reference: Work, stopped: str) -> str:
     if stopped and own.seconds < QUICK_SECONDS:
-        return f"It stopped after {count(own.expanded, 'node')}, as {stopped}."
+        return f"It stopped after {count(own.expanded, 'node')}, because {stopped}."
     peer, seconds = "the reference's", reference.seconds
     if not reference.finished and reference.solver_seconds:
         peer, seconds = "our exact solver's", reference.solver_seconds
@@ -69,7 +69,9 @@ def _ratios(own: Work, reference: Work, stopped: str) -> str:
         return f"{said}. It popped nothing from a heap, so its nodes cannot be counted."
     each = times(own.seconds / own.expanded / max(reference.seconds / reference.expanded, 1e-9))
     if not reference.finished:
-        return f"{said}. The reference A* gave up too; a node takes the program {each} as long."
+        return (
+            f"{said}. The reference A* gave up too; the program takes {each} as long for each node."
+        )
     return (
         f"{said}: {times(own.expanded / reference.expanded)} the nodes, each taking {each} as long."
     )
@@ -107,7 +109,7 @@ def _estimates(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str
         h, truth = over[0]
         return (
             f"{sentence}. It overestimates ({number(h)} where {number(truth)} remains), so it may "
-            "be quick, and need not be optimal."
+            "be fast, but its answer may not be optimal."
         )
     return sentence + (": a lower estimate rules out fewer nodes." if own < 0.9 * ours else ".")
 
@@ -129,7 +131,10 @@ def _unknown(problem: Problem[Any], tree: Tree, states: dict[int, Any]) -> str:
     """Even with no states, the least priority after the start is a first move's cost and its h."""
     if not len(states) == 1 < len(tree) or _illegal(tree):
         return ""
-    said = "Its entries carry no list of moves, so their states show as it wrote them."
+    said = (
+        "Its heap entries contain no list of moves, so their states are shown as the program "
+        "wrote them."
+    )
     own = [
         node["value"] for node in tree.values() if node["parent"] == 0 and node["value"] is not None
     ]

@@ -15,8 +15,8 @@ from searchlens.config.keys import ApiKey
 from searchlens.running.connection import SharedModels, with_limits
 from storage.runs import RunInfo
 
-SPENT = "The budget of {} is spent. Ask again to go on; nothing is bought twice."
-HALTED = "You stopped it. Ask again to go on; nothing is bought twice."
+SPENT = "The limit of {} was reached. Ask again to continue; no call is repeated."
+HALTED = "You stopped it. Ask again to continue; no call is repeated."
 
 
 class Budget(SharedModels):

@@ -42,7 +42,7 @@ from storage.database import Database
 from storage.history import read_calls
 from storage.runs import ENDED, RunInfo, find_run, runs_by_id
 
-NO_STEPS = "The run holds no step that a model wrote, so there is nothing to sample."
+NO_STEPS = "The run has no step that a model wrote, so there is nothing to sample."
 CRASHED = "(the program crashed)"
 
 
@@ -68,16 +68,19 @@ def obstacle(database: Database, run: RunInfo, story: Story, gold: str | None = 
     if run.status == "solved" and not gold:
         return "The run was solved, so there is no fault for rollouts to find."
     if run.status not in (*ENDED, "budget"):
-        return "The run has not ended, so it is not lost yet. Resume it first."
+        return "The run has not ended, so it has not failed yet. Resume it first."
     if run.display.evolution or run.spec.program:
-        return "Its nodes are not steps towards an answer, so it has no rollouts."
+        return (
+            "This run's nodes are not steps towards an answer, so rollouts cannot be made from "
+            "them."
+        )
     if program and not (program.launch.expect or program.launch.check or is_known):
-        return "Rollouts need a verdict. Record the program again with --expect or --check."
+        return "Rollouts need a grader. Record the program again with --expect or --check."
     if not program and not (is_known and (gold or load_task(run.spec).has_judge)):
         how = (
             "Give the gold answer with --gold" if is_known else "Import it with --task and --input"
         )
-        return f"Rollouts need a verdict, and nothing here can grade an answer. {how}."
+        return f"Rollouts need a grader, and nothing here can grade an answer. {how}."
     if len(points_of(story, by_step)) < 2:
         return NO_STEPS
     return ""
@@ -102,7 +105,10 @@ class Maker:
         self.is_free = not any(is_real(model_of(models, role)) for role in ROLES)
         self.has_siblings = can_go_on(run) and model_of(models, "policy") != EXACT
         if not self.by_step and self.model == EXACT:
-            raise BadInput("The exact model leaves nothing to chance. Name another with --model.")
+            raise BadInput(
+                "The exact model always gives the same reply, so its rollouts would all be the "
+                "same. Choose another model with --model."
+            )
 
     def sample(self, point: int, draw: int, by_step: bool) -> Sample:
         """Raises Stopped if the budget ends first."""

@@ -21,7 +21,9 @@ GLANCE, CLOSER, PROMISING = 2, 8, 3
 
 def check_rollouts(most: int) -> None:
     if not (isinstance(most, int) and 0 <= most <= MOST):
-        raise BadInput(f"Ask for up to {MOST} rollouts from a step, not {str(most)[:20]}.")
+        raise BadInput(
+            f"The number of rollouts from a step must be from 0 to {MOST}, not {str(most)[:20]}."
+        )
 
 
 class Surveyor:

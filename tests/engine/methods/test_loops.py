@@ -25,7 +25,7 @@ def test_a_closed_loop_recovers_from_the_imagined_state_that_an_open_loop_believ
 
 def test_a_closed_loop_gives_up_when_the_world_keeps_refusing(server):
     run = scripted(server, "grid", "S#.G", "rap", optimist, loop="closed")
-    assert run.summary()["message"] == "No solution: 3 moves in a row were refused or unreadable."
+    assert run.summary()["message"] == "No solution: 3 moves in a row were rejected or unreadable."
 
 
 @pytest.mark.parametrize("method", ["tot-bfs", "lats", "best-llm", "astar", "mc-dml"])

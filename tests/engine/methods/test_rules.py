@@ -56,7 +56,7 @@ def test_astar_explains_f_and_owns_up_to_ties():
     untied, tied = [step.why for step in steps_of(first) if step.change.phase == "select"][:2]
     assert not untied.tie
     assert tied.tie
-    assert "f = g + h = 1 + 1 = 2. A tie between 2 was decided by order" in tied.sentence
+    assert "f = g + h = 1 + 1 = 2. A tie between 2 candidates was broken by order" in tied.sentence
 
 
 def test_astar_moves_and_reopens_a_node_when_it_finds_a_cheaper_way(server):

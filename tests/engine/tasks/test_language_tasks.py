@@ -150,7 +150,7 @@ def test_the_calculator_does_arithmetic_only(text):
 def test_a_run_with_no_known_answer_is_finished_and_not_solved(name, text):
     run = searchlens.run(name, text, method="tot-bfs").summary()
     assert (run["status"], run["cost"]) == ("finished", None)
-    assert "simulated model has nothing to go on" in run["message"]
+    assert "simulated model needs a known answer" in run["message"]
     with pytest.raises(searchlens.BadInput, match="no known answer"):
         verdict(name, run["solution"], text)
 

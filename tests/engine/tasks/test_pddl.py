@@ -208,7 +208,7 @@ def test_llm_p_can_write_the_domain_too(server):
     assert "(:action load" not in server.requests[0]["messages"][0]["content"]
     lax = translated(server, renamed.replace("(van-at ?x) (at", "(at"), translate="both")
     assert lax.summary()["status"] == "failed"
-    assert "not the problem that was posed" in str(searchlens.why(lax, fix=False))
+    assert "does not describe the problem" in str(searchlens.why(lax, fix=False))
     assert translated(server, PROBLEM, translate="both").summary()["status"] == "failed"
     with pytest.raises(BadInput, match="use the task pddl"):
         searchlens.run("blocksworld", method="llm-p", settings={"translate": "both"})

@@ -127,7 +127,7 @@ def test_a_diagnosis_with_no_node_and_one_with_no_cause(app):
     found = searchlens.why(paused)
     assert found["cause"] is None and found["node"] not in (None, "0")
     app.open(f"debugger?run={paused.id}&step=0")
-    expect(claim).to_contain_text("not lost yet")
+    expect(claim).to_contain_text("not failed yet")
     expect(claim).not_to_contain_text("Lost at")
     expect(page.get_by_text("Test the repair")).to_have_count(0)
     app.press(f"Show node {found['node']}")

@@ -24,7 +24,7 @@ def test_four_clicks_lead_from_the_grid_to_the_step_and_a_run_that_succeeds(app,
     page.goto(f"{app.url}/experiments")
     page.locator(".problems .answer").first.click()
     app.button("Diagnose").click()
-    expect(page.locator(".cost")).to_contain_text("The budget stops it at 3,000 calls")
+    expect(page.locator(".cost")).to_contain_text("It will stop at the limit of 3,000 calls")
     assert len(server.requests) == 2
     app.press("Run rollouts")
     expect(page.locator(".claim")).to_contain_text("Lost at reasoning step 4policyby rollouts")

@@ -245,4 +245,4 @@ def test_the_header_and_the_note_beside_it_count_the_same_calls(app):
     app.open(f"?run={run.id}")
     calls = f"{run.summary()['calls']} calls"
     expect(app.page.locator(".sl-totals")).to_contain_text(calls)
-    expect(app.page.get_by_text(f"{calls} bought no right answer")).to_be_visible()
+    expect(app.page.get_by_text(f"{calls} did not produce a right answer")).to_be_visible()

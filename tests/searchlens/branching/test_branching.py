@@ -159,7 +159,7 @@ def test_infinity_and_nan_survive(run):
 def test_a_change_after_the_end_says_that_it_came_too_late(run):
     branch = searchlens.branch(run, run.summary()["steps"], values={1: 5})
     assert branch.summary()["status"] == "solved"
-    assert "branch earlier" in steps_of(branch)[-1].why.sentence
+    assert "branch at an earlier step" in steps_of(branch)[-1].why.sentence
 
 
 def test_the_suggested_fork_is_before_the_cut_that_settled_a_node(run):

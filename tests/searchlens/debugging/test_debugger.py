@@ -26,7 +26,7 @@ def test_each_kind_of_breakpoint(server):
 @pytest.mark.parametrize("text", ["", "depth", "depth=x", "value=..", "phase=think", "text="])
 def test_a_wrong_breakpoint_is_refused(text):
     run = searchlens.run("game24", method="tot-bfs", pause_at=1)
-    with pytest.raises(searchlens.BadInput, match="is no breakpoint"):
+    with pytest.raises(searchlens.BadInput, match="is not a valid breakpoint"):
         searchlens.resume(run, breakpoints=[text])
     assert run.summary()["status"] == "paused"
 
@@ -109,7 +109,7 @@ def test_the_commands_speak_to_people(capsys):
     run = searchlens.run("game24", method="tot-bfs", model="sim:0.3")
     other = searchlens.run("game24", method="rap")
     for words, expected in [
-        (["why", run.id, "--repeat", "1"], "With fresh replies"),
+        (["why", run.id, "--repeat", "1"], "with new replies"),
         (["causes"], "(simulated)"),
         (["compare", run.id, other.id], "first differ at step 1"),
         (["find", run.id, "13", "--break", "phase=finish"], "phase finish"),

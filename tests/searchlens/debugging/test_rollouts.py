@@ -62,14 +62,14 @@ def test_rollouts_are_in_no_list_and_go_with_their_run(lost, server, db):
 def test_the_cost_comes_first_and_an_estimate_buys_nothing(lost, server, capsys):
     found = searchlens.why(lost, rollouts=8, estimate_only=True, price="1,2", **asked_of(server))
     assert found["expected"]["calls"] > 8 and found["expected"]["cost"] > 0
-    assert "The budget stops it at 3,000 calls" in capsys.readouterr().err
+    assert "It will stop at the limit of 3,000 calls" in capsys.readouterr().err
     assert (server.requests, found["success_by_step"]) == ([], [])
 
 
 def test_a_budget_stops_it_and_asking_again_buys_nothing_twice(lost, server):
     first = searchlens.why(lost, rollouts=8, max_calls=6, **asked_of(server))
     assert (len(server.requests), first["node"], first["evidence"]) == (6, None, None)
-    assert "The budget of 6 calls is spent" in first["explanation"]
+    assert "The limit of 6 calls was reached" in first["explanation"]
     rest = searchlens.why(lost, rollouts=8, **asked_of(server))
     assert (rest["node"], rest["rollouts"]["made"]) == ("4", len(server.requests))
     again = searchlens.why(lost, rollouts=8, **asked_of(server))
@@ -91,10 +91,10 @@ def test_a_wrong_key_shows_in_the_answers_and_can_be_corrected(lost, server):
     server.answer = solver(before=0)
     found = searchlens.why(lost, rollouts=8, **asked_of(server))
     assert (found["node"], found["evidence"], len(server.requests)) == (None, None, 8)
-    assert "can hardly solve this from the start" in found["explanation"]
+    assert "can hardly solve this even from the start" in found["explanation"]
     assert found["success_by_step"][0]["answers"] == {"7": 8}
     found = searchlens.why(lost, gold="7")
-    assert "nothing was lost" in found["explanation"]
+    assert "no failure to explain" in found["explanation"]
     assert (found["success_by_step"][0]["rate"], len(server.requests)) == (1, 8)
     assert searchlens.why(lost, gold="")["success_by_step"][0]["rate"] == 0
 
@@ -102,7 +102,7 @@ def test_a_wrong_key_shows_in_the_answers_and_can_be_corrected(lost, server):
 def test_a_drop_within_noise_blames_no_step(lost, server):
     found = searchlens.why(lost, rollouts=2, **asked_of(server))
     assert (found["node"], found["evidence"]) == (None, None)
-    assert "within noise" in found["explanation"]
+    assert "could be random noise" in found["explanation"]
 
 
 def test_a_reply_that_is_cut_off_is_no_failure_of_the_model(lost, server):
@@ -182,7 +182,7 @@ def test_a_good_step_that_was_thrown_away_is_told_from_one_never_proposed(server
     server.answer = searching(lambda: BOTH, fairly)
     found = searchlens.why(thrown, rollouts=6, fix=False)
     assert (found["cause"], found["node"], found["evidence"]) == ("evaluator", "1", "rollouts")
-    assert "was proposed and thrown away" in found["explanation"]
+    assert "was proposed but discarded" in found["explanation"]
     (good, bad) = found["rollouts"]["siblings"]
     assert (good["rate"], bad["rate"]) == (1, 0) and good["value"] < bad["value"]
     found = searchlens.why(never, rollouts=6, fix=False)
@@ -247,7 +247,7 @@ def test_an_opinion_never_replaces_measured_evidence(lost, server, capsys):
     assert main(["why", lost.id, "--judge", "--rollouts", "4", *words]) == 0
     said = capsys.readouterr().out
     assert said.startswith("Lost at step 4: policy") and "This rests on rollouts." in said
-    assert "the first wrong step is step 2. Nothing has checked that." in said
+    assert "the first wrong step is step 2. This opinion has not been verified." in said
 
 
 def test_one_budget_serves_many_lost_runs(tmp_path, server):
@@ -263,8 +263,8 @@ def test_one_budget_serves_many_lost_runs(tmp_path, server):
 @pytest.mark.parametrize(
     "record, asked, said",
     [
-        (chain(), {"rollouts": 4}, "Name one: --model"),
-        (chain(), {"rollouts": -1}, "up to 200 rollouts"),
+        (chain(), {"rollouts": 4}, "Choose one with --model"),
+        (chain(), {"rollouts": -1}, "from 0 to 200"),
         (chain(), {"judge": True, "model": "sim"}, "cannot be a judge"),
         (chain(), {"model": "sim"}, "is for --rollouts N or --judge"),
         (chain(target=None), {"rollouts": 4, "model": "sim"}, "Give the gold answer with --gold"),

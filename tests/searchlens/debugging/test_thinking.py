@@ -95,7 +95,7 @@ def test_an_edited_move_that_breaks_the_rules_ends_the_run_with_no_call():
 
 def test_what_has_no_thinking_or_no_such_step_says_so():
     run = searchlens.run("game24", method="cot")
-    with pytest.raises(searchlens.BadInput, match="holds any thinking"):
+    with pytest.raises(searchlens.BadInput, match="contains any thinking"):
         searchlens.thinking(run)
     with pytest.raises(searchlens.BadInput, match="no step at node '99'"):
         searchlens.branch(run, steps={99: "x"})

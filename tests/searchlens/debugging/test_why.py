@@ -72,7 +72,7 @@ def test_a_clipped_prompt_is_the_servers_fault(server):
     [call] = [c for c in searchlens.show(run)["call_log"] if c["reply"] == BAD]
     padded = searchlens.branch(run, prompts={call["id"]: "Hello. " * 300 + call["prompt"]})
     found = searchlens.why(padded)
-    assert found["cause"] == "server" and "clipped the prompt" in found["explanation"]
+    assert found["cause"] == "server" and "truncated the prompt" in found["explanation"]
 
 
 def test_a_server_that_fails_is_named(server):
@@ -236,7 +236,7 @@ def test_a_method_with_rules_of_its_own_gets_no_guess_at_a_cause(method):
     options = {"method": method, "model": "sim:0.2", "settings": hurried(method)}
     runs = (searchlens.run(all_methods()[method].home, seed=n, **options) for n in range(20))
     found = searchlens.why(next(run for run in runs if run.summary()["status"] == "failed"))
-    assert found["cause"] is None and "rules of its own" in found["explanation"]
+    assert found["cause"] is None and "its own rules" in found["explanation"]
 
 
 @pytest.mark.parametrize("method", [name for name in all_methods() if name not in OWN_RULES])

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("in_bulk")
             {"method": "tot-bfs", "model": "sim:0.7", "seed": 14, "settings": {"width": 2}},
             "policy",
             7,
-            "would have done",
+            "would have been a good move",
         ),
         ("game24", {"method": "rap", "model": "sim:0.9", "max_calls": 10}, "budget", 4, "is good"),
         ("knowledge-graph", {"method": "q-star"}, "policy", 14, "“take Dunwick” would have"),
@@ -68,7 +68,7 @@ def test_a_traced_run_that_has_not_ended_is_not_lost():
         t.select(t.node("5 6 12", parent=root, action="2 * 3 = 6"))
         t.node("12 30", parent=1, action="5 * 6 = 30")
         found = searchlens.why(t.id)
-    assert found["cause"] is None and "not lost yet" in found["explanation"]
+    assert found["cause"] is None and "not failed yet" in found["explanation"]
 
 
 def tree_log(folder, data, parents):
@@ -99,7 +99,7 @@ def test_nodes_that_a_log_leaves_empty_are_unknown(tmp_path):
     run = tree_log(tmp_path, [{"state": "2 2 2 3"}, {}, {}, {}], [0, 0, 0])
     assert "impossible" not in searchlens.stats(run)["truth"].values()
     found = searchlens.why(run)
-    assert found["cause"] is None and "the log does not hold" in found["explanation"]
+    assert found["cause"] is None and "the log does not contain" in found["explanation"]
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_a_ranking_is_blamed_only_where_any_rule_would_give_it(record, server, v
     server.answer = answer
     found = searchlens.why(record(ONE_CHOICE, task="game24", input="4 9 10 13"))
     assert (found["cause"], found["node"]) == (cause, "2")
-    assert found["explanation"].endswith("This rests on the inferred tree.")
+    assert found["explanation"].endswith("inferred from the program's calls.")
 
 
 def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, server, tmp_path):

@@ -132,7 +132,10 @@ def test_once_its_predictions_come_true_it_stops_simulating(server):
 def test_unknown_places_and_missing_distributions_are_shown_and_survived(server):
     odd = played(server, "garage: 0.5\nshelf: 0.3\ndesk: 0.1")
     why = steps_of(odd)[1].why
-    assert "named places that are not here" in why.sentence and "ignored: garage" in why.readings[1]
+    assert (
+        "named places that do not exist here" in why.sentence
+        and "ignored: garage" in why.readings[1]
+    )
     assert beliefs_of(odd)[0]["distribution"] == approx({"cabinet": 0, "shelf": 0.75, "desk": 0.25})
     none = played(server, "Somewhere, I am sure.", lambda prompt: "Who can say what it might hold?")
     assert "could not be parsed" in steps_of(none)[1].why.sentence

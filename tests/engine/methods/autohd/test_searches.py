@@ -109,7 +109,7 @@ def test_the_model_gives_moves_and_outcomes_and_never_a_value():
 
 def test_a_task_with_no_data_of_its_own_gives_its_texts(tmp_path):
     blind = searchlens.run("household", method="autohd-greedy", model="exact").summary()
-    assert blind["status"] == "failed" and "no heuristic to go by" in blind["message"]
+    assert blind["status"] == "failed" and "no heuristic to use" in blind["message"]
     code = returning(
         """-state.count(':') - 20 * ('Holding: mug' in state) - 40 * ('clean' in state)"""
     )

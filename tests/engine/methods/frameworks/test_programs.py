@@ -47,7 +47,7 @@ def test_score_keeps_its_imports_and_the_helpers_below_it(server):
     text += "\ndef near(x):\n    return -math.fabs(x - 4)"
     run = scripted(server, "code", text, "evoprompting", adds_one_to_the_best_shown, generations=1)
     assert [*by_action(run).values()] == [-3, -2]
-    assert of_phase(run, "select")[-1].why.sentence.endswith("-2. Your own scores -3.")
+    assert of_phase(run, "select")[-1].why.sentence.endswith("-2. Your own program scores -3.")
 
 
 def test_the_example_is_scored():

@@ -64,7 +64,7 @@ def test_a_run_verifies_with_the_server_stopped(server, served):
         ("I cannot tell", "could not be parsed"),
         ("", "came back empty"),
         (completion(None), "came back empty"),
-        ("<think>It is sure.</think>", "held only reasoning"),
+        ("<think>It is sure.</think>", "contained only reasoning"),
         (completion("Let me see whether it is sure", "length"), "ran into the token limit"),
     ],
 )
@@ -98,7 +98,7 @@ def test_a_cut_off_list_keeps_its_whole_lines_and_says_so(server, served):
     first_then_normal(server, completion("4 + 9 = 13\n4 * 9 = 3", "length"))
     run = served(pause_at=1)
     assert (list(run.nodes().action[1:]), run.summary()["unparsed"]) == (["4 + 9 = 13"], 0)
-    assert "1 reply lost a last line to the token limit" in steps_of(run)[1].why.sentence
+    assert "1 reply lost the last line because of the token limit" in steps_of(run)[1].why.sentence
 
 
 def test_one_unreadable_sample_does_not_lower_a_value(server, served):

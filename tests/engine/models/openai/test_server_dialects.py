@@ -188,7 +188,7 @@ def test_content_in_parts_leaves_out_the_thinking(ask):
 def test_a_clipped_prompt_is_noted_as_the_diagnosis_would_find_it(ask, counted, clipped):
     answer = completion("Yes") | {"usage": {"prompt_tokens": counted, "completion_tokens": 1}}
     assert ask(answer, prompt="word " * 8000).notes == [completions.PROMPT_CLIPPED] * clipped
-    assert ("clipped the prompt" in ask.fault) == clipped
+    assert ("truncated the prompt" in ask.fault) == clipped
 
 
 def from_gemini(status, message):
