@@ -26,7 +26,8 @@ class Diverged(SearchLensError):
     def __init__(self, step: int, reason: str) -> None:
         super().__init__(
             f"Re-execution differs from the record at step {step}: {reason}. The record is "
-            "unchanged and still replays; to search on, start a new run or branch before that step."
+            "unchanged and still replays; to continue searching, start a new run or branch before "
+            "that step."
         )
         self.step = step
         self.reason = reason

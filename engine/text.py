@@ -22,7 +22,7 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except (ValueError, RuntimeError):
         # It holds a NUL, or starts with the ~ of a user that does not exist.
-        raise BadInput(f"Cannot read {str(path)!r}: it is no path. Correct it.") from None
+        raise BadInput(f"Cannot read {str(path)!r}: it is not a valid path. Correct it.") from None
 
 
 def read_file(path: str | Path, limit: int = MAX_INPUT_BYTES) -> str:

@@ -207,9 +207,11 @@ def _read_only_engine_for(path: Path) -> Engine:
 def _advice(cause: BaseException) -> str:
     name = getattr(cause, "sqlite_errorname", "") or errno.errorcode.get(getattr(cause, "errno", 0))
     if name in NO_ROOM:
-        return "The disk is probably full, or a quota is used up. Make room on it."
+        return "The disk is probably full, or a quota is used up. Make room on the disk."
     if name == "SQLITE_BUSY":
-        return "Another program is holding it. Close that program, or end its transaction."
+        return (
+            "Another program has locked the database. Close that program, or end its transaction."
+        )
     return "Check that the disk has room and the folder is writable, or give --db another path."
 
 

@@ -32,7 +32,8 @@ class Stopped(Exception):
 def over_budget(limit: int, what: str) -> Stopped:
     return Stopped(
         "budget",
-        f"Going on would pass the budget of {limit:,} {what}. Raise max-{what}, and resume.",
+        f"The next step would go over the limit of {limit:,} {what}. Increase max-{what}, and "
+        "resume.",
     )
 
 

@@ -82,7 +82,9 @@ def canonical_model(name: str) -> str:
 
 def _accuracy(text: str) -> float:
     if (accuracy := read_share(text)) is None:
-        raise BadInput(f"A simulated accuracy is from 0 to 1, such as sim:0.9; not '{text[:20]}'.")
+        raise BadInput(
+            f"A simulated model's accuracy must be from 0 to 1, such as sim:0.9, not '{text[:20]}'."
+        )
     return accuracy
 
 

@@ -15,8 +15,9 @@ REFUSED = {
     "model": "Name the model with --model.",
     **dict.fromkeys(["messages", "prompt", "input"], "Edit a prompt in a recipe, or set system."),
     **dict.fromkeys(["raw", "score", "reward", "prefill"], "SearchLens uses that name itself."),
-    "stream": "Replies are read whole.",
-    "n": "Each sample is a request of its own: set the method's attempts, breadth or samples.",
+    "stream": "SearchLens does not stream replies.",
+    "n": "Each sample is a separate request. Set the method's attempts, breadth or samples "
+    "instead.",
 }
 TOKEN_LIMITS = {"max_completion_tokens", "max_output_tokens"}
 
@@ -37,13 +38,16 @@ def read_params(text: str) -> dict[str, Any]:
     for key, value in params.items():
         path = _path(key)[1]
         if not all(path) or len(path) > MAX_DEPTH:
-            raise BadInput(f"'{key[:40]}' is no parameter's name. Write it like top_p.")
+            raise BadInput(f"'{key[:40]}' is not a valid parameter name. Write it like top_p.")
         if any(map(SECRET.search, [key, *re.findall(r'"([^"]{1,40})":', json.dumps(value))])):
-            raise BadInput("Parameters are stored with the run. Put a key in OPENAI_API_KEY.")
+            raise BadInput(
+                "Parameters are stored with the run, so they must not contain an API key. Put the "
+                "key in OPENAI_API_KEY."
+            )
         if path[0] in REFUSED and (path[0], value) not in [("n", 1), ("stream", False)]:
             raise BadInput(f"The parameter {path[0]} cannot be set. {REFUSED[path[0]]}")
         if path == ["api"] and value not in ("chat", "responses"):
-            raise BadInput(f"The parameter api is chat or responses, not {str(value)[:40]}.")
+            raise BadInput(f"The parameter api must be chat or responses, not {str(value)[:40]}.")
     return params
 
 
@@ -80,4 +84,4 @@ def with_params(
         known = given if isinstance(given, Mapping) else read_params(given)
         return settings | {"request_params": json.dumps({**known, **params}, sort_keys=True)}
     except (TypeError, ValueError, RecursionError):
-        raise BadInput("params must be a dict of what JSON can hold.") from None
+        raise BadInput("params must be a dict whose values can be written as JSON.") from None

@@ -110,18 +110,31 @@ FOR_MODELS = ("temperature", "max_reply_tokens", *PROMPTING)
 class MethodSettings(Settings):
     breadth: Annotated[
         int | None,
-        about("Moves to ask for, if the method expands nodes. Empty: its own number.", 1, 100),
+        about(
+            "How many moves to ask for when a node is expanded. Empty: the method's default.",
+            1,
+            100,
+        ),
     ] = None
     ties: Annotated[
-        Literal["first", "last", "random"], about("Which of equally good nodes wins.")
+        Literal["first", "last", "random"], about("How to break a tie between equally good nodes.")
     ] = "first"
     temperature: Annotated[float, about("A real model's sampling temperature.", 0, 2)] = 0.7
     max_reply_tokens: Annotated[
-        int | None, about("A real model's longest reply, with its thinking. Empty: no limit.", 1)
+        int | None,
+        about(
+            "The most tokens in a real model's reply, including its thinking. Empty: no limit.", 1
+        ),
     ] = None
-    system_prompt: Annotated[str, about("Sent to a real model before each prompt.")] = ""
+    system_prompt: Annotated[
+        str, about("A system prompt, which is sent to a real model before each prompt.")
+    ] = ""
     request_params: Annotated[
-        str, about('JSON for each request: {"top_p": 0.9, "evaluator.reasoning_effort": "low"}.')
+        str,
+        about(
+            'Extra parameters for each request, as JSON: {"top_p": 0.9, '
+            '"evaluator.reasoning_effort": "low"}.'
+        ),
     ] = ""
     # A simulated reply is drawn from its request, so this keeps a seed's run what it was.
     simulated_reply_tokens: ClassVar[int] = 1000
@@ -137,10 +150,16 @@ class MethodSettings(Settings):
 
 
 class DepthSettings(MethodSettings):
-    depth: Annotated[int | None, about("The depth limit. Empty: the task's own.", 1, 10_000)] = None
+    depth: Annotated[
+        int | None,
+        about("The depth limit: the most moves on one path. Empty: the task's default.", 1, 10_000),
+    ] = None
     state_cache: Annotated[
         Literal["off", "on"],
-        about("On: a question about a state met before gets its earlier reply, with no call."),
+        about(
+            "Cache replies: a repeated question about the same state reuses the earlier reply, "
+            "with no new call."
+        ),
     ] = "off"
 
     def depth_limit_or(self, usual: int) -> int:

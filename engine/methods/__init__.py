@@ -18,4 +18,6 @@ def find_method(name: str) -> Method:
             return unlisted
     if method := all_methods().get(name.strip().lower()):
         return method
-    raise BadInput(f"{unknown('method', name, all_methods())} One of your own needs --plugin FILE.")
+    raise BadInput(
+        f"{unknown('method', name, all_methods())} To use your own method, add --plugin FILE."
+    )

@@ -23,7 +23,7 @@ NO_CRITIQUE = "No mistake was found. Check it again."
 
 
 class BranchingSettings(MethodSettings):
-    attempts: Annotated[int, about("Attempts to write, new or revised.", 1, 200)] = 8
+    attempts: Annotated[int, about("How many attempts to write, new or revised.", 1, 200)] = 8
 
 
 @dataclass
@@ -96,17 +96,17 @@ METHODS = [
         IO,
         name="ab-mcts",
         title="AB-MCTS",
-        summary="Each round draws from the marks so far, to choose between a new attempt (wider) "
-        "and the revision of an earlier one (deeper).",
+        summary="In each round, Thompson sampling on the scores so far chooses between writing a "
+        "new attempt (going wider) and revising an earlier one (going deeper).",
         family="MCTS",
         position=145,
         citation="Wider or Deeper? Scaling LLM Inference-Time Compute with Adaptive Branching "
         "Tree Search (2025)",
         link="https://arxiv.org/abs/2503.04412",
         differs="It is AB-MCTS-A with one model and the Gaussian prior, as in the authors' "
-        "library, treequest 0.3. Marks and critiques are the model's own, and a mark that cannot "
-        "be read counts as 0. Every attempt is drawn as a chain from the start, and a revision's "
-        "end is joined to the end of the attempt that it revises.",
+        "library, treequest 0.3. The model scores and critiques its own attempts, and a score "
+        "that cannot be read counts as 0. Every attempt is drawn as a chain from the start, and a "
+        "revision's end is joined to the end of the attempt that it revises.",
         unconfirmed="The paper's own settings were not compared with the library's.",
         algorithm=ab_mcts,
         settings=BranchingSettings,
@@ -115,8 +115,9 @@ METHODS = [
         value_name="mark",
         order="value",
         symbols={
-            "wider_or_deeper": "from the start, while a draw for the marks of later revisions "
-            "beats one for the children's own, go to the child that draws most"
+            "wider_or_deeper": "from the start, move to the child with the highest sampled score, "
+            "as long as the sample for later revisions beats the sample for the children "
+            "themselves"
         },
     )
 ]

@@ -108,15 +108,15 @@ METHODS = [
         IO,
         name="aot",
         title="Algorithm of Thoughts",
-        summary="One call, whose example spells out a depth-first search. The tree is the search "
-        "that the reply describes.",
+        summary="Makes one call, whose prompt shows an example of depth-first search. The tree is "
+        "the search that the model describes in its reply.",
         position=209,
         citation="Algorithm of Thoughts: Enhancing Exploration of Ideas in Large Language Models "
         "(2023)",
         link="https://arxiv.org/abs/2308.10379",
         differs="The prompt has one short example, of another puzzle, where the paper has several "
         "long ones of the same game. Its lines are numbered as an outline, so that the tree can "
-        "be read. Only the final plan is carried out.",
+        "be read. Only the final plan is executed.",
         unconfirmed="The authors' prompt was seen only in other people's copies.",
         home="game24",
         needs=frozenset({Offer.RULES}),

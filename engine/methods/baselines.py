@@ -13,15 +13,15 @@ from engine.record.spec import Trait
 from engine.roles.evaluators.reviews import Review
 from engine.roles.policies.moves import ReactPolicy
 
-NO_EXAMPLES = "The prompts hold no worked examples."
+NO_EXAMPLES = "The prompts contain no worked examples."
 
 
 class SamplingSettings(MethodSettings):
-    attempts: Annotated[int, about("Whole attempts to sample.", 1, 200)] = 5
+    attempts: Annotated[int, about("How many whole attempts to sample.", 1, 200)] = 5
 
 
 class RefiningSettings(MethodSettings):
-    rounds: Annotated[int, about("The most times to criticise and revise.", 0, 50)] = 3
+    rounds: Annotated[int, about("The maximum number of times to criticise and revise.", 0, 50)] = 3
 
 
 def input_output(search: Search, settings: MethodSettings) -> Result:
@@ -66,7 +66,7 @@ def react(search: Search, settings: DepthSettings) -> Result:
 IO = Method(
     name="io",
     title="Input-output",
-    summary="One call, which asks for the answer and no working.",
+    summary="Makes one call, which asks for the answer without any reasoning.",
     family=BASELINE,
     position=200,
     home="word-problem",
@@ -83,11 +83,12 @@ REACT = replace(
     IO,
     name="react",
     title="ReAct",
-    summary="Thinks, acts for real, observes, and never goes back.",
+    summary="Thinks, makes a move in the real environment, observes the result, and repeats. It "
+    "never backtracks.",
     position=203,
     citation="ReAct: Synergizing Reasoning and Acting in Language Models (2023)",
     differs=f"{NO_EXAMPLES} It thinks before every move, and later prompts do not repeat its "
-    "thoughts. It gives up after three refused moves in a row.",
+    "thoughts. It gives up after three rejected moves in a row.",
     home="household",
     algorithm=react,
     settings=DepthSettings,
@@ -103,7 +104,7 @@ METHODS = [
         IO,
         name="cot",
         title="Chain of thought",
-        summary="One call, which works step by step to the answer.",
+        summary="Makes one call, in which the model reasons step by step to the answer.",
         position=201,
         citation="Chain-of-Thought Prompting Elicits Reasoning in Large Language Models (2022)",
         differs=NO_EXAMPLES,
@@ -113,10 +114,12 @@ METHODS = [
         IO,
         name="cot-sc",
         title="Self-consistency",
-        summary="Samples several chains of thought, and takes the commonest answer.",
+        summary="Samples several chains of thought, and takes the most common answer (a majority "
+        "vote).",
         position=202,
         citation="Self-Consistency Improves Chain of Thought Reasoning in Language Models (2023)",
-        differs=f"{NO_EXAMPLES} Where the answer is a plan, only identical plans vote together.",
+        differs=f"{NO_EXAMPLES} If the answer is a plan, only identical plans count as the same "
+        "answer.",
         algorithm=self_consistency,
         settings=SamplingSettings,
     ),
@@ -125,7 +128,7 @@ METHODS = [
         IO,
         name="best-of-n",
         title="Best of N",
-        summary="Samples several chains of thought, and takes the one the model marks highest.",
+        summary="Samples several chains of thought, and takes the one the model scores highest.",
         position=204,
         citation="Training Verifiers to Solve Math Word Problems (2021)",
         differs="The verifier is prompted, not trained.",
@@ -140,7 +143,8 @@ METHODS = [
         IO,
         name="self-refine",
         title="Self-Refine",
-        summary="Writes an attempt, criticises it, and rewrites it, until it finds no fault.",
+        summary="Writes an attempt, criticises it, and rewrites it, until the model finds nothing "
+        "to criticise.",
         position=205,
         citation="Self-Refine: Iterative Refinement with Self-Feedback (2023)",
         differs=f"{NO_EXAMPLES} A revision sees only the last attempt and its critique.",

@@ -14,20 +14,39 @@ from engine.procedures.select import first_goal, next_level
 from engine.record.spec import Trait
 from engine.roles.evaluators.prompted import Distance
 
-Samples = Annotated[int, about("Replies asked for each judgement, and averaged.", 1, 20)]
-Width = Annotated[int, about("Nodes kept at each level.", 1, 1000)]
+Samples = Annotated[
+    int,
+    about(
+        "How many replies to ask for when a node is evaluated. Their values are averaged.", 1, 20
+    ),
+]
+Width = Annotated[int, about("The beam width: how many nodes are kept at each level.", 1, 1000)]
 Selection = Annotated[
     Literal["top-k", "stochastic", "model"],
-    about("Who stays in the beam: the best values, a weighted draw, or the model's picks."),
+    about(
+        "Which nodes stay in the beam: those with the best values, a random sample weighted by "
+        "value, or those that the model picks."
+    ),
 ]
 
-RULE = {"rule": "the best values, unless `selection` says a draw or the model's picks"}
+RULE = {
+    "rule": "the nodes with the best values, unless `selection` asks for a random sample or the "
+    "model's picks"
+}
 
 
 class BeamSettings(DepthSettings):
     width: Width = 5
     selection: Selection = "top-k"
-    noise: Annotated[float, about("τ of a stochastic beam's odds, exp(value / τ).", 0, 1000)] = 0.5
+    noise: Annotated[
+        float,
+        about(
+            "The temperature τ of a stochastic beam. A node is kept with probability proportional "
+            "to exp(value / τ).",
+            0,
+            1000,
+        ),
+    ] = 0.5
     cooling: Annotated[float, about("τ is multiplied by this at each level.", 0, 1)] = 0.5
 
     @property
@@ -50,7 +69,8 @@ METHODS = [
     Method(
         name="beam",
         title="Beam search",
-        summary="Keeps the few nodes of each level with the lowest estimate to go.",
+        summary="At each level, keeps only the few nodes with the lowest estimated cost to the "
+        "goal.",
         family=TEXTBOOK,
         position=6,
         needs=TEXTBOOK_NEEDS,

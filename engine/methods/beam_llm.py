@@ -28,10 +28,22 @@ from engine.sentences.steps import Say
 class GuidedBeamSettings(BeamSettings):
     selection: Selection = "stochastic"
     noise: Annotated[
-        float, about("τ of the draw, whose odds are value^(1/τ). At 0 the best stay.", 0, 1000)
+        float,
+        about(
+            "The temperature τ: a node is kept with probability proportional to value^(1/τ). At "
+            "0, the best nodes are always kept.",
+            0,
+            1000,
+        ),
     ] = 0.0
     weight: Annotated[
-        float, about("How much of a step's score is self-evaluation, not likelihood.", 0, 1)
+        float,
+        about(
+            "The weight of self-evaluation in a step's score. The rest of the weight goes to the "
+            "step's likelihood.",
+            0,
+            1,
+        ),
     ] = 0.5
 
     @property
@@ -74,13 +86,14 @@ METHODS = [
         name="beam-llm",
         title="Beam-LLM",
         summary="Scores each step by its likelihood and by the model's belief that it is correct, "
-        "and values a chain at the geometric mean of its scores. With noise above 0, the beam is "
-        "drawn at random by those values.",
+        "and a chain's value is the geometric mean of its steps' scores. If noise is above 0, the "
+        "beam is sampled at random, weighted by those values.",
         family="Beam",
         position=100,
         citation="Self-Evaluation Guided Beam Search for Reasoning (2023)",
         differs="A step's likelihood is the mean over its tokens. It samples 4 steps for each "
-        "chain, and answers with the best chain, with no vote. A draw has no rejection sampling.",
+        "chain, and answers with the best chain, with no vote. The beam is sampled without "
+        "rejection sampling.",
         table7=Table7("sampled", "yes", "top-k", "none", "2023-05"),
         home="word-problem",
         algorithm=self_evaluation_guided_beam,

@@ -54,7 +54,8 @@ def best_first_search(search: Search, settings: AStarSettings) -> Result:
 ASTAR = Method(
     name="astar",
     title="A*",
-    summary="Expands the lowest f = g + h. Optimal if h never overestimates.",
+    summary="Expands the node with the lowest f = g + h: the cost so far plus the estimated cost "
+    "to the goal. It is optimal if h never overestimates.",
     family=TEXTBOOK,
     position=5,
     needs=TEXTBOOK_NEEDS,
@@ -74,7 +75,8 @@ METHODS = [
         ASTAR,
         name="ucs",
         title="Uniform-cost search",
-        summary="Expands the lowest cost so far, f = g. Optimal.",
+        summary="Expands the node with the lowest cost so far, f = g. It always finds a cheapest "
+        "path.",
         position=3,
         settings=UniformCostSettings,
         evaluator=None,
@@ -84,7 +86,8 @@ METHODS = [
         ASTAR,
         name="greedy",
         title="Greedy best-first search",
-        summary="Expands the lowest estimate to go, f = h. Quick, and not optimal.",
+        summary="Expands the node with the lowest estimated cost to the goal, f = h. It is often "
+        "fast, but not optimal.",
         position=4,
         settings=GreedySettings,
         traits=(Trait.GRAPH_SEARCH, Trait.RANKS_BY_H),

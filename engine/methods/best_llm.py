@@ -20,11 +20,13 @@ from engine.sentences.methods import Values
 
 
 class BudgetSettings(MethodSettings):
-    budget: Annotated[int, about("The most nodes to take from the frontier.", 1)] = 60
+    budget: Annotated[int, about("The maximum number of nodes to select from the frontier.", 1)] = (
+        60
+    )
 
 
 class BestLlmSettings(BudgetSettings):
-    threshold: Annotated[float, about("Stop at a node whose value reaches this.")] = 1.0
+    threshold: Annotated[float, about("Stop at a node whose value reaches this threshold.")] = 1.0
     samples: Samples = 3
 
 
@@ -58,17 +60,19 @@ METHODS = [
     Method(
         name="best-llm",
         title="Best-LLM",
-        summary="Acts in the real environment. Children wait at their parent's value; the search "
-        "stops when a value reaches the threshold, or at its budget with the best state seen.",
+        summary="Best-first search in the real environment. A child waits in the frontier with "
+        "its parent's value as its priority. The search stops when a value reaches the threshold; "
+        "if its budget runs out first, it returns the best state seen.",
         family="Best-first",
         position=120,
         citation="Tree Search for Language Model Agents (2024)",
         link="https://arxiv.org/abs/2407.01476",
         differs="Pages are text, not screenshots. It is one search with a larger budget, and it "
         "never enters a state twice. The authors' code (kohjingyu/search-agents) searches to a "
-        "limited depth, makes every move of the best path, and searches again. It never values "
-        "the start: the first moves wait at 0.5. It makes a move only when its turn comes, and "
-        "breaks ties by the rank of a path's first move, where here the older node wins.",
+        "limited depth, makes every move of the best path, and searches again. That code never "
+        "evaluates the start, so the first moves get a priority of 0.5. It makes a move only when "
+        "the move is selected, and breaks ties by the rank of a path's first move, whereas here "
+        "the older node wins.",
         unconfirmed="The search loop was compared with that code, and the value function was not.",
         table7=Table7("sampled", "yes", "top-k", "none", "2024-07"),
         home="shop",

@@ -181,7 +181,7 @@ CONTINUATION = replace(
     IO,
     name="continuation",
     title="Continuation",
-    summary="One call, which goes on from given steps to the end.",
+    summary="Makes one call, in which the model continues from the given steps to the end.",
     algorithm=continuation,
     end=_finish,
     display=_display,

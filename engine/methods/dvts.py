@@ -19,7 +19,9 @@ from engine.roles.policies.moves import SampledPolicy
 
 
 class SubtreeSettings(DepthSettings):
-    subtrees: Annotated[int, about("Searches that go on side by side.", 1, 100)] = 4
+    subtrees: Annotated[
+        int, about("How many independent subtrees are searched side by side.", 1, 100)
+    ] = 4
 
 
 def diverse_verifier_tree_search(search: Search, settings: SubtreeSettings) -> Result:
@@ -49,15 +51,16 @@ METHODS = [
     Method(
         name="dvts",
         title="Diverse verifier tree search",
-        summary="Splits the beam into subtrees. Each keeps only its own best step, so one that "
-        "scores well early cannot crowd out the others.",
+        summary="Splits the beam into independent subtrees. Each keeps only its own best step, so "
+        "one chain that scores well early cannot take over the whole beam.",
         family="Beam",
         position=104,
         citation="Scaling test-time compute with open models (2024)",
         link="https://huggingface.co/spaces/HuggingFaceH4/blogpost-scaling-test-time-compute",
         differs="The verifier is the model's own probability that the last step is correct; "
-        "evaluator=prm takes a trained one. A step is scored as it stands, with no lookahead, and "
-        "equal steps of one subtree are scored once. It answers with the best chain, with no vote.",
+        "evaluator=prm uses a trained process reward model. A step is scored with no lookahead, "
+        "and identical steps of one subtree are scored once. It answers with the best chain, with "
+        "no vote.",
         unconfirmed="It follows a public copy of the authors' search-and-learn code, whose version "
         "is not known.",
         home="word-problem",

@@ -30,10 +30,24 @@ LEAST = 0.001
 
 
 class GameSettings(MethodSettings):
-    attempts: Annotated[int, about("Right answers to ask for, and as many wrong ones.", 1, 50)] = 5
-    rounds: Annotated[int, about("Rounds of the game. They need no call.", 0, 20_000)] = 5000
-    pull: Annotated[float, about("λ: how near each is held to its first odds.", 0.001, 100)] = 0.1
-    rate: Annotated[float, about("η: how fast they learn.", 0.001, 100)] = 0.1
+    attempts: Annotated[
+        int,
+        about(
+            "How many right answers to ask for. The same number of wrong answers is asked for too.",
+            1,
+            50,
+        ),
+    ] = 5
+    rounds: Annotated[
+        int, about("How many rounds of the game to play. They need no model calls.", 0, 20_000)
+    ] = 5000
+    pull: Annotated[
+        float,
+        about(
+            "λ: how strongly each player is pulled towards its initial probabilities.", 0.001, 100
+        ),
+    ] = 0.1
+    rate: Annotated[float, about("η: the players' learning rate.", 0.001, 100)] = 0.1
 
 
 class Players(NamedTuple):
@@ -143,17 +157,18 @@ METHODS = [
         IO,
         name="equilibrium",
         title="Equilibrium search",
-        summary="The model offers right and wrong answers, and also judges them. The two roles "
-        "play a game until they agree, each held near what it first said.",
+        summary="The model plays two roles: a generator that gives right and wrong answers, and a "
+        "discriminator that says which are right. They play a game until they agree, while each "
+        "stays close to its initial probabilities.",
         family="Game",
         position=190,
         citation="The Consensus Game: Language Model Generation via Equilibrium Search (2024)",
         link="https://arxiv.org/abs/2310.09139",
-        differs="Few servers can score a given answer, so the generator's first odds are how often "
-        "it gave each one, plus one. Only answers that it gave as right are candidates. "
-        "The answer is the discriminator's favourite.",
-        unconfirmed="The update rule and its three numbers were checked against another "
-        "person's copy, and not against the paper. How the first odds are normalised was not "
+        differs="Few servers can score a given answer, so the generator's initial probabilities "
+        "come from how often it gave each one, plus one. Only answers that it gave as right are "
+        "candidates. The final answer is the one that the discriminator rates highest.",
+        unconfirmed="The update rule and its three numbers were checked against another person's "
+        "copy, and not against the paper. How the initial probabilities are normalised was not "
         "checked.",
         needs=frozenset({Offer.THOUGHTS}),
         algorithm=equilibrium_search,
@@ -163,8 +178,8 @@ METHODS = [
         order="value",
         formulas=(new_odds,),
         symbols={
-            "Q": "half the mean of the other player's odds, over the t rounds so far",
-            "first": "the player's own odds before the game",
+            "Q": "half the mean of the other player's probabilities, over the t rounds so far",
+            "first": "the player's own probabilities before the game",
         },
     )
 ]

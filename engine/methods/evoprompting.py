@@ -23,15 +23,17 @@ from engine.sentences.steps import Because
 from engine.tasks.code import END, Code
 from engine.text import number
 
-Seconds = Annotated[float, about("The time that one run of a program may take.", 0.05, 3600)]
+Seconds = Annotated[float, about("How many seconds one run of a program may take.", 0.05, 3600)]
 REPORT = "\n\ndef report():\n    return float(score())\n"
 
 
 class BreedingSettings(MethodSettings):
-    generations: Annotated[int, about("Rounds of breeding.", 1, 1000)] = 3
-    children: Annotated[int, about("Programs to ask for in each round.", 1, 200)] = 4
-    survivors: Annotated[int, about("Programs kept as parents.", 1, 200)] = 3
-    parents: Annotated[int, about("Programs shown in each prompt.", 1, 10)] = 2
+    generations: Annotated[
+        int, about("How many rounds (generations) of new programs to make.", 1, 1000)
+    ] = 3
+    children: Annotated[int, about("How many programs to ask for in each round.", 1, 200)] = 4
+    survivors: Annotated[int, about("How many programs to keep as parents.", 1, 200)] = 3
+    parents: Annotated[int, about("How many programs to show in each prompt.", 1, 10)] = 2
     seconds: Seconds = 5.0
 
 
@@ -130,15 +132,15 @@ METHODS = [
         name="evoprompting",
         title="EvoPrompting",
         summary="Shows the model a few programs with their scores, and asks for a better one. The "
-        "best are the next parents. Your own score() can judge them.",
+        "best programs become the next parents. You can score them with your own score() function.",
         family="Search over programs",
         position=193,
         citation="EvoPrompting: Language Models for Code-Level Neural Architecture Search (2023)",
         link="https://arxiv.org/abs/2302.14838",
-        differs="It evolves any program, where the paper evolves neural networks and scores them "
-        "by training. Nothing tunes the model between rounds. With no score() in the input, the "
-        "score is the share of public tests passed.",
-        unconfirmed="It follows the survey's account. No code of the authors' was found.",
+        differs="It evolves any program, whereas the paper evolves neural networks and scores "
+        "them by training. Nothing tunes the model between rounds. With no score() in the input, "
+        "the score is the share of public tests passed.",
+        unconfirmed="It follows the survey's description. The authors' code was not found.",
         home="code",
         tasks=("code",),
         algorithm=evoprompting,

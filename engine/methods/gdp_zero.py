@@ -24,9 +24,19 @@ from engine.sentences.methods import Simulation
 
 
 class DialogueSettings(PuctSettings):
-    cache: Annotated[int, about("Exchanges imagined for a node before they are reused.", 1, 50)] = 3
+    cache: Annotated[
+        int,
+        about(
+            "How many dialogue exchanges are simulated for a node before the cached ones are "
+            "reused.",
+            1,
+            50,
+        ),
+    ] = 3
     samples: Samples = 3
-    initial_q: Annotated[float, about("The Q of an act that has not been tried.", -1, 1)] = 0.0
+    initial_q: Annotated[
+        float, about("The initial Q value of a dialogue act that has not been tried.", -1, 1)
+    ] = 0.0
 
 
 def gdp_zero(search: Search, settings: DialogueSettings) -> Result:
@@ -70,16 +80,17 @@ METHODS = [
     Method(
         name="gdp-zero",
         title="GDP-Zero",
-        summary="A node is a sequence of dialogue acts, not words: on each visit the model plays "
-        "both speakers anew, up to a cache. A simulated user's five-way rating is backed up.",
+        summary="MCTS in which a node is a sequence of dialogue acts, not of sentences. On each "
+        "visit the model simulates both speakers again, until the node's cache is full. A "
+        "simulated user's rating, on a five-point scale, is backpropagated.",
         family="AlphaZero-like MCTS",
         position=151,
         citation="Prompt-Based Monte-Carlo Tree Search for Goal-Oriented Dialogue Policy Planning "
         "(2023)",
         link="https://arxiv.org/abs/2305.13660",
-        differs="The real partner is a script that reacts to acts and not to words, so a real turn "
-        "uses a stock sentence, not the best imagined one. An unvisited act starts at Q = 0; the "
-        "example in the authors' code (jasonyux/GDPZero) has initial_q=0.25. That code counts "
+        differs="The real partner is a script that reacts to acts and not to words, so a real "
+        "turn uses a fixed sentence, not the best imagined one. An unvisited act starts at Q = 0; "
+        "the example in the authors' code (jasonyux/GDPZero) has initial_q=0.25. That code counts "
         "only different exchanges towards the cache, and caches whole dialogues. It asks for a "
         "node's prior together with its rating, and here that waits for the second visit.",
         unconfirmed="The search was compared with that code. Its prompts, and how it smooths the "

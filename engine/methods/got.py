@@ -26,10 +26,14 @@ from engine.tasks.sorting import Sorting, lists_in, mistakes, numbers_in, slippe
 
 
 class GraphSettings(MethodSettings):
-    size: Annotated[int, about("The most numbers in one part.", 2, 256)] = 16
-    sorts: Annotated[int, about("Replies asked for each part.", 1, 50)] = 5
-    merges: Annotated[int, about("Replies asked for each merge.", 1, 50)] = 10
-    improvements: Annotated[int, about("Replies asked to correct the whole.", 0, 50)] = 10
+    size: Annotated[int, about("The maximum count of numbers in one part of the list.", 2, 256)] = (
+        16
+    )
+    sorts: Annotated[int, about("How many replies to ask for when sorting each part.", 1, 50)] = 5
+    merges: Annotated[int, about("How many replies to ask for at each merge.", 1, 50)] = 10
+    improvements: Annotated[
+        int, about("How many replies to ask for when correcting the whole list.", 0, 50)
+    ] = 10
 
 
 class Given(dict[Node, list[int]]):
@@ -149,8 +153,8 @@ METHODS = [
         citation="Graph of Thoughts: Solving Elaborate Problems with Large Language Models (2024)",
         link="https://arxiv.org/abs/2308.09687",
         differs="It is the authors' graph for sorting 32 numbers, with their counts of tries. The "
-        "list is split by code, not by the model, and equal replies are one node. A longer list "
-        "is corrected only after its last merge. The prompts hold no worked examples.",
+        "list is split by code, not by the model, and identical replies are one node. A longer "
+        "list is corrected only after its last merge. The prompts contain no worked examples.",
         unconfirmed="That graph was read in a public copy of the authors' code, not in the paper.",
         home="sorting",
         tasks=("sorting",),

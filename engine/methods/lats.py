@@ -22,9 +22,21 @@ from engine.roles.policies.moves import SampledPolicy
 
 class LatsSettings(UctSettings):
     weight: Annotated[
-        float, about("How much of a value is the model's score, not self-consistency.", 0, 1)
+        float,
+        about(
+            "The weight of the model's score in a node's value. The rest of the weight goes to "
+            "self-consistency.",
+            0,
+            1,
+        ),
     ] = 0.5
-    threshold: Annotated[float, about("An answer that nothing can check succeeds at this.")] = 0.8
+    threshold: Annotated[
+        float,
+        about(
+            "If an answer cannot be checked, it counts as a success when its value reaches this "
+            "threshold."
+        ),
+    ] = 0.8
 
 
 def language_agent_tree_search(search: Search, settings: LatsSettings) -> Result:
@@ -47,7 +59,7 @@ METHODS = [
     Method(
         name="lats",
         title="LATS",
-        summary="MCTS that tries sampled moves in the real environment, values the results, "
+        summary="MCTS that tries sampled moves in the real environment, evaluates the results, "
         "reflects on each failure, and stops at the first success.",
         family="MCTS",
         position=141,
@@ -55,9 +67,10 @@ METHODS = [
         "Models (2024)",
         differs="The policy gives a move without a thought before it (policy=react adds one). "
         "Prompts repeat the last three reflections, not the failed attempts. No oracle says "
-        "whether an answer is right: its own value stands in, and for code the public tests. A "
-        "rollout that comes to an answer stays in the tree, so that the best can be chosen. A "
-        "rollout backs up its final reward, not the mean of the values along it.",
+        "whether an answer is right: the model's own score is used instead, or for code the "
+        "public tests. A rollout that reaches an answer stays in the tree, so that the best can "
+        "be chosen. A rollout backpropagates its final reward, not the mean of the values along "
+        "it.",
         table7=Table7("both", "yes", "UCT", "environment, TES", "2023-10"),
         home="shop",
         algorithm=language_agent_tree_search,

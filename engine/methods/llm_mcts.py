@@ -45,7 +45,9 @@ class WorldSettings(PuctSettings):
 
 
 class BeliefSettings(WorldSettings):
-    guesses: Annotated[int, about("Times the model is asked where each thing is.", 1, 100)] = 5
+    guesses: Annotated[
+        int, about("How many times the model is asked where each object is.", 1, 100)
+    ] = 5
 
 
 def llm_mcts(search: Search, settings: BeliefSettings) -> Result:
@@ -129,8 +131,9 @@ METHODS = [
     Method(
         name="llm-mcts",
         title="LLM-MCTS",
-        summary="The model guesses where things are, and each simulation runs in a world sampled "
-        "from that belief. Its sampled moves are PUCT's prior. It acts, observes and plans again.",
+        summary="The model guesses where objects are, and each MCTS simulation runs in a world "
+        "sampled from that belief. Moves sampled from the model give the prior for PUCT. The "
+        "agent acts, observes and plans again.",
         family="MCTS",
         position=142,
         citation="Large Language Models as Commonsense Knowledge for Large-Scale Task Planning "

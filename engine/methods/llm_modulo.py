@@ -19,7 +19,7 @@ from engine.procedures.plans import (
 
 
 class CheckingSettings(MethodSettings):
-    attempts: Annotated[int, about("The most plans to ask for.", 1, 50)] = 15
+    attempts: Annotated[int, about("The maximum number of plans to ask for.", 1, 50)] = 15
 
 
 def llm_modulo(search: Search, settings: CheckingSettings) -> Result:
@@ -36,15 +36,15 @@ METHODS = [
         IO,
         name="llm-modulo",
         title="LLM-Modulo",
-        summary="Writes a whole plan. A sound checker finds its first fault, and the model writes "
-        "another, until one passes.",
+        summary="The model writes a whole plan. A reliable checker finds the plan's first error, "
+        "and the model writes a new plan, until one passes.",
         position=206,
         citation="LLMs Can't Plan, But Can Help Planning in LLM-Modulo Frameworks (2024)",
         link="https://arxiv.org/abs/2402.01817",
-        differs="It follows the authors' back-prompting code for Blocksworld, with its limit of 15 "
-        "plans. The only critic is the task's rules, which show the state in which a move is "
+        differs="It follows the authors' back-prompting code for Blocksworld, with its limit of "
+        "15 plans. The only critic is the task's rules, which show the state in which a move is "
         "illegal but do not name the unmet precondition. A revision sees only the last plan and "
-        "its fault, not the whole conversation. The prompts hold no worked examples.",
+        "its fault, not the whole conversation. The prompts contain no worked examples.",
         unconfirmed="The paper was not compared with that code.",
         home="blocksworld",
         needs=frozenset({Offer.RULES, Offer.UNDO}),

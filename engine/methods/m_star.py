@@ -26,7 +26,9 @@ class GreedySettings(BeamSettings):
 
 
 class LevinSettings(DepthSettings):
-    budget: Annotated[int, about("The most nodes to take from the frontier.", 1)] = 100
+    budget: Annotated[int, about("The maximum number of nodes to select from the frontier.", 1)] = (
+        100
+    )
 
 
 class LogChances(dict[Node, float]):
@@ -77,14 +79,14 @@ def prioritise(search: Search, siblings: Sequence[Node]) -> Steps[None]:
 
 REWARD = (
     "The reward model is the model's own probability that the last step is correct; evaluator=prm "
-    "takes a trained one."
+    "uses a trained process reward model."
 )
 SOURCE = "Only the paper's opening and project page could be read, and no code was found."
 
 BEAM = Method(
     name="m-star-beam",
     title="M* (beam)",
-    summary="Samples steps, and goes on with the one that a process reward model ranks highest. "
+    summary="Samples steps, and continues with the one that a process reward model ranks highest. "
     "Earlier steps' rewards do not count.",
     family="Beam",
     position=106,
@@ -109,12 +111,13 @@ METHODS = [
         BEAM,
         name="m-star-best",
         title="M* (Levin)",
-        summary="Expands the step whose whole path is likeliest for its length, by a process "
-        "reward model. So it can go back to a step that it passed over.",
+        summary="Best-first search guided by a process reward model. It expands the step whose "
+        "whole path has the highest probability relative to its length, so it can return to a "
+        "step that it skipped earlier.",
         family="Best-first",
         position=121,
-        differs=f"{REWARD} A state is entered once. Equal samples count as one step, so an only "
-        "child has a chance of 1, whatever its reward.",
+        differs=f"{REWARD} A state is entered once. Identical samples count as one step, so an "
+        "only child has a probability of 1, whatever its reward.",
         unconfirmed=f"{SOURCE} The priority is Levin tree search's usual one, with depth as the "
         "cost and a softmax of rewards as the policy. The paper's cost may count tokens.",
         algorithm=levin_tree_search,
@@ -123,6 +126,9 @@ METHODS = [
         round=EXPANSION,
         traits=(Trait.GRAPH_SEARCH,),
         formulas=(chance,),
-        symbols={"prioritise": "by ln(π / depth), where π multiplies the chances along the path"},
+        symbols={
+            "prioritise": "by ln(π / depth), where π is the product of the probabilities along "
+            "the path"
+        },
     ),
 ]

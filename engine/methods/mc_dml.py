@@ -19,7 +19,9 @@ from engine.roles.policies.distributions import LogprobPolicy
 
 
 class MemorySettings(WorldSettings):
-    memory: Annotated[int, about("Failures reflected on before each real move.", 0, 20)] = 3
+    memory: Annotated[
+        int, about("How many failures the model reflects on before each real move.", 0, 20)
+    ] = 3
 
 
 def mc_dml(search: Search, settings: MemorySettings) -> Result:
@@ -47,8 +49,9 @@ METHODS = [
     Method(
         name="mc-dml",
         title="MC-DML",
-        summary="The prior is asked anew whenever memory changes: the moves of this trial, and "
-        "reflections on the trials that failed. It acts, observes and plans again.",
+        summary="MCTS whose prior comes from the model. The model is asked again whenever its "
+        "memory changes; the memory holds the moves of this trial, and reflections on failed "
+        "trials. The agent acts, observes and plans again.",
         family="MCTS",
         position=144,
         citation="Monte Carlo Planning with Large Language Model for Text-Based Game Agents (2025)",
@@ -56,10 +59,11 @@ METHODS = [
         differs="The only reward is 1 at the goal, with no game score along the way. In the code "
         "at winni18/MC-DML, in-trial memory is the last state and move; here it is every move. "
         "That code reflects only when the game ends, and here on any rollout that misses the "
-        "goal. It makes the move with the highest Q, a softmax-weighted mean of the returns; "
-        "here it is the most visited, as in the survey, and Q is the plain mean. It runs more "
+        "goal. It makes the move with the highest Q, a softmax-weighted mean of the returns; here "
+        "it is the most visited, as in the survey, and Q is the plain mean. It runs more "
         "simulations where there are more moves, and searches deeper if it found no reward. Its "
-        "prior is a softmax of log-probabilities, where ours spreads a fifth evenly.",
+        "prior is a softmax of log-probabilities, whereas ours spreads a fifth of the probability "
+        "evenly over the moves.",
         unconfirmed="That repository does not name the paper, so it is not confirmed to be the "
         "authors' own.",
         table7=Table7("sampled", "yes", "PUCT", "sim. or env., random", ""),

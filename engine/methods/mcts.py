@@ -13,17 +13,41 @@ from engine.procedures.rollout import estimate, random_rollout
 from engine.record.spec import Trait
 from engine.roles.evaluators.prompted import Score
 
-Iterations = Annotated[int, about("Rounds of select, expand, simulate and back up.", 1)]
-Exploration = Annotated[float, about("c in UCT and PUCT.", 0, 1000)]
-Rollout = Annotated[int, about("The most random moves in one rollout.", 0, 1000)]
-Discount = Annotated[float, about("A reward is multiplied by this for each move up.", 0, 1)]
+Iterations = Annotated[
+    int, about("How many iterations of select, expand, simulate and backpropagate to run.", 1)
+]
+Exploration = Annotated[
+    float,
+    about(
+        "The exploration weight c in UCT and PUCT. Higher values try less-visited nodes more "
+        "often.",
+        0,
+        1000,
+    ),
+]
+Rollout = Annotated[int, about("The maximum number of random moves in one rollout.", 0, 1000)]
+Discount = Annotated[
+    float,
+    about(
+        "The discount factor: a reward is multiplied by this for each level that it is "
+        "backpropagated.",
+        0,
+        1,
+    ),
+]
 Selection = Annotated[
     Literal["uct", "puct", "p-ucb"],
-    about("UCT: Q + c·√(ln N / n). PUCT: Q + c·prior·√N / (1 + n). P-UCB: PUCT with √(ln N)."),
+    about(
+        "The selection rule. UCT: Q + c·√(ln N / n). PThe selection rule. UCT: Q + c·prior·√N / "
+        "(1 + n). P-UCB: PUCT with √(ln N)."
+    ),
 ]
 Backup = Annotated[
     Literal["mean", "max", "children"],
-    about("Q is the mean reward, the best reward, or the children's values weighted by visits."),
+    about(
+        "How Q is computed: the mean reward, the best reward, or the children's values weighted "
+        "by their visits."
+    ),
 ]
 
 
@@ -61,11 +85,12 @@ METHODS = [
     Method(
         name="mcts",
         title="Monte Carlo tree search",
-        summary="Selects by UCT, expands, plays random moves, and backs the reward up.",
+        summary="Selects a leaf by UCT, expands it, plays random moves from it (a rollout), and "
+        "backpropagates the reward.",
         family=TEXTBOOK,
         position=7,
-        differs="A rollout that is cut short is scored by the evaluator. One that reaches the goal "
-        "stays in the tree, since the answer must be a whole path.",
+        differs="A rollout that stops before the end is scored by the evaluator. One that reaches "
+        "the goal stays in the tree, since the answer must be a whole path.",
         needs=TEXTBOOK_NEEDS,
         algorithm=monte_carlo_tree_search,
         settings=MctsSettings,

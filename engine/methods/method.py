@@ -45,7 +45,7 @@ class Table7(NamedTuple):
 
 
 def _refuse_edit(search: Search, edit: Any) -> Text:
-    raise BadInput("This method holds nothing that such an edit could change.")
+    raise BadInput("This edit does not apply to this method. Choose another kind of edit.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,11 +116,24 @@ class Method:
         def choice(names: Any, description: str) -> Any:
             return Annotated[Literal[tuple(names)], about(description)]
 
-        evaluator = "What values the nodes: one evaluator, or several joined by +."
-        loop = "Open: plan once. Closed: make one move for real, observe, and plan again."
+        evaluator = "What gives each node its value: one evaluator, or several joined by +."
+        loop = (
+            "Open: plan once. Closed: make one move in the real environment, observe the result, "
+            "and plan again."
+        )
         parts: list[tuple[str, Any, Part | str | None]] = [
-            ("policy", choice(policies_like(self.policy), "Where moves come from."), self.policy),
-            ("transition", choice(self.transitions(), "What a move leads to."), self.transition),
+            (
+                "policy",
+                choice(policies_like(self.policy), "The policy: what proposes the moves."),
+                self.policy,
+            ),
+            (
+                "transition",
+                choice(
+                    self.transitions(), "The transition model: what gives the state after a move."
+                ),
+                self.transition,
+            ),
             ("evaluator", Annotated[str, about(evaluator)], self.evaluator),
             ("loop", choice(["open", "closed"], loop), self.loop),
         ]
@@ -151,6 +164,7 @@ class Method:
 
 
 PLUGGABLE = (
-    "The paper trains its value model. Here it is pluggable: evaluator=score prompts for it, and "
-    "evaluator=fitted is a small one learnt from your recorded runs. Nothing trains the policy."
+    "The paper trains its value model. Here you choose one: evaluator=score prompts the model for "
+    "a value, and evaluator=fitted is a small value model learned from your recorded runs. "
+    "Nothing trains the policy."
 )

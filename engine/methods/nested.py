@@ -33,9 +33,14 @@ def nested(
         search.draft,
     )
     if method.writes:
-        raise BadInput(f"{method.title} makes no tree of moves, so it cannot be nested.")
+        raise BadInput(
+            f"{method.title} does not build a tree of moves, so it cannot be nested. Nest a tree "
+            "search instead."
+        )
     if search.nesting >= MAX_NESTING:
-        raise BadInput(f"Searches can be nested {MAX_NESTING} deep. Nest fewer.")
+        raise BadInput(
+            f"Searches can be nested at most {MAX_NESTING} levels deep. Use fewer levels."
+        )
     if input is None:
         task = copy(search.task)
         task.initial = node.state

@@ -20,7 +20,9 @@ MARGIN = 1e-7
 
 
 class ParticleSettings(DepthSettings):
-    particles: Annotated[int, about("Chains that are followed at once.", 1, 1000)] = 8
+    particles: Annotated[
+        int, about("How many particles (chains) are followed at the same time.", 1, 1000)
+    ] = 8
 
 
 def particle_filter(search: Search, settings: ParticleSettings) -> Result:
@@ -55,16 +57,18 @@ METHODS = [
     Method(
         name="particle-filter",
         title="Particle filtering",
-        summary="Each particle takes one step. Then all are drawn again, with the odds that the "
-        "reward model gives them, so a poor chain may live on and a good one is copied.",
+        summary="Each particle (a chain of steps) takes one step. Then the particles are "
+        "resampled, with weights from the reward model. So a good chain tends to be copied, but a "
+        "poor one can still survive.",
         family="Beam",
         position=105,
         citation="A Probabilistic Inference Approach to Inference-Time Scaling of LLMs using "
         "Particle-Based Monte Carlo Methods (2025)",
         link="https://arxiv.org/abs/2502.01618",
         differs="It follows the authors' library, its-hub 1.2. The reward is the model's own "
-        "probability that the last step is correct; evaluator=prm takes a trained one. Particles "
-        "with the same steps are scored once. There is no particle Gibbs, and no annealing.",
+        "probability that the last step is correct; evaluator=prm uses a trained process reward "
+        "model. Particles with the same steps are scored once. There is no particle Gibbs, and no "
+        "annealing.",
         unconfirmed="The paper's own settings were not compared with the library's.",
         home="word-problem",
         algorithm=particle_filter,

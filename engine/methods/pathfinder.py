@@ -29,8 +29,8 @@ METHODS = [
     Method(
         name="pathfinder",
         title="PathFinder",
-        summary="Asks for no judgement: keeps the chains that have most words in common with the "
-        "other chains sampled.",
+        summary="Never asks the model for a score. It keeps the chains that have the most words "
+        "in common with the other sampled chains.",
         family="Beam",
         position=101,
         citation="PathFinder: Guided Search over Multi-Step Reasoning Paths (2023)",

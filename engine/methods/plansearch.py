@@ -33,8 +33,13 @@ NONE, MAX_WORDS = "no observation", 1000
 
 
 class IdeaSettings(MethodSettings):
-    observations: Annotated[int, about("Observations to ask for at each node.", 1, 10)] = 2
-    layers: Annotated[int, about("Layers of observations, each built on the last.", 1, 2)] = 2
+    observations: Annotated[int, about("How many observations to ask for at each node.", 1, 10)] = 2
+    layers: Annotated[
+        int,
+        about(
+            "How many layers of observations to make. Each layer builds on the one before.", 1, 2
+        ),
+    ] = 2
 
 
 def plan_search(search: Search, settings: IdeaSettings) -> Result:
@@ -145,15 +150,16 @@ METHODS = [
     Method(
         name="plansearch",
         title="PlanSearch",
-        summary="Combines observations about a problem into many ideas, doubts each, and turns "
-        "them all into programs. Nothing is pruned; the public tests pick the answer.",
+        summary="Combines observations about a problem into many ideas, asks for an alternative "
+        "to each idea, and turns them all into programs. Nothing is pruned; the public tests "
+        "choose the answer.",
         family="Search over programs",
         position=192,
         citation="Planning in Natural Language Improves LLM Search for Code Generation (2025)",
         link="https://arxiv.org/abs/2409.03733",
-        differs="It asks for 2 observations where the authors' code asks for 10, which would make "
-        "thousands of programs. An idea becomes code directly, with no pseudocode between. The "
-        "observations are not filtered, and equal programs are one node.",
+        differs="It asks for 2 observations whereas the authors' code asks for 10, which would "
+        "make thousands of programs. An idea becomes code directly, with no pseudocode between. "
+        "The observations are not filtered, and identical programs are one node.",
         unconfirmed="The second ideas follow the survey. The copy of the authors' code that was "
         "read has none.",
         home="code",

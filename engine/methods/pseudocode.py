@@ -25,12 +25,12 @@ PLUMBING = [
 ]
 SYMBOLS = {
     "g": "the cost of the path so far",
-    "h": "the estimate of the cost still to pay",
-    "f": "what the frontier is sorted by, made of g and h",
-    "reached": "for each state met so far, its node",
-    "frontier": "the nodes that wait to be expanded",
+    "h": "the estimated cost from here to the goal",
+    "f": "the priority that the frontier is sorted by, computed from g and h",
+    "reached": "the node for each state reached so far",
+    "frontier": "the nodes that are waiting to be expanded",
     "beam": "the nodes kept at this level",
-    "Q": "a node's value: the rewards backed up through it",
+    "Q": "a node's value: the rewards backpropagated through it",
     "n": "its visits",
     "N": "its parent's visits",
     "c": "the exploration weight",

@@ -24,11 +24,13 @@ from engine.sentences.methods import Values
 
 class QStarSettings(BudgetSettings):
     aggregate: Annotated[
-        Literal["min", "max", "sum", "last"], about("How g is made from the steps' rewards.")
+        Literal["min", "max", "sum", "last"], about("How g is computed from the steps' rewards.")
     ] = "min"
     weight: Annotated[float, about("λ in f = g + λ·h.", 0, 100)] = 1.0
-    samples: Annotated[int, about("Plans or marks asked for each node.", 1, 20)] = 2
-    discount: Annotated[float, about("A reward is multiplied by this for each step.", 0, 1)] = 0.9
+    samples: Annotated[int, about("How many plans or scores to ask for at each node.", 1, 20)] = 2
+    discount: Annotated[
+        float, about("The discount factor: a reward is multiplied by this for each step.", 0, 1)
+    ] = 0.9
 
 
 def q_star(search: Search, settings: QStarSettings) -> Result:
@@ -69,14 +71,15 @@ METHODS = [
     Method(
         name="q-star",
         title="Q*",
-        summary="Expands the highest f. g aggregates the likelihoods of the steps so far, and h is "
-        "the best Q-value from the node.",
+        summary="Expands the node with the highest f = g + weight × h. g combines the likelihoods "
+        "of the steps so far, and h is the best Q-value from the node.",
         family="A*",
         position=131,
         citation="Q*: Improving Multi-step Reasoning for LLMs with Deliberative Planning (2024)",
-        differs="The paper trains a Q model. Here h is a pluggable value function: by default the "
-        "best discounted reward of plans from the evaluator's model, which may be a stronger one; "
-        "or evaluator=score (prompted), or evaluator=fitted (learnt from your recorded runs).",
+        differs="The paper trains a Q model. Here h is a value function that you choose: by "
+        "default the best discounted reward of plans from the evaluator's model, which may be a "
+        "stronger one; or evaluator=score (prompted), or evaluator=fitted (learned from your "
+        "recorded runs).",
         table7=Table7("sampled", "optional", "top-k", "none", "2024-06"),
         home="word-problem",
         algorithm=q_star,

@@ -23,7 +23,9 @@ from engine.roles.transitions import Imagined
 
 
 class RafaSettings(TrialSettings):
-    lookahead: Annotated[int, about("Moves to plan before each real one.", 1, 100)] = 2
+    lookahead: Annotated[
+        int, about("How many moves to plan ahead before each real move.", 1, 100)
+    ] = 2
     width: Width = 1
 
 
@@ -100,18 +102,19 @@ METHODS = [
     Method(
         name="rafa",
         title="RAFA",
-        summary="Plans a few moves ahead with a beam, and makes only the first. What goes wrong "
-        "becomes two lessons: one for proposing moves, and one for valuing states.",
+        summary="Plans a few moves ahead with beam search, and makes only the first move. After a "
+        "failure the model writes two lessons: one for proposing moves, and one for evaluating "
+        "states.",
         family="Beam",
         position=107,
         citation="Reason for Future, Act for Now: A Principled Framework for Autonomous LLM Agents "
         "with Provable Sample Efficiency (2023)",
         link="https://arxiv.org/abs/2309.17382",
-        differs="The two kinds of lesson are as in the authors' code for the Game of 24. There the "
-        "environment also says whether 24 can still be reached, and takes a bad move back. That is "
-        "ground truth, so here it only refuses illegal moves, and a lost episode begins again from "
-        "the start. That code plays a whole plan up to its first fault; this plans anew after each "
-        "move. Prompts repeat the last three lessons, not all.",
+        differs="The two kinds of lesson are as in the authors' code for the Game of 24. There "
+        "the environment also says whether 24 can still be reached, and undoes a bad move. That "
+        "is ground truth, so here it only rejects illegal moves, and a lost episode begins again "
+        "from the start. That code plays a whole plan up to its first error; this version plans "
+        "again after each move. Prompts repeat the last three lessons, not all.",
         unconfirmed="The paper, and the authors' code for other tasks, were not compared.",
         needs=frozenset({Offer.RULES}),
         algorithm=rafa,
@@ -121,6 +124,6 @@ METHODS = [
         evaluator=Verdict(),
         swappable=("policy", "transition", "evaluator"),
         round=("move", "act"),
-        symbols={"surprise": "the move was refused, or its outcome was not the one imagined"},
+        symbols={"surprise": "the move was rejected, or its outcome was not the predicted one"},
     )
 ]

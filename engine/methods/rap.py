@@ -25,7 +25,13 @@ from engine.sentences.methods import Values
 
 class RapSettings(UctSettings):
     weight: Annotated[
-        float, about("How much of a move's reward is self-evaluation, not likelihood.", 0, 1)
+        float,
+        about(
+            "The weight of self-evaluation in a move's reward. The rest of the weight goes to the "
+            "move's likelihood.",
+            0,
+            1,
+        ),
     ] = 0.5
 
 
@@ -57,19 +63,20 @@ METHODS = [
     Method(
         name="rap",
         title="RAP",
-        summary="MCTS in which the model proposes and rewards moves, then imagines the outcome of "
-        "the best. Nothing is checked until the end.",
+        summary="MCTS in which the model proposes moves, gives them rewards, and predicts the "
+        "outcome of the best one (it is the world model). Nothing is checked until the end.",
         family="MCTS",
         position=140,
         citation="Reasoning with Language Model is Planning with World Model (2023)",
-        differs="Moves are sampled, and a move's likelihood is that of the tokens that gave it, or "
-        "its share of the samples if the server sends none. The paper's Blocksworld set-up is "
+        differs="Moves are sampled, and a move's likelihood is that of the tokens that gave it, "
+        "or its share of the samples if the server sends none. The paper's Blocksworld set-up is "
         "policy=all-legal with evaluator=approval+continuation. The answer follows the "
         "most-visited children that lead to a goal, as in the survey, not the best reward. The "
         "authors' code also differs in four ways. It rewards partial progress towards the goal; "
         "here no step is rewarded for that. It gives the goal a reward of 100, not 1. On "
-        "Blocksworld it sums the rewards along a path, where this takes their mean. And an "
-        "unvisited child competes there at its quick reward, while here it is always tried first.",
+        "Blocksworld it sums the rewards along a path, whereas this version takes their mean. And "
+        "an unvisited child competes there at its quick reward, while here it is always tried "
+        "first.",
         table7=Table7("both", "yes", "UCT", "model, EST", "2023-05"),
         home="blocksworld",
         algorithm=reasoning_via_planning,

@@ -10,7 +10,7 @@ from engine.roles.policies.moves import ReactPolicy
 
 class ReflectingPolicy(ReactPolicy):
     name = "reflact"
-    about = "One call sets the state against the goal, and a second acts on that."
+    about = "One call compares the state with the goal, and a second call chooses a move."
     thinking = "state_and_goal"
 
 
@@ -24,14 +24,15 @@ METHODS = [
         REACT,
         name="reflact",
         title="ReflAct",
-        summary="Before each real move, says where it stands and what the goal still lacks.",
+        summary="Before each real move, the model describes the current state and what is still "
+        "missing for the goal.",
         position=207,
         citation="ReflAct: World-Grounded Decision Making in LLM Agents via Goal-State Reflection "
         "(2025)",
         link="https://arxiv.org/abs/2505.15182",
         differs=f"{NO_EXAMPLES} The reflection and the move are two calls, and later prompts do "
-        "not repeat the reflection. It gives up after three refused moves in a row.",
-        unconfirmed="It follows the paper's abstract. No code of the authors' was found.",
+        "not repeat the reflection. It gives up after three rejected moves in a row.",
+        unconfirmed="It follows the paper's abstract. The authors' code was not found.",
         policy=ReflectingPolicy(breadth=1),
     )
 ]

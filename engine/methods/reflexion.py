@@ -20,12 +20,20 @@ from engine.roles.evaluators.prompted import Score
 
 
 class TrialSettings(DepthSettings):
-    trials: Annotated[int, about("The most episodes to play.", 1, 100)] = 3
-    memory: Annotated[int, about("How many of the latest lessons a prompt repeats.", 1, 100)] = 3
+    trials: Annotated[int, about("The maximum number of episodes to play.", 1, 100)] = 3
+    memory: Annotated[
+        int, about("How many of the latest lessons are included in each prompt.", 1, 100)
+    ] = 3
 
 
 class ReflexionSettings(TrialSettings):
-    threshold: Annotated[float, about("An answer that nothing can check succeeds at this.")] = 0.8
+    threshold: Annotated[
+        float,
+        about(
+            "If an answer cannot be checked, it counts as a success when its value reaches this "
+            "threshold."
+        ),
+    ] = 0.8
 
 
 def reflexion(search: Search, settings: ReflexionSettings) -> Result:
@@ -73,8 +81,8 @@ METHODS = [
         citation="Reflexion: Language Agents with Verbal Reinforcement Learning (2023)",
         link="https://arxiv.org/abs/2303.11366",
         differs=f"It follows the authors' code for ALFWorld. {NO_EXAMPLES} A lesson is one "
-        "sentence. No oracle says whether an answer is right: the model's own mark stands in, and "
-        "for code the public tests, whose errors the lesson's prompt does not quote.",
+        "sentence. No oracle says whether an answer is right: the model's own score is used "
+        "instead, or for code the public tests, whose errors the lesson's prompt does not quote.",
         unconfirmed="The paper was not compared with that code.",
         algorithm=reflexion,
         settings=ReflexionSettings,

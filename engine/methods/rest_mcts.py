@@ -28,7 +28,9 @@ class RestSettings(UctSettings):
     # The authors' 0.4·√(2 ln N / n).
     exploration: Exploration = 0.566
     backup: Backup = "children"
-    threshold: Annotated[float, about("Stop at a node whose quality reaches this.")] = 0.9
+    threshold: Annotated[
+        float, about("Stop at a node whose quality value reaches this threshold.")
+    ] = 0.9
 
 
 def rest_mcts(search: Search, settings: RestSettings) -> Result:
@@ -75,8 +77,9 @@ METHODS = [
     Method(
         name="rest-mcts",
         title="ReST-MCTS*",
-        summary="A step's reward is weighted by how few steps are left, so quality climbs towards "
-        "1 along a right chain. The search stops at a node that passes the threshold.",
+        summary="A step's reward is weighted by how few steps are left, so the quality value "
+        "rises towards 1 along a correct chain. The search stops at a node that passes the "
+        "threshold.",
         family="AlphaZero-like MCTS",
         position=153,
         citation="ReST-MCTS*: LLM Self-Training via Process Reward Guided Tree Search (2024)",
@@ -97,8 +100,8 @@ METHODS = [
         part_settings=("selection", "discount"),
         formulas=(quality,),
         symbols={
-            "before": "the quality of the step before",
-            "score": "the evaluator's, from 0 to 1",
+            "before": "the quality value of the previous step",
+            "score": "the evaluator's score, from 0 to 1",
         },
     ),
 ]

@@ -25,7 +25,9 @@ def resolve_roles(
     method: Method, task: AnyTask, settings: MethodSettings, models: Mapping[str, str]
 ) -> Roles:
     if method.tasks and task.name not in method.tasks:
-        raise BadInput(f"{method.title} is not for {task.name}, only: {', '.join(method.tasks)}.")
+        raise BadInput(
+            f"{method.title} cannot run on {task.name}. It runs on: {', '.join(method.tasks)}."
+        )
     if missing := [offer for offer in Offer if offer in method.needs - task.offers]:
         raise BadInput(
             f"{method.title} {_lack(task, missing[0])} It runs on: {', '.join(tasks_of(method))}."
@@ -33,10 +35,16 @@ def resolve_roles(
     method.check_models(models)
     method.check_settings(task, settings)
     if method.writes and model_of(models, "policy") == EXACT:
-        raise BadInput(f"The exact model writes no {method.writes}. Use a simulated or a real one.")
+        raise BadInput(
+            f"The exact model cannot write {method.writes}. Use a simulated model (sim) or a real "
+            "model (openai:NAME)."
+        )
     missing = [offer for offer in (Offer.RULES, Offer.UNDO) if offer not in task.offers]
     if missing and EXACT in (model_of(models, role) for role in ROLES):
-        raise BadInput(f"The exact model {_lack(task, missing[0])} Use a simulated or a real one.")
+        raise BadInput(
+            f"The exact model {_lack(task, missing[0])} Use a simulated model (sim) or a real "
+            "model (openai:NAME)."
+        )
     values = msgspec.structs.asdict(settings)
     swapped = {part: values[part] for part in method.swappable if part in values}
     world: Transition = Imagined() if task.observed_by_model else Environment()
@@ -44,8 +52,9 @@ def resolve_roles(
     really_tries = "transition" in method.swappable and not isinstance(transition, Imagined)
     if method.branches and really_tries and Offer.UNDO not in task.offers:
         raise BadInput(
-            f"{method.title} tries a move for real and then goes back, and a move in {task.name} "
-            "cannot be undone. Set transition=imagined, with a model, so that it plans in its head."
+            f"{method.title} tries a move in the real environment and then backtracks, but a move "
+            f"in {task.name} cannot be undone. Set transition=imagined, with a model, so that the "
+            "model predicts the outcomes instead."
         )
     evaluator = _evaluator(method, task, swapped.get("evaluator"))
     policy = _policy(method, task, swapped.get("policy"), models)
@@ -73,8 +82,8 @@ def _policy(method: Method, task: AnyTask, name: str | None, models: Mapping[str
     policy = policies_like(method.policy)[name or method.policy.name]
     if isinstance(policy, AllLegalMoves) and Offer.MOVES not in task.offers:
         raise BadInput(
-            f"The policy all-legal needs {Offer.MOVES.value}, and those of {task.name} are open. "
-            "Choose a policy that asks the model."
+            f"The policy all-legal needs {Offer.MOVES.value}, but the moves of {task.name} cannot "
+            "be listed. Choose a policy that asks the model."
         )
     return policy
 
@@ -99,8 +108,8 @@ def _evaluator(method: Method, task: AnyTask, names: str | None) -> Evaluator | 
         if method.values_moves and not term.values_moves:
             able = ", ".join(name for name, part in all_evaluators().items() if part.values_moves)
             raise BadInput(
-                f"{method.title} values a move before its outcome is known, and {term.name} needs "
-                f"the outcome. Choose from: {able}."
+                f"{method.title} evaluates a move before its outcome is known, but {term.name} "
+                f"needs the outcome. Choose from: {able}."
             )
         if term.needs_success and not task.knows_success:
             raise BadInput(

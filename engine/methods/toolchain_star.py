@@ -22,10 +22,24 @@ from engine.sentences.methods import Values
 
 
 class ToolChainSettings(BudgetSettings):
-    alpha: Annotated[float, about("In g, the weight of memory against self-consistency.", 0, 1)] = (
-        0.5
-    )
-    beta: Annotated[float, about("In h, the weight of memory against imagination.", 0, 1)] = 0.5
+    alpha: Annotated[
+        float,
+        about(
+            "In g: the weight of memory (similarity to solved examples). The rest goes to "
+            "self-consistency.",
+            0,
+            1,
+        ),
+    ] = 0.5
+    beta: Annotated[
+        float,
+        about(
+            "In h: the weight of memory (solved examples). The rest goes to the plan that the "
+            "model imagines.",
+            0,
+            1,
+        ),
+    ] = 0.5
 
 
 def toolchain_star(search: Search, settings: ToolChainSettings) -> Result:
@@ -88,13 +102,14 @@ METHODS = [
     Method(
         name="toolchain-star",
         title="ToolChain*",
-        summary="Expands the lowest f. Steps are cheap if sampled often or if like solved "
-        "examples; h falls as the imagined plan, and the examples, near their end.",
+        summary="A* over tool calls. A step costs less if the model samples it often, or if it is "
+        "similar to solved examples. h falls as the path gets nearer to the end of the model's "
+        "imagined plan, and of the examples.",
         family="A*",
         position=132,
         citation="ToolChain*: Efficient Action Space Navigation in Large Language Models with A* "
         "Search (2024)",
-        differs="Samples count as the same action when they read the same, with no entailment "
+        differs="Samples count as the same action when their text is the same, with no entailment "
         "model. The memory is the task's own solved examples, and does not grow between runs. "
         "Stopping is measured against the plan imagined before it, or it would cost nothing.",
         table7=Table7("sampled", "yes", "top-k", "none", "2023-10"),
@@ -110,7 +125,7 @@ METHODS = [
         formulas=(is_new, step_cost, cost_to_go),
         symbols={
             "g": "the sum of the step costs",
-            "LCS": "the path's likeness to a solved example",
+            "LCS": "the path's similarity to a solved example",
             "share": "the share of the samples that proposed the step",
             "place": "how late in the examples the step comes",
             "done": "how much of the imagined plan is done",

@@ -23,7 +23,11 @@ TRIES = 4
 
 class ThresholdSettings(DepthSettings):
     threshold: Annotated[
-        float, about("A node must beat this value. Sure is 20, likely 1, impossible 0.001.")
+        float,
+        about(
+            "A node is pruned unless its value is above this threshold. Sure counts as 20, likely "
+            "as 1, and impossible as 0.001."
+        ),
     ] = 0.001
     samples: Samples = 3
 
@@ -120,18 +124,18 @@ METHODS = [
     Method(
         name="tot-bfs",
         title="Tree of Thoughts (BFS)",
-        summary="The model lists next steps and calls each sure, likely or impossible; the best "
-        "few survive each level.",
+        summary="The model proposes next steps, and rates each one as sure, likely or impossible. "
+        "Only the best few are kept at each level.",
         family="Breadth-first",
         position=110,
         citation=TREE_OF_THOUGHTS,
         differs="Verdicts are averaged, not summed, so an unreadable one does not count as zero. "
         "Chains that reach the same state merge, and the first to claim the goal is the answer, "
-        "unchecked. The authors keep such rival chains, write each answer up and have the model "
-        "judge it, which can catch made-up numbers. Where a move states no result, the environment "
-        "supplies it. On writing, the paper's five plans and five votes are evaluator=vote, "
-        "breadth=5, samples=5 and width=1. A value is then the share of the votes on the "
-        "verdicts' scale, identical drafts merge, and no model scores the final passage.",
+        "unchecked. The authors keep all such chains, write out each answer and have the model "
+        "check it, which can catch made-up numbers. If a move does not state its result, the "
+        "environment supplies it. On writing, the paper's five plans and five votes are "
+        "evaluator=vote, breadth=5, samples=5 and width=1. A value is then the share of the votes "
+        "on the verdicts' scale, identical drafts merge, and no model scores the final passage.",
         table7=Table7("sampled", "yes", "top-k", "none", "2023-05"),
         algorithm=beam_search,
         settings=ThoughtBeamSettings,
@@ -147,16 +151,17 @@ METHODS = [
         name="tot-dfs",
         title="Tree of Thoughts (DFS)",
         summary="Samples one step at a time, follows it if its value passes a threshold, and "
-        "backtracks when the tries run out.",
+        "backtracks when a node has no tries left.",
         family="Depth-first",
         position=111,
         citation=TREE_OF_THOUGHTS,
         differs="Follows the survey's threshold selection: siblings are never compared. A node "
         f"gets `breadth` tries ({TRIES} unless set), as sampling until one passes may never end. "
         "The paper's own search of crosswords is nearest with policy=confidence, breadth=3 and "
-        "samples=1. Even so, one call checks all the clues, where the authors make one for each. "
-        "The search ends at the first full grid that passes, and has no limit of 100 states. If it "
-        "fills no grid it gives no answer, where the paper takes the deepest state.",
+        "samples=1. Even so, one call checks all the clues, whereas the authors make one for "
+        "each. The search ends at the first full grid that passes, and has no limit of 100 "
+        "states. If it fills no grid it gives no answer, whereas the paper takes the deepest "
+        "state.",
         table7=Table7("sampled", "yes", "threshold", "none", "2023-05"),
         algorithm=threshold_depth_first_search,
         settings=ThresholdSettings,
@@ -167,6 +172,6 @@ METHODS = [
         traits=(Trait.NAMED_DFS,),
         part_settings=("samples",),
         formulas=(is_promising,),
-        symbols={"trail": "the path from the root to the node at hand"},
+        symbols={"trail": "the path from the root to the current node"},
     ),
 ]

@@ -21,9 +21,11 @@ from engine.sentences.steps import Because, Say
 
 
 class PlanTreeSettings(MethodSettings):
-    attempts: Annotated[int, about("Whole plans to sample.", 1, 200)] = 8
-    votes: Annotated[int, about("Replies that vote at each fork.", 1, 50)] = 3
-    corrections: Annotated[int, about("The most times to go on after a failure.", 0, 1000)] = 10
+    attempts: Annotated[int, about("How many whole plans to sample.", 1, 200)] = 8
+    votes: Annotated[int, about("How many replies vote at each fork in the tree.", 1, 50)] = 3
+    corrections: Annotated[
+        int, about("The maximum number of times to continue after a failed move.", 0, 1000)
+    ] = 10
 
 
 def tree_planner(search: Search, settings: PlanTreeSettings) -> Result:
@@ -113,16 +115,17 @@ METHODS = [
         IO,
         name="tree-planner",
         title="Tree-Planner",
-        summary="Merges sampled plans into one tree, and walks it for real. The model votes at "
-        "forks. A failed move is struck off, and the walk backs up when none is left.",
+        summary="Merges sampled plans into one tree, and follows it in the real environment. At "
+        "each fork, the model votes on the next move. A failed move is removed, and the agent "
+        "backtracks when a node has no move left.",
         family="Depth-first",
         position=112,
         citation="Tree-Planner: Efficient Close-loop Task Planning with Large Language Models "
         "(2024)",
         link="https://arxiv.org/abs/2310.08582",
         differs=f"It follows the authors' code. {NO_EXAMPLES} A vote lists the moves that are "
-        "left, but does not say why another failed. A plan that ends short of the goal is struck "
-        "off like a refused move; the authors' walk stops there.",
+        "left, but does not say why another failed. A plan that ends before the goal is removed, "
+        "like a rejected move; the authors' code stops there.",
         unconfirmed="The paper was not compared with that code, and the defaults are our own.",
         home="blocksworld",
         needs=frozenset({Offer.RULES, Offer.UNDO}),

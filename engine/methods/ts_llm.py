@@ -22,10 +22,16 @@ from engine.sentences.methods import Simulation
 
 
 class TreeSearchSettings(UctSettings):
-    iterations: Annotated[int, about("Simulations before each step is committed to.", 1)] = 6
+    iterations: Annotated[
+        int, about("How many simulations to run before committing to each step.", 1)
+    ] = 6
     searches: Annotated[int, about("Independent searches.", 1, 100)] = 3
     aggregate: Annotated[
-        Literal["vote", "sum", "max"], about("The answer with most votes, total or top reward.")
+        Literal["vote", "sum", "max"],
+        about(
+            "How to choose the final answer: by the most votes, the highest total reward or the "
+            "highest single reward."
+        ),
     ] = "sum"
 
 
@@ -87,19 +93,19 @@ METHODS = [
         name="ts-llm",
         title="TS-LLM",
         summary="Commits to one step after a few value-guided simulations, as AlphaZero does. It "
-        "searches several times, and takes the answer with most votes or reward.",
+        "searches several times, and takes the answer with the most votes or the highest reward.",
         family="AlphaZero-like MCTS",
         position=152,
         citation="AlphaZero-Like Tree-Search can Guide Large Language Model Decoding and Training "
         "(2024)",
         link="https://arxiv.org/abs/2309.17179",
-        differs=f"{PLUGGABLE} The same function rewards the final answers. A step is a sentence or "
-        "a move, never a token, and selection is UCT, as in the survey. The authors' code "
+        differs=f"{PLUGGABLE} The same function rewards the final answers. A step is a sentence "
+        "or a move, never a token, and selection is UCT, as in the survey. The authors' code "
         "(waterhorse1/LLM_Tree_Search) selects by PUCT, with a c that grows slowly from 1.25; "
-        "selection=puct and exploration=1.25 come close. It values every child when it is made, "
-        "and expands a leaf at its second visit. It can add noise to the root's priors and draw "
-        "the step by its visits; here the most visited is taken, and searches differ only in "
-        "what the model samples. Its other searches, such as MCTS-Rollout, are not here.",
+        "selection=puct and exploration=1.25 come close. It evaluates every child when it is "
+        "created, and expands a leaf at its second visit. It can add noise to the root's priors "
+        "and sample the step by its visits; here the most visited is taken, and searches differ "
+        "only in what the model samples. Its other searches, such as MCTS-Rollout, are not here.",
         unconfirmed="The tree search was compared with that code. How it aggregates answers, and "
         "its settings for each task, were not.",
         table7=Table7("both", "yes", "UCT", "none", "2023-09"),

@@ -37,7 +37,7 @@ METHODS = [
     Method(
         name="bfs",
         title="Breadth-first search",
-        summary="Expands the shallowest node. Finds the fewest moves.",
+        summary="Expands the shallowest node first, so it finds a path with the fewest moves.",
         family=TEXTBOOK,
         position=1,
         needs=TEXTBOOK_NEEDS,
@@ -51,7 +51,7 @@ METHODS = [
     Method(
         name="dfs",
         title="Depth-first search",
-        summary="Expands the deepest node, and never enters a state twice.",
+        summary="Expands the deepest node first, and never visits a state twice.",
         family=TEXTBOOK,
         position=2,
         needs=TEXTBOOK_NEEDS,

@@ -37,7 +37,10 @@ def ask(
     if role not in ROLES:
         raise unknown("role", role, ROLES)
     if search.model(role) == EXACT:
-        raise BadInput("The exact model answers no prompts. Use a simulated or a real one.")
+        raise BadInput(
+            "The exact model answers no prompts. Use a simulated model (sim) or a real model "
+            "(openai:NAME)."
+        )
     prompts = [prompt] if isinstance(prompt, str) else list(prompt)
     if not all(isinstance(text, str) and text.strip() for text in prompts):
         raise BadInput(

@@ -23,7 +23,9 @@ UNREADABLE = "outcome unreadable"
 @dataclass(frozen=True)
 class Environment:
     name: ClassVar[str] = "environment"
-    about: ClassVar[str] = "The move is really made; an illegal one is refused."
+    about: ClassVar[str] = (
+        "The move is made in the real environment, which rejects an illegal move."
+    )
 
     def carry_out(self, search: Search, moves: Moves) -> list[Move | str]:
         listed = search.roles.exhaustive
@@ -44,7 +46,10 @@ class Environment:
 @dataclass(frozen=True)
 class AsStated:
     name: ClassVar[str] = "stated"
-    about: ClassVar[str] = "A move that states its own result is believed; any other is made."
+    about: ClassVar[str] = (
+        "If a move states its own result, that result is used without checking. Any other move is "
+        "made in the real environment."
+    )
 
     def carry_out(self, search: Search, moves: Moves) -> list[Move | str]:
         listed = search.roles.exhaustive
@@ -60,7 +65,7 @@ class AsStated:
 class Imagined:
     name: ClassVar[str] = "imagined"
     about: ClassVar[str] = (
-        "The model predicts the whole next state or, where a state is a history, only what is "
+        "The model predicts the whole next state or, if a state is a history, only what is "
         "observed next. Nothing checks it."
     )
 

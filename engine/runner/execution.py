@@ -82,7 +82,7 @@ class Execution:
             self.search.stop(halt.kind, halt.reason)
             return self.method.end(self.search, self.task, None)
         if not isinstance(step, Step):
-            raise BadInput("The method yielded something that is no step. Write `yield from`.")
+            raise BadInput("The method yielded something that is not a step. Write `yield from`.")
         # Between plans, the line at work is the closed loop's.
         frame = self._algorithm.gi_frame
         step.why.line = (

@@ -24,7 +24,7 @@ def find_task(name: str) -> type[Task[Any]]:
             f"The task {key} needs the package {OPTIONAL[key]}. In the SearchLens folder, run: "
             f"pip install '.[{key}]'"
         )
-    raise BadInput(f"{unknown('task', name, all_tasks())} One of your own needs --plugin FILE.")
+    raise BadInput(f"{unknown('task', name, all_tasks())} To use your own, add --plugin FILE.")
 
 
 def make_task(name: str, text: str, settings: Mapping[str, Any], seed: int = 0) -> Task[Any]:

@@ -151,7 +151,7 @@ class Task(Wording[State], Habits[State]):
 
 def judge(task: Task[Any], answer: list[Any]) -> dict[str, Any]:
     if not task.has_judge:
-        raise BadInput("This instance has no known answer to judge against. Add one to the input.")
+        raise BadInput("This instance has no known answer to check against. Add one to the input.")
     check = task.check(answer)
     to_go = task.cost_to_go(task.initial)
     best = None if to_go is None else task.opening_cost + to_go

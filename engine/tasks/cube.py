@@ -63,7 +63,7 @@ class Cube(Task[str]):
     def __init__(self, text: str, settings: Settings) -> None:
         packed = re.sub(r"[\s,;\[\]\"]", "", text.translate(PRIMES).upper()).replace("2'", "2")
         if not packed or len(packed) > 2 * MAX_SCRAMBLE:
-            raise BadInput(f"A scramble has 1 to {MAX_SCRAMBLE} moves, such as R U' F2.")
+            raise BadInput(f"A scramble must have 1 to {MAX_SCRAMBLE} moves, such as R U' F2.")
         self.scramble = re.findall(r".['2]?", packed)
         state = SOLVED
         for move in self.scramble:

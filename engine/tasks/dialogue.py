@@ -76,7 +76,7 @@ class Dialogue(ChainTask):
             if doubt not in DOUBTS:
                 raise unknown("doubt", doubt, DOUBTS)
         if not re.fullmatch("[1-9]", patience := said.get("patience", "3")):
-            raise BadInput(f"Patience is from 1 to 9 wasted turns, not '{patience[:20]}'.")
+            raise BadInput(f"Patience must be from 1 to 9 wasted turns, not '{patience[:20]}'.")
         self._doubts, self._patience = list(dict.fromkeys(named)), int(patience)
         self.caption = clipped(said["cause"], 200)
         self.question = f"Persuade the user to donate to {self.caption}."

@@ -30,7 +30,7 @@ DECORATION = re.compile(r"\(?(?:approx(?:imately)?|about)\.?\)?|[~`$]|\*\*")
 
 
 class GeneratorSettings(Settings):
-    largest: Annotated[int, about("The largest number dealt.", 4, 99)] = 13
+    largest: Annotated[int, about("The largest number that a puzzle may have.", 4, 99)] = 13
 
 
 class Game24(Task[Numbers]):

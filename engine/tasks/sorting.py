@@ -68,7 +68,9 @@ class Sorting(ThoughtTask):
     def __init__(self, text: str, settings: Settings) -> None:
         words = re.findall(r"[^\s,;\[\]()\"']+", text.translate(MINUSES))
         if re.search(r"\d,\d{3}(?!\d)", text) and re.search(r"\d,?[ \t]+-?\d", text):
-            raise BadInput("Some commas seem to mark thousands. Leave those out: 1200, not 1,200.")
+            raise BadInput(
+                "Some commas look like thousands separators. Remove them: 1200, not 1,200."
+            )
         if wrong := next((word for word in words if not re.fullmatch(NUMBER, word)), None):
             raise BadInput(
                 f"'{wrong[:20]}' is not a whole number of at most nine digits. Give only the list, "

@@ -69,7 +69,7 @@ class ThoughtTask(ChainTask):
         return " / ".join(filter(None, [first, *lines[1:]]))
 
     def check(self, answer: list[Any]) -> Check:
-        return Check(True, False, len(answer), "There is no known answer to judge it against.")
+        return Check(True, False, len(answer), "There is no known answer to check it against.")
 
     # With no truth to draw on, the simulated model can only fill the tree, and says so.
 

@@ -36,7 +36,7 @@ def world_at(spec: Spec, changes: Sequence[Change]) -> tuple[HidingTask[Any], An
     earlier = [e for e in spec.interventions if getattr(e, "after", 0) < len(changes) - 1]
     task = load_task(msgspec.structs.replace(spec, interventions=earlier))
     if not isinstance(task, HidingTask):
-        raise BadInput("This run holds no beliefs. Use align-while-search.")
+        raise BadInput("This run has no beliefs. Use align-while-search.")
     return task, [*real_states(task, changes).values()][-1][1]
 
 
@@ -57,7 +57,10 @@ def belief_edits(spec: Spec, changes: Sequence[Change], wanted: BeliefChanges) -
     for thing, place in wanted.move.items():
         thing = thing.strip().lower()
         if (source := task.whereabouts(thing)) is None:
-            raise BadInput(f"There is no '{thing[:40]}' in this world. Name the thing sought.")
+            raise BadInput(
+                f"There is no '{thing[:40]}' in this world. Name the object that the agent is "
+                "looking for."
+            )
         if source not in task.unseen(state):
             raise BadInput(f"By step {fork} the agent has seen the {thing}. Branch earlier.")
         place = _named("place not yet seen:", place, task.unseen(state))
@@ -68,7 +71,10 @@ def belief_edits(spec: Spec, changes: Sequence[Change], wanted: BeliefChanges) -
 
 def _held(spec: Spec, changes: Sequence[Change]) -> Belief:
     if "variant" not in spec.settings:
-        raise BadInput("This agent keeps no belief: it is read from its choices. Force a check.")
+        raise BadInput(
+            "This agent keeps no belief that could be edited; the belief shown is estimated from "
+            "its choices. Force a check instead."
+        )
     held = beliefs_in(changes)
     if not held or held[-1].belief.found:
         steps = [str(each.step) for each in held if not each.belief.found][-5:]
@@ -108,10 +114,12 @@ def _belief(
     rest = {kind: held[kind] for kind in held if kind not in fixed and unseen[kind]}
     if rest and sum(fixed.values()) > 1 + 1e-9:
         raise BadInput(
-            f"These probabilities add up to {sum(fixed.values()):g}. Keep them within 1."
+            f"These probabilities add up to {sum(fixed.values()):g}. Their sum must be at most 1."
         )
     if not rest and not any(fixed.values()):
-        raise BadInput("Every probability is 0. Give some type of place a chance.")
+        raise BadInput(
+            "Every probability is 0. Give at least one type of place a probability above 0."
+        )
     spare = max(1 - sum(fixed.values()), 0)
     shared = {kind: spare * p for kind, p in (normalised(rest) if rest else {}).items()}
     return normalised(dict.fromkeys(held, 0.0) | shared | fixed)
@@ -120,5 +128,5 @@ def _belief(
 def _probability(given: float | str) -> float:
     text = str(given).strip()
     if (value := read_share(text)) is None:
-        raise BadInput(f"A probability is from 0 to 1, such as 0.8 or 80%; not '{text[:20]}'.")
+        raise BadInput(f"A probability must be from 0 to 1, such as 0.8 or 80%, not '{text[:20]}'.")
     return value

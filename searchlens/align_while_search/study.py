@@ -58,7 +58,7 @@ PAPER: dict[str, dict[str, float]] = {
 }
 NOT_COMPARABLE = (
     "The paper's figures are from a different world (ALFWorld) and different, real models. They "
-    "show what it reports, and are no target."
+    "show what the paper reports; do not expect to match them."
 )
 
 
@@ -72,12 +72,17 @@ def study(
 ) -> list[dict[str, Any]]:
     """Every agent meets the same goals in the same worlds. Nothing is recorded."""
     if not 1 <= episodes <= MAX_EPISODES:
-        raise BadInput(f"Episodes number from 1 to {MAX_EPISODES:,}, not {episodes}.")
+        raise BadInput(
+            f"The number of episodes must be from 1 to {MAX_EPISODES:,}, not {episodes}."
+        )
     kind = find_task(task)
     owners = {"task": kind.settings, "method": find_method(ALIGN).all_settings}
     split = split_settings(settings, **owners, generator=kind.generator_settings)
     if fixed := split["method"].keys() & {"variant", "rank"}:
-        raise BadInput(f"The study compares every {min(fixed)}. Leave that setting out.")
+        raise BadInput(
+            f"The study compares all values of {min(fixed)}, so it cannot be set. Remove that "
+            "setting."
+        )
     rng, shape = Random(int(seed)), read_settings(kind.generator_settings, split["generator"])
     texts = [kind.generate(rng, shape) for _ in range(episodes)]
     specs = []

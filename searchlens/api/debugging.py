@@ -103,7 +103,9 @@ def _inquire(
     budget = Budget(limits)
     if not (rollouts or judge):
         if asking.model or asking.params or asking.base_url or estimate_only:
-            raise BadInput("A model or an estimate is for --rollouts N or --judge. Add one.")
+            raise BadInput(
+                "--model and --estimate only apply with --rollouts N or --judge. Add one of those."
+            )
         return {"expected": None, "new_calls": 0}
     inquiry = Inquiry(database, runs, rollouts, judge, asking, budget)
     if (expected := inquiry.estimate(price))["calls"] or estimate_only:
@@ -116,7 +118,7 @@ def _inquire(
             try:
                 inquiry.work()
             except KeyboardInterrupt as stop:
-                stop.add_note("The same command goes on from here; nothing is bought twice.")
+                stop.add_note("Run the same command again to continue; no call is repeated.")
                 raise
         if budget.stopped:
             print(budget.stopped, file=sys.stderr)

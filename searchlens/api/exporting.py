@@ -54,7 +54,7 @@ def export(
     if not ending:
         raise BadInput(
             f"Cannot export to '{target.name}'. End the name in .json, .html, .svg, .dot or .csv; "
-            "for Posthoc in .trace.json or .trace.yaml; or for a site in a slash."
+            "for Posthoc in .trace.json or .trace.yaml; or, for a site, in a slash."
         )
     if target.resolve() == database.path:
         raise BadInput(f"{target} is the database itself. Export to another file.")

@@ -114,7 +114,7 @@ def delete(*runs: Run | str | Iterable[Run | str], db: DatabasePath = None) -> d
     listed = ([each] if isinstance(each, Run | str) else each for each in runs)
     opened = [open_run(run, db=db) for run in chain(*listed)]
     if len({run._database for run in opened}) > 1:
-        raise BadInput("These runs are in different databases. Delete each database's apart.")
+        raise BadInput("These runs are in different databases. Delete them one database at a time.")
     found = {run.id: run._info() for run in opened}
     if opened:
         delete_for_good(opened[0]._database, list(found))

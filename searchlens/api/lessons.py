@@ -117,4 +117,4 @@ def _lesson(database: Database, name: FilePath) -> Lesson:
 
 def _check_seeds(seeds: int) -> None:
     if not 0 <= seeds <= MAX_SEEDS:
-        raise BadInput(f"Count over 0 to {MAX_SEEDS:,} seeds, not {seeds}.")
+        raise BadInput(f"The number of seeds must be from 0 to {MAX_SEEDS:,}, not {seeds}.")

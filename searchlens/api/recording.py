@@ -129,7 +129,10 @@ def roles(
     """
     run = open_run(run, db=db)
     if not (program := program_of(run)):
-        raise BadInput(f"Run {run.id} is no program recorded here, so it has no roles to correct.")
+        raise BadInput(
+            f"Run {run.id} was not made with `searchlens record`, so it has no roles to correct. "
+            "Choose a run that was."
+        )
     if corrections:
         correct_roles(run._database, run._info(), program, corrections)
         return roles(run)

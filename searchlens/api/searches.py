@@ -202,7 +202,10 @@ def branch(
     if steps:
         others = (values, prune, force, replies, prompts, heuristics, programs, settings, belief)
         if at is not None or any(others):
-            raise BadInput("--step takes a model and its parameters, and no other change or --at.")
+            raise BadInput(
+                "--step can be combined only with a model and its parameters. Remove --at and any "
+                "other change."
+            )
         asking = Asking(model, params or {}, base_url, api_key)
         info = start_edited(run._database, run._info(), steps, asking, name, limits)
         return work_on(run._database, info.id, api_key, stop_at=pause_at)
@@ -265,7 +268,7 @@ def judge(
             )
         return judge_answer(instance, read) | {"read_as": as_published(read)}
     if not isinstance(answer, list | tuple):
-        raise BadInput("An answer is a list, in the form of a run's `solution`.")
+        raise BadInput("An answer must be a list, in the same form as a run's `solution`.")
     return judge_answer(instance, list(answer))
 
 
@@ -311,7 +314,9 @@ def fit(
     """
     kind = find_task(task)
     if not 0 <= practice <= MAX_PRACTICE:
-        raise BadInput(f"Practice runs number from 0 to {MAX_PRACTICE:,}, not {practice}.")
+        raise BadInput(
+            f"The number of practice runs must be from 0 to {MAX_PRACTICE:,}, not {practice}."
+        )
     settings = {"samples": 1} | ({} if Offer.UNDO in kind.offers else {"transition": "imagined"})
     shared: dict[str, Any] = {"model": model, "settings": settings, "base_url": base_url, "db": db}
     shared |= {"params": params}

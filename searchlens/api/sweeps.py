@@ -162,7 +162,7 @@ def _number(limit: Any) -> Any:
     try:
         return float(limit) if isinstance(limit, str) else limit
     except ValueError:
-        raise BadInput(f"A limit is a number, not '{limit[:40]}'.") from None
+        raise BadInput(f"A limit must be a number, not '{limit[:40]}'.") from None
 
 
 def _target(output: FilePath | None) -> Path | None:

@@ -39,13 +39,13 @@ def rewritten_heuristics(
 def check_scores_compare(before: Spec, after: Spec, fork: int, scored: bool) -> None:
     for edit in after.interventions:
         if isinstance(edit, SetValue) and not 0 <= edit.value <= 1:
-            raise BadInput(f"A heuristic's score is from 0 to 1, not {number(edit.value)}.")
+            raise BadInput(f"A heuristic's score must be from 0 to 1, not {number(edit.value)}.")
     old, new = (
         searches_for(spec, step, example_for(spec.task), VALIDATION)[0]
         for spec, step in ((before, fork), (after, fork + 1))
     )
     if scored and old != new:
         raise BadInput(
-            "This changes the searches that score heuristics, so new scores would not compare with "
-            "those already given. Branch at step 1, before the first."
+            "This changes the searches that score heuristics, so new scores could not be compared "
+            "with the earlier ones. Branch at step 1, before the first score."
         )

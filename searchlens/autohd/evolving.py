@@ -35,8 +35,12 @@ HARDER = {"blocksworld": {"blocks": 5}, "cube": {"length": 4}}
 
 
 class InstanceSettings(Settings):
-    validation: Annotated[int, about("Instances that choose among heuristics.", 1, 200)] = 10
-    test: Annotated[int, about("Unseen instances, searched only at the end.", 0, 2000)] = 30
+    validation: Annotated[
+        int, about("How many validation instances are used to choose among heuristics.", 1, 200)
+    ] = 10
+    test: Annotated[
+        int, about("How many test instances to use. They stay unseen until the end.", 0, 2000)
+    ] = 30
 
 
 def evolution_spec(
@@ -60,7 +64,9 @@ def evolution_spec(
     own = {f"method.{name}": value for name, value in chosen.items()}
     own |= {f"task.{name}": value for name, value in split["task"].items()}
     for name in [name for name in kind.file_settings if split["task"].get(name)]:
-        raise BadInput(f"An evolution reads no file for {name}. Put its text in each instance.")
+        raise BadInput(
+            f"An evolution cannot read a file for {name}. Put its text in each instance."
+        )
     sizes = read_settings(InstanceSettings, split["instances"])
     if instances is None:
         given = HARDER.get(kind.name, {}) | split["generator"]
@@ -68,7 +74,9 @@ def evolution_spec(
         attempts = range(PATIENCE * (sizes.validation + sizes.test))
         texts: Iterable[str] = (kind.generate(rng, shape) for _ in attempts)
     elif split["generator"]:
-        raise BadInput(f"{', '.join(split['generator'])} shapes generated instances. Leave it out.")
+        raise BadInput(
+            f"{', '.join(split['generator'])} applies only to generated instances. Leave it out."
+        )
     else:
         texts = (tidy(str(text)) for text in instances)
     distinct = _distinct(kind.name, texts, split["task"], seed, unseen)
@@ -101,7 +109,7 @@ def _distinct(
         if not instance.has_judge:
             raise BadInput(
                 f"Evolution scores a heuristic by what it solves, and this {task} instance has no "
-                "known answer. Choose a task with a judge, such as blocksworld."
+                "known answer. Choose a task with a grader, such as blocksworld."
             )
         if (problem := _problem(instance)) not in seen:
             seen.add(problem)

@@ -51,7 +51,10 @@ def find_heuristic(database: Database, task: str, name: str) -> Heuristic:
     """From a file; or by its id; or the best of the evolution whose run id starts this way."""
     if name.lower().endswith((".py", ".txt", ".gz")) or "/" in name:
         if is_visitor(database):
-            raise BadInput("A shared server opens no file. Give example, or an evolved one's id.")
+            raise BadInput(
+                "A shared server cannot open files. Give the word example, or the id of an "
+                "evolved heuristic."
+            )
         heuristic = from_person(read_file(name, MAX_FILE_BYTES), Path(name).name)
         check_syntax(heuristic.code, Path(name).name)
         return heuristic

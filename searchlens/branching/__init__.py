@@ -82,7 +82,7 @@ def start_branch(
     require_own(parent, "branched")
     if parent.display.fixed:
         raise BadInput(
-            "This run only replays what a program did. To change its course, edit the program "
+            "This run only replays what a program did. To change what it does, edit the program "
             "in the run that it came from."
         )
     calls = {call.id: call for call in read_calls(database, parent.id)}
@@ -98,7 +98,7 @@ def start_branch(
     tree = fold(changes)
     new: list[AnyIntervention] = [*_timed_edits(parent, fork, edits, tree), *of_calls]
     if edits.beliefs and not parent.display.beliefs:
-        raise BadInput("This run holds no beliefs. Use the method align-while-search.")
+        raise BadInput("This run has no beliefs. Use the method align-while-search.")
     if edits.beliefs:
         new += belief_edits(parent.spec, changes, edits.beliefs)
     new += filter(None, [edits.redraw])
@@ -240,5 +240,5 @@ def _value(given: float | str) -> float:
         return float(str(given).replace("−", "-").replace("∞", "inf"))
     except ValueError:
         raise BadInput(
-            f"A value is a number such as 0.5 or inf, not '{str(given)[:40]}'."
+            f"A value must be a number such as 0.5 or inf, not '{str(given)[:40]}'."
         ) from None

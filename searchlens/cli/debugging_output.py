@@ -21,7 +21,7 @@ def why(result: Record) -> str:
         where = [f"{name} {result[name]}" for name in ("node", "call") if result[name]]
         ids, cause = f" ({', '.join(where)})" if where else "", result["cause"]
         lines.insert(0, f"{result['title']}{f': {cause}' if cause else ''}{ids}.")
-        lines.append(f"This rests on {EVIDENCE[evidence]}.")
+        lines.append(f"Evidence: {EVIDENCE[evidence]}.")
     lines += _rollouts(result) if result["success_by_step"] else []
     if result["fix_run"]:
         lines.append(f"\nRun {result['fix_run']}: {outcome_words(result['fix'], result)}")
@@ -30,7 +30,7 @@ def why(result: Record) -> str:
     if result["estimate"]:
         lines.append(f"\n{estimate_words(result['estimate'])} Add --yes to go ahead.")
     elif evidence in (TRUTH, MARKED) and not result["fix"]:
-        lines.append("\nThere is no branch that could test this.")
+        lines.append("\nNo automatic fix is available to test this diagnosis.")
     return "\n".join(lines)
 
 
@@ -48,14 +48,14 @@ def _rollouts(result: Record) -> list[str]:
     lines.append(f"{made}. New calls now: {result['new_calls']:,}.")
     if own["succeeding_run"]:
         lines.append(
-            f"Run {own['succeeding_run']} goes on from just before the step, and succeeds."
+            f"Run {own['succeeding_run']} continues from just before the step, and succeeds."
         )
     return lines
 
 
 def causes(groups: list[Record]) -> str:
     if not groups:
-        return "No run here has failed."
+        return "There are no failed runs."
     seen = [name for name in groups[0]["causes"] if any(g["causes"][name] for g in groups)]
     rows = [
         [g["task"], g["method"], model_caption(g["model"], g["simulated"])]
@@ -64,14 +64,14 @@ def causes(groups: list[Record]) -> str:
     ]
     named = sum((Counter(group["evidence"]) for group in groups), Counter[str]())
     basis = ", ".join(f"{named[name]:,} by {EVIDENCE[name]}" for name in EVIDENCE if named[name])
-    said = f"\n\nA step is named: {basis}." if basis else ""
+    said = f"\n\nThe faulty step was found: {basis}." if basis else ""
     return table([["task", "method", "model", *seen], *rows]) + said
 
 
 def comparison(result: Record) -> str:
-    parts = ["They take the same steps."]
+    parts = ["The two runs take the same steps."]
     if result["first_difference"] is not None:
-        parts = [f"They first differ at step {result['first_difference']}."]
+        parts = [f"The runs first differ at step {result['first_difference']}."]
     for run, step, said in zip(
         result["runs"], result["first_effect"] or [], result["sentences"] or [], strict=False
     ):
@@ -90,7 +90,11 @@ def comparison(result: Record) -> str:
 
 def matches(found: list[Record]) -> str:
     rows = [[m["step"], m["in"], m["node"] or "", m["call"] or "", m["excerpt"]] for m in found]
-    more = f"\n{len(rows) - MAX_LINES:,} more; --json gives them." if len(rows) > MAX_LINES else ""
+    more = (
+        f"\n{len(rows) - MAX_LINES:,} more matches; add --json to get them all."
+        if len(rows) > MAX_LINES
+        else ""
+    )
     return (
         table([["step", "in", "node", "call", ""], *rows[:MAX_LINES]]) + more
         if rows
@@ -130,13 +134,15 @@ def auc_words(calibration: Record) -> str:
         return ""
     nodes = count(sum(each["nodes"] for each in calibration["bins"]), "scored node")
     return (
-        f"Over {nodes}, an optimal one outranks another {calibration['auc']:.0%} of the time. "
-        "Chance is 50%."
+        f"Over {nodes}, an optimal node is ranked above a non-optimal one "
+        f"{calibration['auc']:.0%} of the time. Random scores would give 50%."
     )
 
 
 def statistics(result: Record) -> str:
-    parts = [table(usage_rows(result["roles"])) if result["roles"] else "It made no calls."]
+    parts = [
+        table(usage_rows(result["roles"])) if result["roles"] else "The run made no model calls."
+    ]
     if bins := result["calibration"]["bins"]:
         rows = [[span(b), b["nodes"], f"{b['solvable']:.0%}", f"{b['optimal']:.0%}"] for b in bins]
         parts.append(table([["score", "nodes", "solvable", "optimal"], *rows]))

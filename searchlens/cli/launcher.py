@@ -44,9 +44,16 @@ def launch(
     url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
     print(f"SearchLens is at {url} (Ctrl-C stops it)", flush=True)
     if sharing.is_shared():
-        print("It is shared: your runs are read-only there, and your key is not used.", flush=True)
+        print(
+            "Shared mode is on: visitors can only read your runs, and your API key is not used.",
+            flush=True,
+        )
     elif not sharing.is_loopback(host):
-        print("It is NOT shared: whoever reaches it can delete runs and use your key.", flush=True)
+        print(
+            "Shared mode is OFF: anyone who can reach this address can delete runs and use your "
+            "API key.",
+            flush=True,
+        )
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     # The browser has its own loading to do before the first page needs these.

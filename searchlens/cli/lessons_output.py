@@ -36,4 +36,6 @@ def stops(found: list[Record]) -> str:
 
 
 def bookmarks(marks: list[Record]) -> str:
-    return "\n".join(f"Step {m['step']}: {m['caption']}" for m in marks) or "It has no bookmarks."
+    return (
+        "\n".join(f"Step {m['step']}: {m['caption']}" for m in marks) or "The run has no bookmarks."
+    )

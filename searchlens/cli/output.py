@@ -77,7 +77,7 @@ def summary(run: Record) -> str:
         else:
             lines.append(f"  {title}: {clipped('; '.join(map(str, run['solution'])), 400)}")
     for answer in run.get("solutions", []):
-        mark = {True: "accepted", False: "rejected", None: "unjudged"}[answer["correct"]]
+        mark = {True: "accepted", False: "rejected", None: "not graded"}[answer["correct"]]
         lines.append(f"    {mark}: {clipped('; '.join(map(str, answer['solution'])), 200)}")
     if (results := run.get("results")) and (best := results["best"]):
         lines += ["", _results(results, run["task"]), ""]
@@ -164,9 +164,7 @@ def published(logs: list[Record]) -> str:
 def fetched(runs: list[Record]) -> str:
     """Short, so that the licence above it stays on the screen."""
     listed = (
-        f"\n\nIts {len(runs):,} runs are listed by: searchlens runs"
-        if len(runs) > FIRST_ROWS
-        else ""
+        f"\n\nTo list all {len(runs):,} runs: searchlens runs" if len(runs) > FIRST_ROWS else ""
     )
     return f"{imported(runs, FIRST_ROWS)}{listed}\nTo watch them, open the app: searchlens"
 
@@ -183,11 +181,16 @@ def imported(runs: list[Record], rows: int | None = None) -> str:
 def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: bool) -> str:
     if origin in (chains.ORIGIN, thinking.ORIGIN):
         inferred = f" {thinking.INFERRED}" if is_inferred else ""
-        return f"This is from {origin}.{inferred} A model can go on from any step, edited or not."
+        return (
+            f"This run is from {origin}.{inferred} A model can continue from any step, edited or "
+            "not."
+        )
     fixed = ", so it cannot be re-executed or branched" if not has_program else ""
-    inferred = " Its tree is inferred from how text flows between its calls." if is_inferred else ""
+    inferred = (
+        " Its tree is inferred from which prompts quote which replies." if is_inferred else ""
+    )
     missing = f" Not logged: {', '.join(lacks)}." if lacks else ""
-    return f"This is from {origin}{fixed}.{inferred}{missing}"
+    return f"This run is from {origin}{fixed}.{inferred}{missing}"
 
 
 def groups(rows: list[Record]) -> str:
@@ -238,13 +241,13 @@ def shown(run: Record) -> str:
     if calls:
         parts.append(table([["call", "step", "node", "role", "reply"], *calls]))
     if max(len(run["tree"]), len(run["call_log"])) > MAX_LINES:
-        parts.append(f"Each table stops at {MAX_LINES} lines; --json gives everything.")
+        parts.append(f"Each table stops at {MAX_LINES} lines; add --json to get everything.")
     return "\n\n".join(parts)
 
 
 def verification(result: Record) -> str:
     if result["identical"]:
-        return "Identical: re-execution from the journal reproduces every step."
+        return "Identical: running it again with the recorded replies reproduces every step."
     return f"Differs at step {result['first_difference']}: {result['reason']}."
 
 
@@ -263,10 +266,10 @@ def verdict(result: Record) -> str:
 
 def fit_report(report: Record) -> str:
     data = f"{count(report['nodes'], 'node')} from {count(report['runs'], 'run')}"
-    test = "That is too few to test the fit on."
+    test = "That is too few to test it."
     if (auc := report["held_out_auc"]) is not None:
-        test = f"On runs held out it ranks a good node over another {auc:.0%} of the time"
-        test += "; chance is 50%."
+        test = f"On held-out runs, it ranks a good node above a bad one {auc:.0%} of the time"
+        test += "; random scores would give 50%."
     return f"The fitted evaluator has {data} of {report['task']} to learn from. {test}"
 
 

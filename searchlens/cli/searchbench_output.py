@@ -43,7 +43,7 @@ def profile(result: Record) -> str:
         f"Run here: {result['verdict']['reason']}" if result["verdict"] else "",
         table(work_rows(result)),
         "\n".join(result["findings"]),
-        "\n".join(["Where its time goes:", *lines]) if lines else "",
+        "\n".join(["Where it spends its time:", *lines]) if lines else "",
         f"Its heap is recorded as run {result['run']}. Step through it in the app."
         if result["program"]["expanded"]
         else "",

@@ -31,7 +31,8 @@ def results_words(runs: list[Record]) -> str:
         for row in rows
     ]
     return (
-        f"{table([head, *lines])}\nIn brackets: 95% intervals. Front: the problem's Pareto front."
+        f"{table([head, *lines])}\nIn brackets: 95% intervals. Front: the costs for which the row "
+        "is on the problem's Pareto front."
     )
 
 
@@ -67,7 +68,7 @@ def evaluation_words(report: Record) -> str:
             table([list(line) for line in zip(*used, strict=True)]),
             *map(difference_words, report["differences"]),
             "In brackets: 95% intervals over problems. k is the number of seeds. The last two "
-            "columns split the lost runs by whether a right answer was ever generated.",
+            "columns split the failed runs by whether a right answer was ever generated.",
             f"The grid of problems is in the app, at /experiments?sweep={report['sweep']}",
         ]
     )

@@ -26,7 +26,9 @@ def models_at(address: str, key: str | None) -> list[str]:
 
     server = "The server" if is_shared() else address
     if key and not (key.isascii() and key.isprintable()):
-        raise BadInput("The API key holds characters that no key has. Paste it again.")
+        raise BadInput(
+            "The API key contains characters that an API key cannot have. Paste it again."
+        )
     try:
         listing = _Listing("", address, key, Limits(timeout=SECONDS)).fetch()
     except (openai.AuthenticationError, openai.PermissionDeniedError):

@@ -151,9 +151,15 @@ def turn_of(database: Database) -> Iterator[Callable[[int], None]]:
 
     with _counting:
         if owner and _working[owner] >= AT_ONCE[0]:
-            raise Stopped("budget", f"You have {AT_ONCE[0]} runs going. Pause one, and resume.")
+            raise Stopped(
+                "budget",
+                f"You have {AT_ONCE[0]} runs in progress. Pause one, and then resume this run.",
+            )
         if owner and _working.total() >= AT_ONCE[1]:
-            raise Stopped("budget", f"The server is busy with {AT_ONCE[1]} runs. Resume shortly.")
+            raise Stopped(
+                "budget",
+                f"The server is busy with {AT_ONCE[1]} runs. Wait a moment, and then resume.",
+            )
         _working[owner] += bool(owner)
     try:
         yield check

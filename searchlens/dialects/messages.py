@@ -126,7 +126,8 @@ def with_text(message: Any, text: str) -> Any:
         return text
     if TOOL_CALL.search(text_in(message)):
         raise BadInput(
-            "A message with a tool call cannot be changed in a prompt. Edit the reply that it was."
+            "A message with a tool call cannot be changed in a prompt. Edit the reply that made "
+            "the tool call instead."
         )
     if message.get("type") in RESULTS:
         return message | {"output" if "output" in message else "content": text}

@@ -74,7 +74,7 @@ def _task_of(functions: list[Logged], given: Given, name: str) -> str:
 
 def read_autohd(document: Document, given: Given, allowance: Allowance) -> list[Log]:
     if given.input:
-        raise BadInput("An evolution has no one input. Leave it out.")
+        raise BadInput("An evolution has no single input. Leave it out.")
     logged = list(_functions(document))
     functions = [each for each in logged if not each.best_of]
     if not any(NAME in each.code for each in functions) or len(functions) > MAX_FUNCTIONS:

@@ -115,7 +115,10 @@ def _graded(task: Question, recording: Recording, steps: list[str], answer: str)
     solution = [*steps, *([ANSWER + answer] if answer else [])]
     vote = task.answer_of([task.extend(task.initial, ANSWER + answer)])
     grade = Grade(task.problem_id, task.gold, answer or None, vote)
-    outcome, status = Outcome("finished", "It has no target to be judged by.", solution), "answered"
+    outcome, status = (
+        Outcome("finished", "It has no target answer, so it cannot be graded.", solution),
+        "answered",
+    )
     if task.has_judge:
         check = task.check(solution)
         outcome.message, grade.f1 = check.reason, check.f1

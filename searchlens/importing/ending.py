@@ -23,7 +23,7 @@ def finish(recording: Recording, task: Task[Any] | None, remark: str = "") -> Ou
         outcome, focus = _judged(recording, task, claimed)
     else:
         sentence = f"The search ended at {recording.name(claimed[0])}." if claimed else ""
-        why_not = "This task's answers are not judged here" if task else "The task is not known"
+        why_not = "This task's answers are not graded here" if task else "The task is not known"
         sentence = f"{sentence or 'The search ended.'} {why_not}, so there is no verdict."
         outcome, focus = Outcome("finished", sentence), claimed[:1]
     outcome.message = f"{outcome.message} {remark}".strip()
@@ -43,18 +43,18 @@ def _judged(recording: Recording, task: Task[Any], claimed: list[int]) -> tuple[
     ends, reasons = list(dict.fromkeys([*claimed, *reached]))[:MAX_JUDGED], []
     for end in ends:
         if end not in moves:
-            reasons.append("A step on the way there is no legal move, or could not be read.")
+            reasons.append("A step on the way there is not a legal move, or could not be read.")
         else:
             solution = task.solution([moves[node] for node in _way_to(recording, end)])
             if (check := task.check(solution)).correct:
                 recording.update(end, status="goal")
-                sentence = f"Solved: the judge accepts the way to {recording.name(end)}."
+                sentence = f"Solved: the grader accepts the path to {recording.name(end)}."
                 return Outcome("solved", sentence, solution, check.cost), [end]
             reasons.append(check.reason)
         recording.update(end, status="rejected")
     if not ends:
-        return Outcome("failed", "No solution: no line of legal moves reaches the goal."), []
-    sentence = f"The search offers {recording.name(ends[0])}, but the judge rejects it."
+        return Outcome("failed", "No solution: no path of legal moves reaches the goal."), []
+    sentence = f"The search offers {recording.name(ends[0])}, but the grader rejects it."
     return Outcome("failed", f"{sentence} {reasons[0]}"), ends[:1]
 
 

@@ -42,7 +42,7 @@ def flaw_of(line: str, numbers: Numbers) -> str | None:
     """None if the answer is right."""
     value = calculate(_expression(line))
     if value is None:
-        return "is no expression that can be worked out"
+        return "is not an expression that can be evaluated"
     if numbers_in(line) != numbers:
         return "does not use each of the four numbers once"
     return None if value == TARGET else f"makes {value}"

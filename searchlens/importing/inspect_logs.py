@@ -46,8 +46,8 @@ def read_archive(data: bytes, name: str) -> Document:
         raise BadInput(f"{name} is a damaged or locked archive. Copy it again.") from None
     if not texts:
         raise BadInput(
-            f"{name} is an archive, but no Inspect log with samples. Unpack it, and import a log; "
-            "save a spreadsheet as CSV."
+            f"{name} is an archive, but not an Inspect log with samples. Unpack it, and import a "
+            "log; save a spreadsheet as CSV."
         )
     samples = [read_json(decode(x, part, MAX_LOG_BYTES), part).value for part, x in texts.items()]
     return Document(name, {"eval": {}, "samples": samples}, lambda place: 1)

@@ -91,7 +91,7 @@ def _events(document: Document, allowance: Allowance) -> Iterator[Event]:
         for position, raw in enumerate(listed):
             place: Place = [*where, position]
             if not isinstance(raw, dict):
-                problem = "this is no event, so the file may be cut off. An event is a mapping."
+                problem = "this is not an event, so the file may be cut off. An event is a mapping."
                 raise document.fault(place, problem)
             kind = str(raw.get("type") or "").strip().lower()
             kind = OTHER_NAMES.get(kind, kind)
@@ -139,7 +139,7 @@ class _Replay:
             recording.round += 1
             recording.update(node, **fields)
             recording.expand(node)
-            recording.step("select", [node], f"Took up {recording.name(node)}.")
+            recording.step("select", [node], f"Selected {recording.name(node)}.")
         elif event.kind == "closing":
             recording.update(node, **fields, status=status)
             recording.expand(node)

@@ -81,7 +81,9 @@ def _type_of(record: Record, given: str) -> str:
         with suppress(BadInput):
             fitting.append(kind.another(_input(kind.name, record)).name)
     if not fitting:
-        raise BadInput("is_correct is no instance of a SearchBench type. Download the file again.")
+        raise BadInput(
+            "is_correct is not an instance of a SearchBench type. Download the file again."
+        )
     if given and given not in fitting:
         raise BadInput(f"it is of {fitting[0]}, not of '{given[:40]}'. Leave out the task.")
     return given or fitting[0]

@@ -41,7 +41,7 @@ class Subject:
         kind = find_task(name)
         if not self.input.strip():
             raise BadInput(
-                f"To tie a search to {kind.name}, give the input that it was solving too. "
+                f"To link a search to {kind.name}, give the input that it was solving too. "
                 + kind.input_help
             )
         defaults = msgspec.structs.asdict(read_settings(kind.settings, {}))

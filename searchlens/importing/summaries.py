@@ -40,7 +40,10 @@ def _agreement(summaries: list[dict[str, Any]]) -> str:
     if not both:
         return ""
     same, unjudged = len(both) - len(others), len(summaries) - len(both)
-    said = f"On right or wrong, our verdict is the log's in {same:,} of {count(len(both), 'run')}."
+    said = (
+        f"Our verdict (right or wrong) agrees with the log's in {same:,} of "
+        f"{count(len(both), 'run')}."
+    )
     said += f" {count(unjudged, 'other')} cannot be compared." if unjudged else ""
     return said + (f" They differ in {clipped(', '.join(others), 100)}." if others else "")
 

@@ -22,8 +22,8 @@ Json = dict[str, Any]
 WRAPPERS = ("message", "message_content", "tool_call", "prompt", "completion")
 CALLING = (None, "chat", "text_completion", "generate_content")
 NO_TEXT = (
-    "holds no span with a model's prompt and reply. Most instrumentations leave text out until "
-    "told: set OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
+    "holds no span with a model's prompt and reply. Most instrumentations leave out the text by "
+    "default: set OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only, and trace it again."
 )
 

@@ -74,7 +74,7 @@ def _search(recording: Recording, subject: Subject, visits: list[Visit]) -> list
     for recording.round, visit in enumerate(visits, 1):
         way = tuple(text_of(action) or "" for action in visit.actions)
         if not way or way[:-1] not in by_way:
-            raise BadInput(f"visit {recording.round} goes on from no earlier one.")
+            raise BadInput(f"visit {recording.round} does not continue any earlier visit.")
         letters, words = round(visit.info.r_letter * LETTERS), round(visit.info.r_word * WORDS)
         if task and not nodes and f" {letters} of {LETTERS} " not in task.check([*way]).reason:
             raise BadInput("the log does not fit the puzzle. Give the log's own puzzles, in order.")
@@ -92,7 +92,9 @@ def _search(recording: Recording, subject: Subject, visits: list[Visit]) -> list
             len(each.actions) <= len(way) for each in later
         ):
             recording.update(node, status="pruned")
-            said = f"The model calls {count(hopeless, 'clue')} impossible, so the search goes back."
+            said = (
+                f"The model calls {count(hopeless, 'clue')} impossible, so the search backtracks."
+            )
             recording.step("prune", [node], said)
     return nodes
 

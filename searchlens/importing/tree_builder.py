@@ -169,8 +169,8 @@ class Recording:
             values = [self.nodes[node]["value"] for node in (last, first_out)]
             tie = values[0] is not None and rank(last)[0] == rank(first_out)[0]
             sentence += (
-                f" The last place went to {self.name(last)} ({number(values[0])}), ahead of "
-                f"{self.name(first_out)} ({number(values[1])})."
+                f" The last one kept is {self.name(last)} ({number(values[0])}), and the first "
+                f"one pruned is {self.name(first_out)} ({number(values[1])})."
                 + (" They were tied." if tie else "")
             )
         why = (step := self.step("prune", list(staying), sentence)).why

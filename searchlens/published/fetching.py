@@ -51,7 +51,7 @@ def download(log: Published) -> None:
             elif isinstance(error, OSError):
                 cause = "there is no connection" if hasattr(error, "request") else str(error)
             else:
-                cause = "what came is not the published file, as its SHA-256 differs"
+                cause = "the download is not the published file, as its SHA-256 differs"
             raise BadInput(
                 f"Could not download {log.name}: {cause}. Get {where_to_get(log)} another way, and "
                 "give it with --file, or upload it on the gallery's card."

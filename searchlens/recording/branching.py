@@ -36,7 +36,7 @@ from storage.runs import RunInfo, insert_run
 
 ONLY_CALLS = (
     "A recorded program keeps its own nodes and settings, so only its calls can change. Edit a "
-    "reply or a prompt, give another model or parameter, or draw fresh replies."
+    "reply or a prompt, give another model or parameter, or ask for new replies."
 )
 
 

@@ -39,8 +39,8 @@ def difference(matcher: Matcher, asked: Exchange, owed: Iterable[Exchange]) -> t
         said.append(f"{mend} If that part does not matter, add {flags}")
     else:
         said.append(
-            "If the program or its files have changed, change them back. If it draws at random, "
-            "fix its seed. To pass over a part of a request, add --ignore PATTERN"
+            "If the program or its files have changed, change them back. If it uses random "
+            "numbers, fix its seed. To ignore a part of a request, add --ignore PATTERN"
         )
     return closest, storable("\n".join(said))
 

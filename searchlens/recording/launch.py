@@ -85,7 +85,7 @@ def new_launch(command: Sequence[str], expect: str | None, check: str | None) ->
     if any(text is not None and not text.strip() for text in (expect, check)):
         raise BadInput("--expect or --check is empty. Give a text or a command, or leave it out.")
     if any(storable(text) != text for text in [*words, expect or "", check or ""]):
-        raise BadInput("The command holds bytes that are no text. Put them in a file instead.")
+        raise BadInput("The command contains bytes that are not text. Put them in a file instead.")
     variables = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     homes = {
         server.key_variable: server.in_environment()

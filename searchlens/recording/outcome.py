@@ -17,7 +17,7 @@ CHECK_SECONDS = 600
 NOT_RUN = (126, 127)
 # An answer is looked for in the end of the output.
 ANSWER_CHARACTERS = 2000
-NO_VERDICT = "The program ended. Give --expect, --check or --task to have a verdict."
+NO_VERDICT = "The program ended. Give --expect, --check or --task to have its result graded."
 FAILED_FIRST = (
     "No call came through SearchLens. If it could not reach a server, it may name one itself: give "
     "it {base_url} in that place."
@@ -25,7 +25,7 @@ FAILED_FIRST = (
 NO_CALL = (
     "No call came through SearchLens. Most likely the program names its server itself, in its "
     "code or its settings, and does not read OPENAI_BASE_URL or ANTHROPIC_BASE_URL: give it "
-    "{base_url} as that argument. Or it answered from a cache, or uses another maker's API."
+    "{base_url} as that argument. Or it answered from a cache, or uses another provider's API."
 )
 
 
@@ -83,10 +83,10 @@ def _judged(printed: str, task: Task[Any]) -> Outcome | None:
         return None
     check = task.check(solution := task.solution(moves))
     if check.correct:
-        said = "Solved: the judge accepts what the program printed."
+        said = "Solved: the grader accepts what the program printed."
         return Outcome("solved", said, solution, check.cost)
     if Offer.RULES in task.offers or not check.graded:
         return None
     return Outcome(
-        "failed", f"The judge rejects what the program printed. {check.reason}", solution
+        "failed", f"The grader rejects what the program printed. {check.reason}", solution
     )

@@ -81,7 +81,11 @@ async def serving(answerer: Answerer) -> AsyncIterator[str]:
         parts = request.path.replace("\\", "/").split("/")[2:]
         is_ours = secrets.compare_digest(given.encode(errors="replace"), token.encode())
         if not (is_ours and parts and parts[0] in known) or ".." in parts:
-            return _refusal(404, "This is no address of the recording. Use OPENAI_BASE_URL whole.")
+            return _refusal(
+                404,
+                "This address is not part of the recording. Use the whole of OPENAI_BASE_URL as "
+                "the base URL.",
+            )
         try:
             body = await request.read()
         except web.HTTPRequestEntityTooLarge:

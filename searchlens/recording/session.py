@@ -32,7 +32,7 @@ from storage.exchanges import Exchange
 GRACE_SECONDS = 10
 # Steps are written in small batches, as every reply waits meanwhile.
 STEPS_PER_WRITE, READERS_SECONDS = 8, 1.0
-DEPARTED = "Run again, the program did not do what it did before, at step {}."
+DEPARTED = "When it was run again, the program did something different at step {}."
 
 
 class ProgramFailure(SearchLensError):
@@ -168,7 +168,7 @@ class Session(Rerun):
     def _note_failure(self, got: Exchange, exchange: Exchange, key: bytes) -> None:
         got.source, got.id = "failed", self.new_id()
         got.response = self.secrets.scrub((got.response or b"").decode(errors="replace")).encode()
-        self._last_failure = f" Its last request brought no reply (HTTP status {got.status})."
+        self._last_failure = f" Its last request got no reply (HTTP status {got.status})."
         if exchange.source == "edited":
             self.record.put_back(key, exchange)
 
@@ -297,7 +297,7 @@ class Session(Rerun):
                 else f"ended with exit status {status}"
             )
             silence = f" {FAILED_FIRST}" if not (self.steps.count or self._last_failure) else ""
-            cause = self._last_failure or " Look for the cause in its output, and mend that first."
+            cause = self._last_failure or " Look for the cause in its output, and fix that first."
             kind = ProgramFailure if self._last_failure or silence else ProgramCrash
             raise kind(f"The program {how}.{cause}{silence}")
         launch = self.program.launch

@@ -28,7 +28,7 @@ from storage.programs import GroupRow, set_program
 from storage.runs import RunInfo
 
 STEPS_PER_WRITE, MAX_GROUPS = 500, 50
-BY_THE_TREE = "This is judged from its tree: no right answer was read in what it printed."
+BY_THE_TREE = "It was graded from its tree, because no right answer was found in its output."
 
 
 def subject_of(run: RunInfo) -> Subject:
@@ -97,7 +97,7 @@ class Steps:
             result = getattr(self._declared, kind)(**given)
         else:
             raise BadInput(
-                "This is no step of a trace. Use the same version of SearchLens in both."
+                "This is not a step of a trace. Use the same version of SearchLens in both."
             )
         exchange.status, exchange.media_type = 200, "application/json"
         exchange.response = json.dumps(result).encode()

@@ -48,7 +48,9 @@ def as_tool(function: Any) -> Function:
     if not (callable(function) and name.isidentifier()) or inspect.iscoroutinefunction(function):
         raise BadInput("TOOLS must list functions made with def, and not with async def or lambda.")
     if not any(accepts(function, arguments) for arguments in (0, 1)):
-        raise BadInput(f"A tool gets one text at most, and {name} needs more. Split it in {name}.")
+        raise BadInput(
+            f"A tool is given at most one text argument, but {name} needs more. Split it in {name}."
+        )
     return Function(name.lower(), function)
 
 
@@ -76,7 +78,7 @@ def check_declared(found: dict[str, list[Any]], replaced: list[Any]) -> None:
             if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", item.name):
                 raise BadInput(f"The name '{item.name}' may hold only a-z, digits, - and _.")
             if item.name in taken and taken[item.name] not in replaced:
-                raise BadInput(f"The name '{item.name}' is taken.")
+                raise BadInput(f"The name '{item.name}' is already used.")
 
 
 def _check_task(task: Any) -> None:
@@ -131,4 +133,6 @@ def check_source(file: Path) -> None:
             if name in STEPS - own and call not in driven:
                 raise BadInput(f"Line {call.lineno} must say `yield from {name}(…)`.")
             if name in NO_STEPS - own and call in driven:
-                raise BadInput(f"Line {call.lineno}: {name}(…) is no step, so drop `yield from`.")
+                raise BadInput(
+                    f"Line {call.lineno}: {name}(…) is not a step, so remove `yield from`."
+                )

@@ -51,7 +51,7 @@ def on_all_cores(
         _pool.cache_clear()
         raise SearchLensError(
             "A process that was searching was killed. Free some memory, or set "
-            "LOKY_MAX_CPU_COUNT=1 to use no such processes."
+            "LOKY_MAX_CPU_COUNT=1 to search in the main process only."
         ) from None
     finally:
         for future in futures:

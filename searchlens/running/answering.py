@@ -95,10 +95,14 @@ def answer(database: Database, run: RunInfo, replies: Mapping[Any, str]) -> None
     calls = []
     for reference, text in replies.items():
         if not (asked := waiting.get(str(reference).strip())):
-            open_now = f"It is waiting for {', '.join(waiting)}" if waiting else "None is open"
-            raise BadInput(f"Call {str(reference)[:20]} is no question to you. {open_now}.")
+            open_now = (
+                f"It is waiting for {', '.join(waiting)}" if waiting else "No call is waiting"
+            )
+            raise BadInput(f"Call {str(reference)[:20]} is not waiting for your reply. {open_now}.")
         if not 0 < len(text := storable(str(text)).strip()) <= MAX_REPLY:
-            raise BadInput(f"A reply has 1 to {MAX_REPLY:,} characters. Answer call {reference}.")
+            raise BadInput(
+                f"A reply must have 1 to {MAX_REPLY:,} characters. Answer call {reference}."
+            )
         for call in asked.calls:
             call.reply = Reply(text, "stop")
         calls += asked.calls

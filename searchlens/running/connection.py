@@ -39,9 +39,13 @@ class LimitSettings(Settings):
     max_tokens: Annotated[int, about("Send no call once this many tokens are used.", 0, 10**12)] = (
         DEFAULTS.max_tokens
     )
-    concurrency: Annotated[int, about("Calls in flight at once.", 1, 256)] = DEFAULTS.concurrency
+    concurrency: Annotated[int, about("How many calls may be sent at the same time.", 1, 256)] = (
+        DEFAULTS.concurrency
+    )
     timeout: Annotated[float, about("Seconds to wait for a reply.", 0.1, 86_400)] = DEFAULTS.timeout
-    retries: Annotated[int, about("Retries after a passing fault.", 0, 20)] = DEFAULTS.retries
+    retries: Annotated[int, about("How many times to retry after a temporary error.", 0, 20)] = (
+        DEFAULTS.retries
+    )
 
 
 def with_limits(limits: Limits, changes: Mapping[str, Any]) -> Limits:

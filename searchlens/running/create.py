@@ -86,8 +86,8 @@ def with_files_read(task: type[Task[Any]], settings: Mapping[str, Any]) -> dict[
         if path := read.get(name):
             if is_shared():
                 raise BadInput(
-                    f"A shared server reads no files. Leave {name} empty, and paste its text into "
-                    "the input."
+                    f"A shared server cannot read files. Leave {name} empty, and paste its text "
+                    "into the input."
                 )
             if not (text := tidy(reader(path))).strip():
                 raise BadInput(f"{path} is empty. Set {name} to another file.")
@@ -113,8 +113,8 @@ def make_spec(
             *method_settings.__struct_fields__,
         ):
             raise BadInput(
-                f"{field.name} shapes generated instances. Give it to `searchlens generate "
-                f"{task_type.name}`, and run what that prints."
+                f"{field.name} applies only to generated instances. Give it to `searchlens "
+                f"generate {task_type.name}`, and run what that prints."
             )
     split = split_settings(settings, task=task_type.settings, method=method_settings)
     given = with_files_read(task_type, split["task"])

@@ -86,13 +86,16 @@ def _steps_in(solution: Any) -> list[str]:
             )
         except (ValueError, RecursionError):
             raise BadInput(
-                "The solution is not a JSON list. Use double quotes, or one step to a line."
+                "The solution is not a JSON list. Use double quotes, or write one step on each "
+                "line."
             ) from None
     if not isinstance(solution, list | tuple):
         raise BadInput("A known solution is a list of steps, as in a run's `solution`.")
     steps = [text for step in solution if (text := str(step).strip())]
     if not 0 < len(steps) <= MAX_SOLUTION:
-        raise BadInput(f"A known solution has 1 to {MAX_SOLUTION:,} steps. Give one to a line.")
+        raise BadInput(
+            f"A known solution must have 1 to {MAX_SOLUTION:,} steps. Write one on each line."
+        )
     return steps
 
 

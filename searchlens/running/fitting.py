@@ -65,9 +65,9 @@ def _examples(database: Database, task: str, besides: str | None) -> list[Exampl
             by_run.append(list(_labelled(database, run)))
     if len(by_run) < MIN_RUNS or not _has_both([x for run in by_run for x in run]):
         raise BadInput(
-            f"The fitted evaluator learns from judged searches of at least {MIN_RUNS} other {task} "
-            f"instances, some solved, and this database has {len(by_run)}. Record some with "
-            f"`searchlens fit {task} --practice 30`, or in the Workbench."
+            f"The fitted evaluator learns from graded searches of at least {MIN_RUNS} other "
+            f"{task} instances, some solved, and this database has {len(by_run)}. Record some "
+            f"with `searchlens fit {task} --practice 30`, or in the Workbench."
         )
     return by_run
 

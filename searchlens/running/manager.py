@@ -16,7 +16,7 @@ from storage.runs import RunInfo, find_run, set_fields, stop_at, update_run
 
 # As a run's `stop_at`. Only a recorded program can be ended.
 PAUSE_NOW, END_PROGRAM = -1, -2
-PROGRAM_GONE = "The program that was being traced has gone. Run it again for a new trace."
+PROGRAM_GONE = "The program that was being traced has exited. Run it again for a new trace."
 
 
 class LiveRuns:

@@ -27,7 +27,7 @@ from storage.recorder import Recorder
 from storage.runs import RunInfo, progress_of
 
 FORMAT, VERSION = "searchlens-run", 1
-DOUBT = " An earlier release gave this verdict, and today's judge does not confirm it."
+DOUBT = " An earlier release gave this verdict, and the current grader does not confirm it."
 MAX_IMPORT_BYTES = 500_000_000
 # A program's own test may call these solved. Their message says so, and they hold no solution.
 OWN_VERDICTS = ("traced", "recorded")
@@ -157,7 +157,7 @@ def _record(file: RunFile, recorder: Recorder) -> Iterator[Change]:
         change, why = step.change, step.why
         odds = change.belief.distribution.values() if change.belief else [1]
         if not (all(p >= 0 for p in odds) and abs(sum(odds) - 1) < 1e-6):
-            raise ValueError(f"the belief of step {number} is no distribution")
+            raise ValueError(f"the belief of step {number} is not a probability distribution")
         if why.says is not None or any(isinstance(x, dict) for r in why.rows for x in r.cells):
             raise ValueError("a step's explanation is not in words")
         if len(calls) < len(file.calls) or not calls.issuperset(change.calls):
@@ -212,7 +212,7 @@ def _check_solution(file: RunFile) -> None:
     task = None if refusal else load_task(spec)
     if not (task and (task.judge_runs_code or task.check(file.solution or []).correct)):
         if not was_corrected:
-            raise ValueError("it claims a solution that the judge rejects")
+            raise ValueError("it claims a solution that the grader rejects")
         file.message = f"{file.message.removesuffix(DOUBT)}{DOUBT}"
 
 
@@ -251,4 +251,4 @@ def _check_tree(changes: Iterable[Change]) -> None:
         if any(not 0 <= node < len(parents) for node in named):
             raise ValueError(f"step {number} points at an unknown node")
         if any(id >= patch.id for patch in change.patches for id in patch.sources or []):
-            raise ValueError(f"step {number} makes a node from one that is no older")
+            raise ValueError(f"step {number} makes a node from one that is not older")

@@ -31,7 +31,7 @@ PAPER = {
 }
 NOT_COMPARABLE = (
     "The paper's figures are GPT-4's on all 1,107 published instances, with 2,200 to 3,200 s for "
-    "a program, judged against the published costs. A simulated model's rates show only the "
+    "a program, graded against the published costs. A simulated model's rates show only the "
     "faults that it was built to make."
 )
 
@@ -76,7 +76,10 @@ def _instances(
         wanted = dataset.orders(tasks, count, seed, difficulty)
         return [(order.task, dataset.instance(order)) for order in wanted]
     if difficulty is not None:
-        raise BadInput("difficulty shapes generated instances, not a file's. Leave it out.")
+        raise BadInput(
+            "difficulty applies only to generated instances, not to those from a file. Leave it "
+            "out."
+        )
     return dataset.instances_in(file_text, tasks, count)
 
 

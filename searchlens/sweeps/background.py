@@ -20,7 +20,7 @@ class Background:
                 self.sweeping.work(force)
             # Without a count: the page has its own, which stays true as runs come and go.
             cause = self.sweeping.cause
-            self.problem = cause and f"{cause} Resume goes on from here; nothing is redone."
+            self.problem = cause and f"{cause} Resume continues from here; no run is repeated."
         except SearchLensError as error:
             self.problem = str(error)
         except Exception as error:

@@ -33,7 +33,9 @@ def keep_data(database: Database, name: str, data: bytes) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:
-        raise BadInput(f"Cannot keep a copy in {folder}: {error.strerror}. Make room.") from None
+        raise BadInput(
+            f"Cannot keep a copy in {folder}: {error.strerror}. Free some disk space."
+        ) from None
     return path
 
 

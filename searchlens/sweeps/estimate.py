@@ -80,9 +80,9 @@ def estimate_words(told: dict[str, Any]) -> str:
     if told["left"]:
         real = f"{told['real_calls']:,}" if told["real_calls"] else "none"
         said += (
-            f" By a simulated rehearsal, about {count(told['calls'], 'call')} ({real} to a real "
-            f"model) and {count(told['tokens'], 'token')} are to come; at most "
-            f"{count(told['max_calls'], 'call')}."
+            f" A dry run with the simulated model suggests about {count(told['calls'], 'call')} "
+            f"({real} to a real model) and {count(told['tokens'], 'token')} still to come. The "
+            f"limit is {count(told['max_calls'], 'call')}."
         )
     return " ".join(
         [

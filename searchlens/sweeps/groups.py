@@ -108,7 +108,7 @@ def groups_of(file: SweepFile, folder: Path, seeds: int) -> Iterator[Group]:
             )
     for key in unused:
         if key in SweepFile.__struct_fields__:
-            raise BadInput(f"{key} is no setting. Move it up, above [settings].")
+            raise BadInput(f"{key} is not a setting. Move it up, above [settings].")
         for task in tasks:
             _refuse_shaping(key, find_task(task.name).generator_settings, {})
         raise unknown("setting", key, sorted(known))
@@ -116,7 +116,9 @@ def groups_of(file: SweepFile, folder: Path, seeds: int) -> Iterator[Group]:
 
 def _refuse_shaping(key: str, shapes: type[Kind], others: Mapping[str, type[Kind]]) -> None:
     if takers_of(key, {"generator": shapes}) and not takers_of(key, others):
-        raise BadInput(f"{key} shapes generated instances. Add a line such as instances = 5.")
+        raise BadInput(
+            f"{key} applies only to generated instances. Add a line such as instances = 5."
+        )
 
 
 def _axes(given: Settings, owners: Mapping[str, type[Kind]]) -> dict[tuple[str, str], list[Any]]:

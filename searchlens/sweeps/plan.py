@@ -105,7 +105,7 @@ def _specs(
     group: Group, folder: Path, made: dict[str, list[str]], sets: dict[str, DataSet]
 ) -> list[Spec]:
     if YOU in read_models(group.model, {}).values():
-        raise BadInput("A sweep cannot wait for the model you. Use sim, exact or openai:NAME.")
+        raise BadInput("A sweep cannot wait for the model `you`. Use sim, exact or openai:NAME.")
     given = {f"{o}.{name}": v for o in ("task", "method") for name, v in group.settings[o].items()}
     if str(given.get("method.heuristic")).endswith(".py"):
         given["method.heuristic"] = folder / str(given["method.heuristic"])
@@ -135,13 +135,15 @@ def _jobs(
             skipped.append(f"{specs[0].method} on {specs[0].task}: {reason}")
             continue
         if missing := (group.instances or len(specs)) - len(specs):
-            skipped.append(f"{missing:,} instances of {group.problem}: it has no more that differ.")
+            skipped.append(
+                f"{missing:,} instances of {group.problem}: there are no more different ones."
+            )
         for place, spec in enumerate(specs):
             job = Job("", spec, number, group.problem, group.varied)
             firsts.append((place, job))
     if not firsts:
         reason = skipped[0] if skipped else "Each method is limited to tasks that are not listed."
-        raise BadInput(f"None of its pairings can run. {reason}")
+        raise BadInput(f"None of its task and method pairs can run. {reason}")
     firsts.sort(key=lambda pair: pair[0])
     evolutions, searches = _with_evolutions(database, [job for _, job in firsts], file, limits)
     searches = [x if x.after else x._replace(spec=resolved(database, x.spec)) for x in searches]
@@ -180,7 +182,7 @@ def _with_evolutions(
 
 def _checked(seed: int) -> int:
     if abs(seed) >= 2**53:
-        raise BadInput(f"A seed is a whole number of at most 15 digits, not {str(seed)[:40]}.")
+        raise BadInput(f"A seed must be a whole number of at most 15 digits, not {str(seed)[:40]}.")
     return seed
 
 

@@ -36,7 +36,7 @@ from storage.leases import lease
 from storage.runs import RunInfo, runs_by_id, update_run
 from storage.sweeps import save_sweep
 
-AGAIN = "Run the sweep again to go on; nothing is redone."
+AGAIN = "Run the sweep again to continue; no run is repeated."
 # So many in a row mean that the server is at fault, and not one prompt.
 MAX_FAILURES = 3
 MEASURES = ("calls", "tokens")
@@ -158,13 +158,13 @@ class Sweeping:
         if self.done == len(self.plan.jobs):
             return ""
         if self._over_budget:
-            return "What is left of the budget does not cover the next step; raise it."
+            return "What is left of the budget does not cover the next step; increase it."
         if failed := [run for run in self._stored.values() if run.status == "error"]:
             return f"{count(len(failed), 'run')} failed: {failed[0].message}"
         if self._fruitless:
             return (
                 f"The evolution {self._fruitless[0]} made no heuristic that runs, so AutoHD has "
-                "none to search with. Raise pool under [evolve], or use another model."
+                "none to search with. Increase pool under [evolve], or use another model."
             )
         return "It was stopped."
 

@@ -57,7 +57,9 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         client = Client(address, timeout=CLUSTER_SECONDS, set_as_default=False)
     except ValueError:
-        raise BadInput("That is no scheduler's address. Write it like tcp://HOST:8786.") from None
+        raise BadInput(
+            "That is not a valid scheduler address. Write it like tcp://HOST:8786."
+        ) from None
     except OSError:
         raise SearchLensError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."

@@ -42,7 +42,9 @@ class Declared:
         self._check(node, parent)
         had_value = recording.nodes[node]["value"] is not None
         if parent is not None and not recording.move(node, parent):
-            raise BadInput(f"Node {parent} cannot be the parent of node {node}: it is a cycle.")
+            raise BadInput(
+                f"Node {parent} cannot be the parent of node {node}: that would make a cycle."
+            )
         if fields.get("fields"):
             fields["fields"] = (recording.nodes[node]["fields"] or {}) | fields["fields"]
         recording.update(node, **fields)
@@ -69,7 +71,9 @@ class Declared:
     def verdict(self, solved: bool, reason: str, node: int | None) -> None:
         self._check(node)
         if not self._recording.nodes:
-            raise BadInput("There is no search to judge yet. Add a node before the verdict.")
+            raise BadInput(
+                "There is no search to give a verdict on yet. Add a node before the verdict."
+            )
         said = f"{'Solved' if solved else 'Not solved'}, by the program's own verdict. {reason}"
         self.outcome, self.answer = Outcome("solved" if solved else "failed", said.strip()), node
         if node is not None:
@@ -83,4 +87,4 @@ class Declared:
 
 
 def no_node(shown: str) -> BadInput:
-    return BadInput(f"{shown} is no node of this trace. Give an id that `node` returned.")
+    return BadInput(f"{shown} is not a node of this trace. Give an id that `node` returned.")

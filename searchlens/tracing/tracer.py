@@ -95,7 +95,7 @@ class Trace:
     def verdict(self, solved: bool, reason: str = "", node: int | None = None) -> None:
         """Say whether the search succeeded, and at which node. The last verdict stands."""
         if solved is None or isinstance(solved, str):
-            raise BadInput("A verdict is True or False. Give any words as its reason.")
+            raise BadInput("A verdict must be True or False. Put any explanation in its reason.")
         said = clipped(self._secrets.scrub(str(reason)), 500)
         self._host.declare("verdict", solved=bool(solved), reason=said, node=self._or_none(node))
 

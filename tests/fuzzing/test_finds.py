@@ -76,7 +76,7 @@ def test_a_sweep_with_a_huge_hexadecimal_number_is_refused(tmp_path, line):
 
 @pytest.mark.parametrize("name", ["a\\u0000.toml", "~no-such-user/a.toml"])
 def test_a_sweep_that_names_an_impossible_path_is_refused(name):
-    with pytest.raises(BadInput, match="it is no path"):
+    with pytest.raises(BadInput, match="it is not a valid path"):
         plan_sweep(open_database(), f'tasks = "game24"\nmethods = "{name}"', Path("sweep.toml"))
 
 

@@ -40,11 +40,18 @@ Problems = dict[str, Task[Any]]
 
 
 class FlowSettings(MethodSettings):
-    rounds: Annotated[int, about("Changes to ask for.", 0, 100)] = 3
-    top: Annotated[int, about("How many of the best workflows may be a parent.", 1, 100)] = 4
-    validation: Annotated[int, about("Other problems on which a workflow is scored.", 1, 500)] = 3
+    rounds: Annotated[int, about("How many changes to ask the model for.", 0, 100)] = 3
+    top: Annotated[
+        int, about("How many of the best workflows can be chosen as a parent.", 1, 100)
+    ] = 4
+    validation: Annotated[
+        int, about("How many validation problems each workflow is scored on.", 1, 500)
+    ] = 3
     examples: Annotated[
-        str, about("Those problems, with their answers, as JSON Lines. Empty: generated ones.")
+        str,
+        about(
+            "The validation problems, with their answers, as JSON Lines. Empty: they are generated."
+        ),
     ] = ""
 
 
@@ -78,7 +85,10 @@ def validation_set(search: Search, n: int, examples: str) -> Problems:
     """The problem to be solved is never among them."""
     spec, kind, rng = search.spec, find_task(search.spec.task), Random(f"{search.spec.seed}/aflow")
     if examples and not looks_like_json(examples):
-        raise BadInput('examples takes records, and not a path. Write examples="$(cat FILE)".')
+        raise BadInput(
+            "examples takes the records themselves, not a file's path. Write examples=\"$(cat "
+            'FILE)".'
+        )
     try:
         if examples:
             texts = [json.dumps(record) for record in read_records(examples)[: n + 1]]
@@ -213,13 +223,14 @@ METHODS = [
     Method(
         name="aflow",
         title="AFlow",
-        summary="A node is a whole workflow, scored on other problems. The model changes one of "
-        "the best, again and again, and the winner solves the real problem.",
+        summary="Each node is a whole workflow, which is scored on validation problems. The model "
+        "repeatedly changes one of the best workflows, and the best one finally solves the real "
+        "problem.",
         family="Search over programs",
         position=194,
         citation="AFlow: Automating Agentic Workflow Generation (2025)",
         link="https://arxiv.org/abs/2410.10762",
-        differs="Parents are drawn as in the authors' code, with no visit counts, but the first "
+        differs="Parents are sampled as in the authors' code, with no visit counts, but the first "
         "workflow is always a candidate. A workflow is a list of five kinds of operator, not "
         "Python. Each is validated once, not five times, and the search never stops early.",
         unconfirmed="The paper was not compared with that code.",

@@ -52,15 +52,16 @@ def react_with_belief_read(search: Search, settings: DepthSettings) -> Result:
 ALIGN = Method(
     name="align-while-search",
     title="Align While Search",
-    summary="Holds hypotheses in words and a distribution over types of place, and looks where "
-    "simulated observations promise the most information.",
+    summary="Keeps hypotheses in words, and a probability distribution over types of place (its "
+    "belief). It looks where simulated observations predict the highest information gain.",
     family="Belief",
     position=175,
     citation="Align While Search: Belief-Guided Exploratory Inference for World-Grounded Embodied "
     "Agents (2025)",
-    differs="The text that we had lacks the appendix, so the prompts, the constants, the alignment "
-    "score and the use of convergence are ours. Ties in information gain go to belief. A miss "
-    "rules out its own share of the type, and a place already seen is not drawn again.",
+    differs="The paper's appendix was not available, so the prompts, the constants, the alignment "
+    "score and the use of convergence are our own. A tie in information gain is broken by the "
+    "belief. Checking a place without success removes that place's share of its type's "
+    "probability, and a place already seen is not chosen again.",
     home="household",
     needs=frozenset({Offer.HIDING}),
     algorithm=align_while_search,
@@ -72,7 +73,7 @@ ALIGN = Method(
     display=lambda spec: {"beliefs": True},
     traits=(Trait.NO_SEARCH,),
     symbols={
-        "score_checks": "a check's score is its information gain: the belief's entropy now, less "
+        "score_checks": "a check's score is its information gain: the belief's entropy now, minus "
         "the mean entropy after each observation that the model imagines"
     },
     value_name="score",
@@ -85,10 +86,10 @@ METHODS = [
         ALIGN,
         name="react-belief",
         title="ReAct, with its belief read",
-        summary="Thinks, and picks where to look. It keeps no belief: one is read from the "
-        "probabilities of its choices.",
-        differs="The paper scores every check with a fine-tuned model. Here a prompted one picks "
-        "a letter, and the letters' log-probabilities stand in.",
+        summary="Thinks, and then picks where to look. It keeps no belief, so SearchLens "
+        "estimates one from the probabilities of its choices.",
+        differs="The paper scores every check with a fine-tuned model. Here a prompted model "
+        "picks a letter, and the letters' log-probabilities are used as the scores.",
         position=176,
         algorithm=react_with_belief_read,
         settings=DepthSettings,

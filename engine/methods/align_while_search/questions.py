@@ -23,7 +23,10 @@ from engine.sentences.steps import Flaw
 from engine.tasks.hiding import HidingTask
 from engine.text import number
 
-VARIANTS = "full: information gain. The ablations: random, flat-prior, greedy, and mcts."
+VARIANTS = (
+    "full chooses by information gain. The others are the paper's ablations: random, flat-prior, "
+    "greedy and mcts."
+)
 
 
 class BeliefSettings(DepthSettings):
@@ -31,21 +34,46 @@ class BeliefSettings(DepthSettings):
         Literal["full", "random", "flat-prior", "greedy", "mcts"], about(VARIANTS)
     ] = "full"
     projection: Annotated[
-        Literal["similarity", "model"], about("What turns hypotheses into a distribution.")
+        Literal["similarity", "model"],
+        about("How the hypotheses are turned into a probability distribution."),
     ] = "similarity"
-    rank: Annotated[int, about("Act on the k-th best score; past the last, the worst.", 1, 100)] = 1
-    candidates: Annotated[int, about("The likeliest types of place to simulate.", 1, 100)] = 5
-    samples: Annotated[int, about("Observations simulated for each.", 1, 50)] = 3
-    strength: Annotated[float, about("A boost multiplies by e to this power.", 0, 10)] = 1.0
-    floor: Annotated[float, about("The prior of a type that the model left out.", 0, 1)] = 0.01
-    window: Annotated[int, about("The checks over which alignment is averaged.", 1, 100)] = 2
+    rank: Annotated[
+        int,
+        about(
+            "Choose the check with the k-th best score. If there are fewer than k, choose the "
+            "worst.",
+            1,
+            100,
+        ),
+    ] = 1
+    candidates: Annotated[
+        int, about("How many of the most likely types of place to simulate.", 1, 100)
+    ] = 5
+    samples: Annotated[
+        int, about("How many observations to simulate for each type of place.", 1, 50)
+    ] = 3
+    strength: Annotated[
+        float,
+        about("Boosting a type of place multiplies its probability by e to this power.", 0, 10),
+    ] = 1.0
+    floor: Annotated[
+        float,
+        about("The prior probability of a type of place that the model did not mention.", 0, 1),
+    ] = 0.01
+    window: Annotated[int, about("How many checks the alignment is averaged over.", 1, 100)] = 2
     converged: Annotated[
-        float, about("From this mean alignment on, it stops simulating. Above 1: never.", 0, 2)
+        float,
+        about(
+            "Stop simulating once the mean alignment reaches this value. Above 1: never stop.", 0, 2
+        ),
     ] = 0.7
     revisit: Annotated[
-        Literal["no", "yes"], about("Whether a type may be grounded in a place already seen.")
+        Literal["no", "yes"],
+        about("Whether a place that was already seen can be chosen again for its type."),
     ] = "no"
-    simulations: Annotated[int, about("For the mcts variant.", 1, 10_000)] = 200
+    simulations: Annotated[int, about("How many simulations the mcts variant runs.", 1, 10_000)] = (
+        200
+    )
 
 
 class Supposal(NamedTuple):

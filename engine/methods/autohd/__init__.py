@@ -35,7 +35,10 @@ from engine.text import count
 
 
 class EvolutionSettings(BreedingSettings):
-    search: Annotated[Literal["greedy", "astar"], about("The search that scores.")] = "greedy"
+    search: Annotated[
+        Literal["greedy", "astar"],
+        about("The search algorithm that is used to score each heuristic."),
+    ] = "greedy"
     budget: Budget = 20
     solutions: Solutions = 1
     seconds: Seconds = 2.0
@@ -69,9 +72,15 @@ def a_star(search: Search, settings: SearchSettings) -> Result:
 
 def _check_breeders(models: Mapping[str, str]) -> None:
     if model_of(models, "evaluator") == EXACT:
-        raise BadInput("The exact model writes no heuristics. Use a simulated or a real one.")
+        raise BadInput(
+            "The exact model cannot write heuristics. Use a simulated model (sim) or a real model "
+            "(openai:NAME)."
+        )
     if YOU in models.values():
-        raise BadInput("An evolution asks too much of a person. Write heuristics in the editor.")
+        raise BadInput(
+            "An evolution makes too many calls for the model `you`. Use another model, or write "
+            "heuristics in the editor."
+        )
 
 
 def _without_a_heuristic(task: Any, settings: Any) -> str:
@@ -109,13 +118,14 @@ def evolve_heuristics(search: Search, settings: EvolutionSettings) -> Result:
 GREEDY = Method(
     name="autohd-greedy",
     title="AutoHD, greedy",
-    summary="Expands the lowest h, where h is a Python function that a model or you wrote. The "
-    "model gives moves and outcomes, and is never asked for a value.",
+    summary="Expands the node with the lowest h, where h is a Python function written by a model "
+    "or by you. During the search, the model gives moves and their outcomes, but is never asked "
+    "for a value.",
     family="Heuristic as code",
     position=170,
     citation="Complex LLM Planning via Automated Heuristics Discovery (2025)",
-    differs="The paper's listings print argmax and mean the lowest value. Repeated states are "
-    "dropped, which they leave out. The prompts are ours.",
+    differs="The paper's pseudocode says argmax, but means the lowest value. Here repeated states "
+    "are dropped, which the pseudocode does not do. The prompts are ours.",
     home="blocksworld",
     algorithm=greedy_search,
     end=finish_with_any,
@@ -139,8 +149,9 @@ METHODS = [
         GREEDY,
         name="autohd-astar",
         title="AutoHD, A*",
-        summary="Expands the lowest f = g + h, where h is a Python function that a model or you "
-        "wrote. Nothing makes it admissible, so the plan may not be the shortest.",
+        summary="Expands the node with the lowest f = g + h, where h is a Python function written "
+        "by a model or by you. The heuristic may overestimate (it may not be admissible), so the "
+        "plan may not be the shortest.",
         differs=f"{GREEDY.differs} The goal is tested on expansion, as in the paper's text.",
         position=171,
         algorithm=a_star,

@@ -43,11 +43,24 @@ class Individuals(dict[Node, Individual]):
 
 class BreedingSettings(MethodSettings):
     pool: Annotated[
-        int, about("b: the first heuristics, and each generation's parents.", 1, 50)
+        int,
+        about(
+            "b: how many heuristics the first generation has, and how many parents each later one "
+            "has.",
+            1,
+            50,
+        ),
     ] = 4
-    generations: Annotated[int, about("K: the generations bred after the first.", 0, 50)] = 4
+    generations: Annotated[
+        int, about("K: how many generations to make after the first.", 0, 50)
+    ] = 4
     offspring: Annotated[
-        int | None, about("Heuristics from each of the four prompts. Empty: ¾ of the pool.", 1, 50)
+        int | None,
+        about(
+            "How many heuristics to ask for with each of the four prompts. Empty: ¾ of the pool.",
+            1,
+            50,
+        ),
     ] = None
 
 

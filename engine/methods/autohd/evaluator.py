@@ -16,13 +16,18 @@ from engine.record.autohd import Fault
 from engine.record.steps import Ending
 from engine.sentences.autohd import Evolution
 
-Seconds = Annotated[float, about("The time that a heuristic may take per 1,000 states.", 0.05, 600)]
+Seconds = Annotated[
+    float, about("How many seconds a heuristic may take for 1,000 states.", 0.05, 600)
+]
 
 
 class WrittenSettings(MethodSettings):
     heuristic: Annotated[
         str,
-        about("A .py file that defines heuristic(state, goal), an evolved one's id, or example."),
+        about(
+            "The heuristic: a .py file that defines heuristic(state, goal), the id of an evolved "
+            "heuristic, or the word example."
+        ),
     ] = EXAMPLE
     seconds: Seconds = 2.0
 

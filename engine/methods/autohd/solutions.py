@@ -16,7 +16,12 @@ from engine.sentences.autohd import Evolution
 from engine.tasks.base import Task
 
 Budget = Annotated[int, about("The most nodes that one search expands.", 1, 10**6)]
-Solutions = Annotated[int, about("Goals to find. One that the judge accepts is enough.", 1, 100)]
+Solutions = Annotated[
+    int,
+    about(
+        "How many goals to find. The run is solved if the grader accepts any one of them.", 1, 100
+    ),
+]
 
 
 class SearchSettings(WrittenSettings):

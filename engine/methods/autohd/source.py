@@ -65,7 +65,7 @@ def check_syntax(code: str, origin: str) -> None:
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
         cause = getattr(error, "msg", "it is nested too deeply")
-        raise BadInput(f"{origin}{line}, is not Python: {cause}. Correct it.") from None
+        raise BadInput(f"{origin}{line}, is not valid Python: {cause}. Correct it.") from None
     if not re.search(r"\b(?:calc_)?heuristic\b", code):
         raise BadInput(f"{origin} must define heuristic(state, goal), which returns a number.")
 

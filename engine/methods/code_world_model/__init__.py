@@ -34,9 +34,13 @@ MAX_FIXES, NEW_LINES, EXAMPLES = 3, 2, 6
 
 
 class WorldSettings(MethodSettings):
-    recorded: Annotated[int, about("Random moves on which a program is tested.", 2, 2000)] = 60
-    programs: Annotated[int, about("The most programs to ask for.", 1, 200)] = 10
-    exploration: Annotated[float, about("c in the upper bound.", 0, 1000)] = 0.1
+    recorded: Annotated[
+        int, about("How many random moves to record. Each program is tested on them.", 2, 2000)
+    ] = 60
+    programs: Annotated[int, about("The maximum number of programs to ask for.", 1, 200)] = 10
+    exploration: Annotated[
+        float, about("The exploration weight c in the upper confidence bound.", 0, 1000)
+    ] = 0.1
     seconds: Seconds = 10.0
 
 
@@ -207,17 +211,18 @@ METHODS = [
     Method(
         name="code-world-model",
         title="Code world model",
-        summary="MCTS over programs that simulate the task, scored on recorded moves. A plan is "
-        "found in the best program, and then carried out for real.",
+        summary="MCTS searches for a program that simulates the task, and scores each program on "
+        "recorded moves. A plan is then found with the best program, and executed in the real "
+        "environment.",
         family="Search over programs",
         position=195,
         citation="Generating Code World Models with Large Language Models Guided by Monte Carlo "
         "Tree Search (2024)",
         link="https://arxiv.org/abs/2405.15383",
         differs="The three edits are those of the authors' GIF-MCTS. A program that crashes is "
-        "fixed at once, up to three times. An untried edit is worth the mean score of its kind, "
-        "where they learn a predictor. The plan comes from breadth-first search, not from MCTS. "
-        "The recorded moves are random ones.",
+        "fixed at once, up to three times. An untried edit gets the mean score of its kind, "
+        "whereas the authors learn a predictor. The plan comes from breadth-first search, not "
+        "from MCTS. The recorded moves are random ones.",
         unconfirmed="Their selection formula and their constants were not compared with ours.",
         home="blocksworld",
         tasks=("blocksworld", "grid"),
@@ -231,6 +236,6 @@ METHODS = [
         traits=(Trait.DERIVED,),
         round=("program", "backup"),
         formulas=(upper_bound,),
-        symbols={"edit": "write on from its first lines, improve a prediction, or fix a crash"},
+        symbols={"edit": "continue from its first lines, improve a prediction, or fix a crash"},
     )
 ]

@@ -36,8 +36,9 @@ METHODS = [
     Method(
         name="llm-astar",
         title="LLM-A*",
-        summary="The model names waypoints once. h is the distance to the goal plus that to the "
-        "next waypoint, so the search is narrower, and the path may not be the shortest.",
+        summary="The model suggests waypoints once, before the search. h is the distance to the "
+        "goal plus the distance to the next waypoint. So A* expands fewer nodes, but the path may "
+        "not be the shortest.",
         family="A*",
         position=130,
         citation="LLM-A*: Large Language Model Enhanced Incremental Heuristic Search on Path "

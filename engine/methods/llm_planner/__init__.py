@@ -18,10 +18,15 @@ from engine.roles.policies.moves import AllLegalMoves
 
 class PlannerSettings(AStarSettings):
     translate: Annotated[
-        Literal["problem", "both"], about("What the model writes: the problem, or its domain too.")
+        Literal["problem", "both"],
+        about("What the model writes in PDDL: only the problem, or the domain too."),
     ] = "problem"
     description: Annotated[
-        str, about("The problem in your words, for the model. Empty: a list of its facts.")
+        str,
+        about(
+            "The problem in your own words, as the model will see it. Empty: a list of the "
+            "problem's facts."
+        ),
     ] = ""
 
 
@@ -43,12 +48,12 @@ METHODS = [
         name="llm-p",
         title="LLM+P",
         summary="The model writes the problem in PDDL, and A* solves what it wrote. The plan is "
-        "then judged on the real problem.",
+        "then checked against the real problem.",
         family="Model, then planner",
         position=180,
         citation="LLM+P: Empowering Large Language Models with Optimal Planning Proficiency (2023)",
         differs="The planner is the built-in A*, so that its search is recorded. The plan is not "
-        "translated back into words. Unless you give a description, the problem is put to the "
+        "translated back into words. Unless you give a description, the problem is given to the "
         "model as a list of its facts, which is easier than the paper's prose. On the task pddl "
         "the model sees the domain but no example problem; translate=both, where it writes the "
         "domain too, is our addition.",

@@ -36,15 +36,16 @@ METHODS = [
     Method(
         name="pg-td",
         title="PG-TD",
-        summary="A move is one token, whose probability is the prior. Each leaf is completed into "
-        "a program, whose pass rate on the public tests is backed up.",
+        summary="MCTS in which a move is one token, and the token's probability is its prior. "
+        "Each leaf is completed into a program, and that program's pass rate on the public tests "
+        "is backpropagated.",
         family="AlphaZero-like MCTS",
         position=150,
         citation="Planning with Large Language Models for Code Generation (2023)",
-        differs="Programs are completed greedily, a beam of one, and c is constant: the "
+        differs="Programs are completed greedily (a beam of width one), and c is constant: the "
         "authors let it grow slowly with the visits. Of equally good programs, the first is the "
         "answer. It needs a server with plain completions and log-probabilities; a chat endpoint "
-        "is a poor substitute, and a model that thinks first cannot be used.",
+        "is a poor substitute, and a reasoning model cannot be used.",
         table7=Table7("sampled", "yes", "PUCT", "none", "2023-03"),
         home="code",
         needs=frozenset({Offer.TESTS}),

@@ -40,7 +40,7 @@ def _wrote_no_code(reply: Reply) -> bool:
 @dataclass(frozen=True)
 class NextTokens:
     name: ClassVar[str] = "tokens"
-    about: ClassVar[str] = "The likeliest next tokens, with their probabilities."
+    about: ClassVar[str] = "The most likely next tokens, with their probabilities."
     breadth: int
 
     def propose(

@@ -27,7 +27,9 @@ from engine.sentences.methods import Simulation
 class RStarSettings(UctSettings):
     iterations: Iterations = 16
     exploration: Exploration = 2.0
-    samples: Annotated[int, about("Answers sampled to see how many agree.", 1, 50)] = 10
+    samples: Annotated[
+        int, about("How many answers to sample when measuring agreement.", 1, 50)
+    ] = 10
 
 
 def rstar(search: Search, settings: RStarSettings) -> Result:
@@ -65,14 +67,15 @@ METHODS = [
     Method(
         name="rstar",
         title="rStar",
-        summary="MCTS over five kinds of step: one thought (A1), all the rest (A2), a sub-question "
-        "(A3), that again (A4), a restatement (A5). Self-consistency is the reward. A second model "
-        "then finishes each chain from part way, and only those that it agrees with count.",
+        summary="MCTS over five kinds of step: one thought (A1), all the remaining thoughts (A2), "
+        "a sub-question (A3), a new answer to that sub-question (A4), or a restatement of the "
+        "problem (A5). Self-consistency is the reward. A second model then finishes each chain "
+        "from part of the way through, and only chains whose answer it agrees with count.",
         family="MCTS",
         position=143,
         citation="Mutual Reasoning Makes Smaller LLMs Stronger Problem-Solvers (2025)",
-        differs="The second model is the evaluator's, so give that role a model of its own. "
-        "Each action is sampled once unless breadth is set. The answer is the one whose agreed "
+        differs="The second model is the evaluator's, so give that role a model of its own. Each "
+        "action is sampled once unless breadth is set. The answer is the one whose confirmed "
         "chains have the highest sum of rewards.",
         table7=Table7("sampled", "yes", "UCT", "model, greedy", "2024-08"),
         home="word-problem",

@@ -22,12 +22,17 @@ from engine.record.spec import Trait
 from engine.sentences.searchbench import Trying
 from engine.tasks.searchbench.problem import HARDEST
 
-Seconds = Annotated[float, about("How long a program may run before it is killed.", 0.1, 3600)]
+Seconds = Annotated[
+    float, about("How many seconds a program may run before it is stopped.", 0.1, 3600)
+]
 Examples = Annotated[
     Literal["other-categories", "same-category"],
-    about("same-category puts the other types of the problem's own category among the examples."),
+    about(
+        "Which problem types the examples come from. same-category includes the other types in "
+        "the problem's own category."
+    ),
 ]
-Shots = Annotated[int, about("Worked examples in the prompt.", 1, 4)]
+Shots = Annotated[int, about("How many worked examples the prompt has.", 1, 4)]
 
 
 class TextSettings(MethodSettings):
@@ -48,17 +53,21 @@ class AStarSettings(ExampleSettings):
 
 
 class StageSettings(AStarSettings):
-    tries: Annotated[int, about("The most tries at stage one.", 1, 50)] = 5
-    second_tries: Annotated[int, about("The most tries at stage two.", 1, 50)] = 1
+    tries: Annotated[int, about("The maximum number of tries in stage one.", 1, 50)] = 5
+    second_tries: Annotated[int, about("The maximum number of tries in stage two.", 1, 50)] = 1
     practice: Annotated[
         int | None,
-        about("The difficulty of stage one's instance. Empty: the one to be solved.", 0, HARDEST),
+        about(
+            "The difficulty of stage one's instance. Empty: use the instance that is to be solved.",
+            0,
+            HARDEST,
+        ),
     ] = 0
 
 
 class WatchSettings(MethodSettings):
     seconds: Seconds = 10.0
-    events: Annotated[int, about("Pushes and pops to record.", 2, 50_000)] = 2000
+    events: Annotated[int, about("How many heap pushes and pops to record.", 2, 50_000)] = 2000
 
 
 def zero_shot_text(search: Search, settings: TextSettings) -> Result:
@@ -106,11 +115,11 @@ def the_models_own_a_star(search: Search, settings: WatchSettings) -> Result:
 
 
 OURS = "The prompts and their examples are ours."
-LIMIT = "A program is killed after 10 s by default; the paper allows 2,200 to 3,200 s."
+LIMIT = "A program is stopped after 10 s by default; the paper allows 2,200 to 3,200 s."
 TEXT = Method(
     name="sb-text",
     title="SearchBench, 0-shot text",
-    summary="One call, which reasons in words to a whole answer.",
+    summary="Makes one call, in which the model reasons in words and gives a whole answer.",
     family="SearchBench",
     position=180,
     citation="Navigating the Labyrinth: Evaluating and Enhancing LLMs' Ability to Reason About "
@@ -136,7 +145,8 @@ METHODS = [
         TEXT,
         name="sb-cot",
         title="SearchBench, 4-shot CoT",
-        summary="One call, after four worked examples that draw the state at every move.",
+        summary="Makes one call. The prompt has four worked examples, which show the state after "
+        "every move.",
         position=181,
         differs=OURS,
         algorithm=chain_of_thought,
@@ -157,7 +167,8 @@ METHODS = [
         CODE,
         name="sb-astar",
         title="SearchBench, A* prompting",
-        summary="The model writes A*, after four commented examples of it for other problems.",
+        summary="The model writes an A* program, after seeing four commented A* programs for "
+        "other problems.",
         position=183,
         differs=f"{OURS} {LIMIT}",
         algorithm=a_star_prompting,

@@ -34,7 +34,7 @@ class Neighbours(AllLegalMoves):
 
 class GraphBeamSettings(MethodSettings):
     width: Width = 3
-    hops: Annotated[int, about("The most triples on one path.", 1, 20)] = 3
+    hops: Annotated[int, about("The maximum number of triples on one path.", 1, 20)] = 3
 
     def depth_limit_or(self, usual: int) -> int:
         """A topic entity, then a relation and an entity for each hop."""
@@ -42,7 +42,9 @@ class GraphBeamSettings(MethodSettings):
 
 
 class DocumentBeamSettings(GraphBeamSettings):
-    decay: Annotated[float, about("The passage of rank k counts exp(−decay × k).", 0, 100)] = 0.8
+    decay: Annotated[
+        float, about("The passage at rank k has the weight exp(−decay × k).", 0, 100)
+    ] = 0.8
 
 
 def think_on_graph(search: Search, settings: GraphBeamSettings) -> Result:

@@ -31,9 +31,13 @@ LEAST_WEIGHT = 0.005
 
 
 class XotSettings(DepthSettings):
-    practice: Annotated[int, about("Other puzzles on which to train the network.", 0, 1000)] = 90
-    iterations: Annotated[int, about("Simulations before each move is committed to.", 1)] = 50
-    revisions: Annotated[int, about("The most times to search again.", 0, 20)] = 1
+    practice: Annotated[
+        int, about("How many other puzzles the network is trained on.", 0, 1000)
+    ] = 90
+    iterations: Annotated[
+        int, about("How many simulations to run before committing to each move.", 1)
+    ] = 50
+    revisions: Annotated[int, about("The maximum number of times to search again.", 0, 20)] = 1
     exploration: Exploration = 1.0
     selection: SelectionRule = "puct"
 
@@ -140,8 +144,9 @@ METHODS = [
     Method(
         name="xot",
         title="XoT",
-        summary="MCTS over the true rules, guided by a small trained network, finds a path. The "
-        "model writes the answer from it; if that fails, the model names the step to search from.",
+        summary="MCTS uses the task's real rules and a small trained network to find a path. The "
+        "model writes its answer from that path. If the answer is wrong, the model names the step "
+        "from which to search again.",
         family="AlphaZero-like MCTS",
         position=154,
         citation="Everything of Thoughts: Defying the Law of Penrose Triangle for Thought "
@@ -149,8 +154,8 @@ METHODS = [
         link="https://arxiv.org/abs/2311.04254",
         differs="It follows the authors' solver for one solution. The network is trained when the "
         "run begins, in seconds, on best-first searches of other puzzles; theirs learns from MCTS "
-        "playing alone. It has one output, a value, and a move's prior is its outcome's share of "
-        "the values. Its inputs are our own. The search stops at the first goal that it finds.",
+        "self-play. It has one output, a value, and a move's prior is its outcome's share of the "
+        "values. Its inputs are our own. The search stops at the first goal that it finds.",
         unconfirmed="The paper was not compared with that code, and the budgets are our own.",
         home="cube",
         tasks=tuple(INPUTS_OF),
@@ -163,6 +168,6 @@ METHODS = [
         value_name="Q",
         traits=(Trait.BACKS_UP,),
         round=ITERATION,
-        symbols={"think": "MCTS, then the most-visited move; and so on, to the end"},
+        symbols={"think": "run MCTS, make the most-visited move, and repeat until the end"},
     )
 ]

@@ -43,11 +43,11 @@ def check_base_url(url: str) -> str:
     except ValueError:
         valid = False
     if not valid:
-        raise BadInput("The base URL is not an address. Write it like http://127.0.0.1:8080/v1.")
+        raise BadInput("The base URL is not a valid URL. Write it like http://127.0.0.1:8080/v1.")
     if parts.username or parts.password or (query and not API_VERSION.fullmatch(query)):
         raise BadInput(
-            "The base URL is stored with the run, so it may hold no password or query, other than "
-            "Azure's ?api-version=…. Put the key in OPENAI_API_KEY."
+            "The base URL is stored with the run, so it must not contain a password or a query "
+            "string, other than Azure's ?api-version=…. Put the key in OPENAI_API_KEY."
         )
     return f"{address}?{query}" if query else address
 
@@ -62,7 +62,9 @@ class OpenAIModel:
 
         self.name, self.limits, self._key = name, limits, (api_key or "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelFailure("The API key holds characters that no key has. Paste it again.")
+            raise ModelFailure(
+                "The API key contains characters that an API key cannot have. Paste it again."
+            )
         address, _, query = (base_url or "").partition("?")
         self._api = {"api": "responses"} if address.endswith("/responses") else {}
         address = address.removesuffix("/responses")
@@ -211,13 +213,13 @@ class OpenAIModel:
 
         if isinstance(error, openai.APITimeoutError):
             return ModelFailure(
-                f"{self._address} did not answer within {self.limits.timeout:g} s. "
-                "Raise the timeout, or lower the concurrency."
+                f"{self._address} did not answer within {self.limits.timeout:g} s. Increase the "
+                "timeout, or lower the concurrency."
             )
         if type(error.__cause__).__name__ in BROKEN_OFF:
             return ModelFailure(
-                f"{self._address} broke off or garbled its reply. "
-                "Check the server's log, and any proxy before it."
+                f"{self._address} sent an incomplete or corrupted reply. Check the server's log, "
+                "and any proxy in front of it."
             )
         return ModelFailure(
             f"Cannot connect to {self._address}. Start the server, or correct the base URL."

@@ -32,7 +32,7 @@ PROMPT_CLIPPED = (
 NO_USAGE = "The server sent no usage; tokens are estimated at four characters each."
 REFUSED = "The model refused:"
 FILTERED = "The server's content filter stopped the reply."
-THOUGHT_TO_LIMIT = "The model was still thinking at the token limit. Raise max_reply_tokens."
+THOUGHT_TO_LIMIT = "The model was still thinking at the token limit. Increase max_reply_tokens."
 OLLAMA = "fp_ollama"
 CHAT_TEMPLATE = (
     "Ollama puts a plain completion into the model's chat template, so a chat model answers the "

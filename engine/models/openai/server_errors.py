@@ -74,7 +74,7 @@ class ServerError(Exception):
     def verdict(self, model: str, has_key: bool, retries: int, most: int) -> tuple[str, str] | None:
         """The cause and the fix; None if another try may help."""
         if self.status == 403 and has_key and not re.search(r"(?i)key|token|auth", self.said):
-            return "refused access", "Check that this account may use this model, from this place"
+            return "refused access", "Check that this account may use this model, from your region"
         if self.status in (401, 403) or (self.status == 400 and BAD_KEY.search(self.said)):
             cause = "refused the API key" if has_key else "needs an API key"
             return cause, "Set OPENAI_API_KEY to a valid key (in the app, the API key field)"
@@ -88,7 +88,7 @@ class ServerError(Exception):
         if self.status == 429 and "request too large" in self.said.lower():
             return (
                 "allows fewer tokens a minute than this one request needs",
-                "Raise the account's limit, or branch with a lower max_reply_tokens",
+                "Increase the account's limit, or branch with a lower max_reply_tokens",
             )
         passing = self.status in RETRIED_STATUSES
         if passing and self.wait is not None and self.wait > LONGEST_WAIT:
@@ -103,7 +103,7 @@ class ServerError(Exception):
                 f"{first}, or {ENLARGE}",
             )
         if not passing:
-            return "rejected the request", "Correct what it names"
+            return "rejected the request", "Correct what the server's message names"
         tried = count(retries, "retry", "retries")
         if self.status == 429:
             return f"is still limiting the rate after {tried}", "Wait, or lower the concurrency"

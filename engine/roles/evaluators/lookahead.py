@@ -39,7 +39,7 @@ class StrongPolicy(Evaluator):
     name = "strong-policy"
     about = (
         "The best discounted reward among plans from the evaluator's model, which stands in for "
-        "an optimal policy (policy&eval4)."
+        "an optimal policy."
     )
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -71,7 +71,7 @@ class StrongPolicy(Evaluator):
 
 class Imagination(Evaluator):
     name = "imagination"
-    about = "How much of the whole plan, as the policy imagines it, is done (policy&eval3)."
+    about = "How much of the whole plan that the policy imagines is already done."
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
         """An unchecked answer is measured against the plan imagined just before it."""
@@ -92,9 +92,7 @@ class Imagination(Evaluator):
 
 class PlanMatch(Evaluator):
     name = "plan-match"
-    about = (
-        "How far the path agrees with a plan that the policy makes from the root (policy&eval3)."
-    )
+    about = "How far the path agrees with a plan that the policy makes from the root."
     values_moves = True
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -108,7 +106,8 @@ class PlanMatch(Evaluator):
 class Agreement(Evaluator):
     name = "agreement"
     about = (
-        "How well answers sampled from here agree: with the node's, if it has one (policy&eval2)."
+        "Self-consistency: how well answers sampled from this node agree with each other, or with "
+        "the node's own answer if it has one."
     )
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -129,7 +128,7 @@ class Agreement(Evaluator):
 
 class OutcomeConsistency(Evaluator):
     name = "outcome-consistency"
-    about = "How often the transition, asked again, gives the same outcome (transition&eval2)."
+    about = "How often the transition, asked again, gives the same outcome."
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
         samples = _samples(search)

@@ -16,7 +16,7 @@ from engine.text import number, words_of
 
 class SelfConsistency(Evaluator):
     name = "self-consistency"
-    about = "The move's share of the policy's samples (policy&eval2)."
+    about = "The share of the policy's samples that proposed this move."
     values_moves = True
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -28,7 +28,7 @@ class SelfConsistency(Evaluator):
 
 class Likelihood(SelfConsistency):
     name = "likelihood"
-    about = "The mean probability of the tokens in which the policy gave the move (policy&eval1)."
+    about = "The mean probability of the tokens that the policy wrote for this move."
     needs_figures = frozenset({"likelihood"})
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -40,12 +40,15 @@ class Likelihood(SelfConsistency):
     def label(self, search: Search, nodes: Sequence[Node]) -> str:
         if not self.uses_a_stand_in(search, nodes):
             return "likelihood"
-        return f"{super().label(search, nodes)}, standing in for a likelihood that was not given"
+        return f"{super().label(search, nodes)}, used because the server gave no likelihood"
 
 
 class Continuation(Likelihood):
     name = "continuation"
-    about = "The probability that the model gives the move's text when made to read it (lmpe4)."
+    about = (
+        "The probability that the model gives to the move's text when it is asked to score that "
+        "text."
+    )
     needs_figures = frozenset()
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -78,7 +81,7 @@ class Continuation(Likelihood):
 
 class OutcomeLikelihood(Evaluator):
     name = "outcome-likelihood"
-    about = "The mean probability of the tokens of an imagined outcome (transition&eval1)."
+    about = "The mean probability of the tokens of a predicted outcome."
     needs_figures = frozenset({"certainty"})
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -95,7 +98,7 @@ class GoalReached(Evaluator):
 
 
 class Heuristic(Evaluator):
-    name, about = "heuristic", "The task's own estimate of the cost to go, with no model."
+    name, about = "heuristic", "The task's own estimate of the cost to the goal, with no model."
     lost, won = math.inf, 0.0
     needs_success = True
 

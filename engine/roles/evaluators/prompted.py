@@ -81,14 +81,14 @@ class Classifier(PromptedEvaluator):
 
 
 class Verdict(Classifier):
-    name, about = "verdict", "Sure, likely or impossible (lmpe1)."
+    name, about = "verdict", "The model rates the state as sure, likely or impossible."
     # The weights of "Tree of Thoughts: Deliberate Problem Solving with Large Language Models".
     values: ClassVar = {"sure": 20.0, "likely": 1.0, "impossible": 0.001}
     lost, won = 0.001, 20.0
 
 
 class Progress(Classifier):
-    name, about = "progress", "Success, on track or failure (lmpe1)."
+    name, about = "progress", "The model rates the state as success, on track or failure."
     values: ClassVar = {"success": 1.0, "on track": 0.5, "failure": 0.0}
 
     def exact(self, search: Search, node: Node) -> float:
@@ -96,13 +96,16 @@ class Progress(Classifier):
 
 
 class Rating(Classifier):
-    name, about = "rating", "A five-way rating, from never to certain (lmpe1)."
+    name, about = (
+        "rating",
+        "The model rates the state on a five-point scale, from never to certain.",
+    )
     values: ClassVar = {"never": -1, "negative": -0.5, "neutral": 0, "positive": 0.5, "certain": 1}
     lost = -1.0
 
 
 class Score(PromptedEvaluator):
-    name, about = "score", "A mark out of ten (lmpe6)."
+    name, about = "score", "The model gives a score out of ten."
 
     def read(self, text: str, asked: Request, reply: Reply) -> float | None:
         mark = read_number(text, "(?:score|rating)")
@@ -110,7 +113,7 @@ class Score(PromptedEvaluator):
 
 
 class Distance(PromptedEvaluator):
-    name, about = "distance", "The model's estimate of the cost still to pay (lmpe6)."
+    name, about = "distance", "The model estimates the remaining cost to the goal."
     lost, won = math.inf, 0.0
 
     def exact(self, search: Search, node: Node) -> float:
@@ -122,7 +125,10 @@ class Distance(PromptedEvaluator):
 
 class ScoreAsCost(Score):
     name = "score-as-cost"
-    about = "A mark out of ten, taken for a cost as it stands: a mistake, kept for teaching."
+    about = (
+        "A score out of ten, wrongly used as a cost. This is a deliberate mistake, kept for "
+        "teaching."
+    )
     lost, won = math.inf, 0.0
 
     def exact(self, search: Search, node: Node) -> float:
@@ -138,7 +144,7 @@ class ScoreAsCost(Score):
 
 class Correctness(PromptedEvaluator):
     name = "correctness"
-    about = "The probability of (A) correct against (B) incorrect (lmpe5)."
+    about = "The probability that the model answers (A) correct rather than (B) incorrect."
 
     def ask(self, search: Search, node: Node) -> Request:
         return request(
@@ -156,7 +162,7 @@ class Correctness(PromptedEvaluator):
 
 
 class Useful(PromptedEvaluator):
-    name, about = "useful", "Yes or no to a move, as 1 or 0 (lmpe1)."
+    name, about = "useful", "The model says whether a move is useful: yes is 1, and no is 0."
     values_moves = True
     params: ClassVar[dict[str, bool]] = {}
 
@@ -177,7 +183,7 @@ class Useful(PromptedEvaluator):
 
 
 class Approval(Useful):
-    name, about = "approval", "The probability of yes to a move (lmpe2)."
+    name, about = "approval", "The probability that the model says yes to a move."
     params: ClassVar = LOGPROBS
 
     def show(self, reading: float) -> str:

@@ -50,7 +50,7 @@ def critique_of(search: Search, attempt: Attempt) -> str | None:
 
 
 def reflect_on(search: Search, node: Node) -> str | None:
-    """A lesson in words from the failed attempt that ended at `node` (lmpe-verbalize)."""
+    """A lesson in words from the failed attempt that ended at `node`."""
     moves = tuple(node.actions())
     question = Question("reflection", node.state, tried=moves)
     asked = request(search, node, node, "reflection", question)
@@ -58,7 +58,7 @@ def reflect_on(search: Search, node: Node) -> str | None:
 
 
 def choose(search: Search, groups: Sequence[Sequence[Node]], k: int) -> list[list[Node] | None]:
-    """From each group the `k` nodes that the model picks, best first (lmpe3)."""
+    """From each group the `k` nodes that the model picks, best first."""
     if search.model("evaluator") == EXACT:
         return [sorted(group, key=lambda node: -closeness(search, node))[:k] for group in groups]
 
@@ -95,7 +95,7 @@ def _choice_request(search: Search, group: Sequence[Node], k: int) -> Request:
 
 
 class Vote(Evaluator):
-    name, about = "vote", "The share of votes when the model picks the best candidate (lmpe3)."
+    name, about = "vote", "The share of votes when the model picks the best candidate."
     values_moves = True
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:
@@ -107,7 +107,7 @@ class Vote(Evaluator):
 
 
 class Review(Evaluator):
-    name, about = "review", "A mark out of ten for the whole attempt (an outcome reward model)."
+    name, about = "review", "A score out of ten for the whole attempt (an outcome reward model)."
     values_moves = values_plans = True
 
     def evaluate(self, search: Search, nodes: Sequence[Node]) -> list[float | None]:

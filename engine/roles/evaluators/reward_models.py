@@ -36,7 +36,10 @@ def _sigmoid(logit: float) -> float:
 
 
 class ProcessReward(Evaluator):
-    name, about = "prm", "A served process reward model's score for the last step."
+    name, about = (
+        "prm",
+        "The score that a process reward model on your server gives to the last step.",
+    )
     values_moves = values_plans = True
     endpoint = "pooling"
 
@@ -72,14 +75,21 @@ class ProcessReward(Evaluator):
 
 
 class WorstStep(ProcessReward):
-    name, about = "prm-min", "A served process reward model's lowest score on the path."
+    name, about = (
+        "prm-min",
+        "The lowest score that a process reward model on your server gives to any step on the "
+        "path.",
+    )
 
     def combine(self, scores: list[Any]) -> float:
         return min(map(_probability, scores))
 
 
 class OutcomeReward(ProcessReward):
-    name, about = "orm", "A served classifier's probability that the whole solution is good."
+    name, about = (
+        "orm",
+        "The probability that the whole solution is good, from a classifier on your server.",
+    )
     endpoint = "classify"
 
     def written(self, steps: list[str], token: str) -> str:
@@ -87,7 +97,10 @@ class OutcomeReward(ProcessReward):
 
 
 class RawReward(OutcomeReward):
-    name, about = "orm-logit", "A served reward model's raw score, through a sigmoid."
+    name, about = (
+        "orm-logit",
+        "The raw score of a reward model on your server, passed through a sigmoid.",
+    )
     endpoint = "pooling"
 
     def combine(self, scores: list[Any]) -> float:

@@ -28,8 +28,8 @@ class Rankings(dict[Node, list[Move]]):
 class ConfidencePolicy:
     name: ClassVar[str] = "confidence"
     about: ClassVar[str] = (
-        f"{LISTS} calls each list moves as certain, high, medium or low (1, 0.5, 0.2, 0.1). Moves "
-        "are taken in the order of their sums."
+        f"{LISTS} calls each list moves with a confidence: certain, high, medium or low (1, 0.5, "
+        "0.2, 0.1). Moves are tried in order of their total confidence."
     )
     breadth: int
 

@@ -106,7 +106,7 @@ class SelfConsistencyPolicy(Distribution):
 
 class DrawnPolicy(Distribution):
     name = "drawn"
-    about = "Several moves drawn from the distribution that the log-probabilities give."
+    about = "Several moves sampled from the distribution that the log-probabilities give."
 
     def propose(
         self, search: Search, nodes: Sequence[Node], limit: int | None = None

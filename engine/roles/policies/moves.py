@@ -75,8 +75,9 @@ class ListOrSample:
 
     name: ClassVar[str] = "list-or-sample"
     about: ClassVar[str] = (
-        "One call lists the moves, and all count unless breadth is set. Where a step is free text, "
-        "each is sampled in a call of its own, and one that repeats its own path is dropped."
+        "One call lists the moves, and all of them are used unless breadth is set. If steps are "
+        "free text, each is sampled in a separate call, and a step that repeats an earlier step "
+        "of its path is dropped."
     )
     breadth: int
 

@@ -51,13 +51,15 @@ class ALFWorld(HidingTask[Knowledge]):
         self.initial = Knowledge(history=())
         lying = [thing for things in house.contents(self.initial).values() for thing in things]
         if sum(map(house.suits, lying)) > MAX_COPIES:
-            raise BadInput(f"The game has over {MAX_COPIES} of the goal's thing. Remove some.")
+            raise BadInput(
+                f"The game has over {MAX_COPIES} copies of the goal's object. Remove some."
+            )
         if house.is_won(self.initial):
             raise BadInput("The goal of this game is met at the start. Choose another game.")
         if math.isinf(fewest_commands(house, self.initial)):
             raise BadInput(
-                "This game cannot be won: a thing, place or tool that its goal needs is missing "
-                "or unfit. Choose a game that ALFWorld marks as solvable."
+                "This game cannot be won: an object, place or tool that its goal needs is missing "
+                "or unsuitable. Choose a game that ALFWorld marks as solvable."
             )
         self.caption = in_words(self.goal)
         self._needed = {self.goal.thing: self.goal.copies}

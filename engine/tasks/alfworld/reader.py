@@ -85,7 +85,8 @@ def read_problem(text: str) -> Problem:
         for name, sort in zip(fact[1:], SORTS[fact[0]], strict=True):
             if declared.get(name) != sort:
                 raise BadInput(
-                    f"'{name[:60]}' is used as of type {sort}. Declare it so in :objects."
+                    f"'{name[:60]}' is used as a {sort}, but is not declared as one. Declare it "
+                    "with that type in :objects."
                 )
             sorts[name] = sort
     _check_entities(sorts, facts)
@@ -170,7 +171,7 @@ def _check_entities(sorts: dict[str, str], facts: list[Fact]) -> None:
             r"[a-z][a-z0-9]{1,29}(_bar_[a-z0-9_]{1,120})" + ("?" if not numbered else ""), name
         ):
             like = "Mug_bar_1" if numbered else "agent1, loc_bar_1 or MugType"
-            raise BadInput(f"'{name[:60]}' is not named in ALFWorld's way. Name it like {like}.")
+            raise BadInput(f"'{name[:60]}' does not follow ALFWorld's naming. Name it like {like}.")
         for predicate in once.get(sort, []):
             if said[predicate, name] != 1:
                 raise BadInput(f"Give '{name[:60]}' exactly one {predicate} fact.")

@@ -43,7 +43,7 @@ EXAMPLE = """\
 class GeneratorSettings(Settings):
     blocks: Annotated[int, about("How many blocks.", 2, 26)] = 4
     plan_length: Annotated[
-        int | None, about("The moves in the shortest plan, an even number. Empty: any.", 2, 24)
+        int | None, about("The length of the shortest plan, an even number. Empty: any.", 2, 24)
     ] = None
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from engine.errors import BadInput
 
 # Of the blocks a, b, c and so on.
-COLOURS = "red blue orange yellow white magenta black cyan green violet silver gold".split()  # noqa: SIM905
+COLOURS = ("red blue orange yellow white magenta black cyan green violet silver gold").split()  # noqa: SIM905
 PHRASES = {
     "clear": "the {} block is clear",
     "handempty": "the hand is empty",
@@ -32,4 +32,4 @@ def _fact(phrase: str) -> Fact:
     for name, form in PHRASES.items():
         if found := re.fullmatch(form.replace("{}", r"(\w+)"), phrase):
             return name, *found.groups()
-    raise BadInput(f"“{phrase[:60]}” is no fact about blocks.")
+    raise BadInput(f"“{phrase[:60]}” is not a fact about blocks.")

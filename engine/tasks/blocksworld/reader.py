@@ -69,7 +69,9 @@ def _check_towers(problem: Problem) -> None:
     for block in problem.blocks:
         covers = list(below.values()).count(block) + (block in held)
         if covers > 1:
-            raise BadInput(f":init has too much on block {block}. Leave one block on it, or none.")
+            raise BadInput(
+                f":init has more than one block on block {block}. Leave one block on it, or none."
+            )
         if not covers and ("clear", block) not in problem.init and block not in held:
             raise BadInput(f":init has nothing on block {block}. Add (clear {block}).")
         if covers and ("clear", block) in problem.init:
@@ -78,6 +80,6 @@ def _check_towers(problem: Problem) -> None:
         for _ in problem.blocks:
             bottom = below.get(bottom, bottom)
         if bottom in below:
-            raise BadInput(f":init stacks block {block} on a loop. Put one block on the table.")
+            raise BadInput(f":init stacks block {block} in a cycle. Put one block on the table.")
     if len(held) + (("handempty",) in problem.init) != 1:
         raise BadInput(":init needs exactly one of (handempty) and (holding x).")

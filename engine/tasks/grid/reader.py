@@ -31,8 +31,8 @@ def read_board(text: str, start: str | None, goal: str | None) -> tuple[Board, b
     starts_wet, ends_wet = (rows[y][x] == "W" for x, y in ends)
     if starts_wet != ends_wet:
         raise BadInput(
-            f"The {'start' if starts_wet else 'goal'} is on water (W) and the other end is not. No "
-            "step crosses a shore: choose two cells on land, or two on water."
+            f"The {'start' if starts_wet else 'goal'} is on water (W) and the other end is not. "
+            "No move can go between land and water, so choose two cells on land, or two on water."
         )
     return Board(_walls(rows, ON_WATER if starts_wet else terrain), *ends), moving_ai
 
@@ -62,7 +62,7 @@ def _check_rows(rows: list[str], terrain: dict[str, str]) -> None:
     if not rows:
         raise BadInput("The map is empty. Give rows of . (free), # (wall), S and G.")
     if max(len(rows), len(rows[0])) > MAX_SIDE and terrain.keys() >= set(rows[0]):
-        raise BadInput(f"The map is over the limit of {MAX_SIDE} cells a side. Crop it.")
+        raise BadInput(f"The map is over the limit of {MAX_SIDE} cells on each side. Crop it.")
     for position, row in enumerate(rows, 1):
         if strange := set(row) - terrain.keys():
             raise BadInput(
@@ -70,8 +70,8 @@ def _check_rows(rows: list[str], terrain: dict[str, str]) -> None:
             )
         if len(row) != len(rows[0]):
             raise BadInput(
-                f"The map is ragged: row {position} has {len(row)} cells and row 1 has "
-                f"{len(rows[0])}. Make every row the same length."
+                f"The map's rows differ in length: row {position} has {len(row)} cells and row 1 "
+                f"has {len(rows[0])}. Make every row the same length."
             )
 
 

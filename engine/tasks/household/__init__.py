@@ -47,7 +47,7 @@ class HouseholdSettings(Settings):
     layout: Annotated[
         Literal["flat", "rooms"], about("Eight places in one room, or seventeen in four.")
     ] = "flat"
-    undo: Annotated[Literal["yes", "no"], about("Whether moves can be taken back.")] = "yes"
+    undo: Annotated[Literal["yes", "no"], about("Whether moves can be undone.")] = "yes"
 
 
 class GeneratorSettings(Settings):
@@ -64,9 +64,9 @@ class Household(HidingTask[Knowledge]):
     family = "Embodied"
     offers = PUZZLE | {Offer.HIDING}
     input_help = (
-        "A goal: put a thing somewhere (as it is, clean, hot or cold), put two somewhere, or "
-        "examine one under the lamp. For a house of your own, add lines such as "
-        "'cabinet 1: mug, plate'."
+        "A goal: put an object somewhere (as it is, clean, hot or cold), put two somewhere, or "
+        "examine one under the lamp. For a house of your own, add lines such as 'cabinet 1: mug, "
+        "plate'."
     )
     example = "put a clean mug on the desk"
     settings = HouseholdSettings

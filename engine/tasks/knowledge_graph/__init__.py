@@ -26,7 +26,10 @@ MAX_CHOICES = 30
 
 class GraphSettings(Settings):
     question: Annotated[str | None, about("The question, if the input has no such line.")] = None
-    answer: Annotated[str | None, about("Its answer, for the judge; several with |.")] = None
+    answer: Annotated[
+        str | None,
+        about("The correct answer, for the grader. Separate several accepted answers with |."),
+    ] = None
 
 
 class KnowledgeGraph(ChainTask):

@@ -48,8 +48,8 @@ def read_graph(text: str) -> Graph:
             said[labelled[1].lower()], lines[index] = labelled[2].strip(' \t,;|"'), ""
         elif re.match(r"#\w[^\t,;|]*([\t,;|]).+\1.", line):
             raise BadInput(
-                f"Line {index + 1} begins with #, and may be a triple or a comment. Quote the "
-                "name, or put a space after the #."
+                f"Line {index + 1} begins with #, so it is not clear whether it is a triple or a "
+                "comment. Quote the name, or put a space after the #."
             )
         elif re.match(r"#|```|sep=.$", line):
             lines[index] = ""

@@ -104,7 +104,9 @@ def question_of(record: Record) -> str:
 def choices_of(record: Record) -> list[str]:
     """Those of a multiple-choice question, as they are shown; else none."""
     if any(name.startswith(("incorrect answer", "distractor")) for name in record):
-        raise BadInput('The record keeps its wrong choices apart. List them all in "choices".')
+        raise BadInput(
+            'The record lists its wrong choices in a separate field. List them all in "choices".'
+        )
     lettered = [text_field(record, letter) for letter in "abcde" if letter in record]
     name = next((name for name in CHOICE_FIELDS if record.get(name)), None)
     choices = texts_field(record, name) if name else lettered if len(lettered) > 2 else []

@@ -19,7 +19,7 @@ def find_grader(name: str) -> Grader:
     own: dict[str, Grader] = {grader.name: grader for grader in PLUGGED_IN["GRADERS"]}
     if name not in own:
         known = [*BUILT_IN, *own]
-        raise BadInput(f"{unknown('grader', name, known)} One of your own needs --plugin FILE.")
+        raise BadInput(f"{unknown('grader', name, known)} To use your own, add --plugin FILE.")
     return own[name]
 
 

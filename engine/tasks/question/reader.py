@@ -49,7 +49,7 @@ class QuestionSettings(Settings):
     id: Annotated[str | None, about(FIELD.format("the problem's id"))] = None
     answer_is: Annotated[
         Literal["auto", "from-0", "from-1", "text"],
-        about("Whether a number as the gold answer counts the choices, or is a choice's text."),
+        about("If the gold answer is a number: whether it is the choice's position, or its text."),
     ] = "auto"
     record: Annotated[
         str | None, about("Which problem of a file: its id, or else its number from 1.")
@@ -104,7 +104,10 @@ def fields_of(record: Record, settings: QuestionSettings) -> dict[str, list[str]
             f"No field holds the question. Name it, as in question=NAME. {_listed(record)}"
         )
     if shown := {*found["answer"]} & {*found["question"], *found["context"]}:
-        raise BadInput(f"'{shown.pop()}' holds the gold answer, so it cannot go into the prompt.")
+        raise BadInput(
+            f"'{shown.pop()}' holds the gold answer, so it cannot go into the prompt. Choose "
+            "another field."
+        )
     return found
 
 
@@ -241,7 +244,8 @@ def read_problem(record: Record, settings: QuestionSettings) -> Problem:
         return Problem(id, question, context, [*choices.values()], [])
     if (place := _place(key, choices, answer_is)) is None:
         raise BadInput(
-            f"The gold answer, '{clipped(_text(key), 60)}', is none of the choices. Give its "
-            "letter or its text; or, if it counts the choices, set answer_is to from-0 or from-1."
+            f"The gold answer, '{clipped(_text(key), 60)}', is not one of the choices. Give its "
+            "letter or its text; or, if it is the choice's number, set answer_is to from-0 or "
+            "from-1."
         )
     return Problem(id, question, context, [*choices.values()], [ascii_uppercase[place]])

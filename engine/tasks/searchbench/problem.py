@@ -28,7 +28,7 @@ FORM = "form"
 
 class GeneratorSettings(Settings):
     difficulty: Annotated[
-        int, about("0 fits a classroom; 1 to 10 span the published sizes.", 0, HARDEST)
+        int, about("0 is small enough for a class; 1 to 10 cover the published sizes.", 0, HARDEST)
     ] = 0
 
 

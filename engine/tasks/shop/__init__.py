@@ -30,7 +30,7 @@ BACK = {"item": "back to results", "details": "back to item"}
 
 
 class ShopSettings(Settings):
-    undo: Annotated[Literal["yes", "no"], about("Whether moves can be taken back.")] = "yes"
+    undo: Annotated[Literal["yes", "no"], about("Whether moves can be undone.")] = "yes"
 
 
 class Shop(Task[Page]):

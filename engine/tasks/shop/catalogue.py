@@ -85,7 +85,9 @@ def read_catalogue(text: str) -> dict[str, Product]:
     products: dict[str, Product] = {}
     for number, row in enumerate(rows, 1):
         if number > MAX_PRODUCTS:
-            raise BadInput(f"The catalogue is over the limit of {MAX_PRODUCTS} products. Cut it.")
+            raise BadInput(
+                f"The catalogue is over the limit of {MAX_PRODUCTS} products. Remove some."
+            )
         if any(row[len(header) :]):
             raise BadInput(
                 f"Product {number} has {len(row)} cells, but the header has {len(header)}. "

@@ -55,7 +55,9 @@ def read_input(text: str) -> Order:
     if len(instruction) > MAX_INSTRUCTION:
         raise BadInput(f"The instruction is over the limit of {MAX_INSTRUCTION} characters. {HINT}")
     if {"name", "price"} <= set(label(instruction).split()):
-        raise BadInput(f"The first line must be the instruction, and the catalogue follow. {HINT}")
+        raise BadInput(
+            f"The first line must be the instruction, and the catalogue must follow it. {HINT}"
+        )
     products = read_catalogue(table.lstrip("\n") or BUILT_IN)
     sign = re.search(f"[{SIGNS}]", table + instruction) if table else None
     return Order(

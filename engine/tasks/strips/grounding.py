@@ -75,6 +75,6 @@ class Grounding:
 
 def _too_large(cause: str, schema: Schema) -> BadInput:
     return BadInput(
-        f"The problem is too large: {cause}, a limit passed at the action {schema.name}. Use fewer "
-        "objects, or give the action's parameters types."
+        f"The problem is too large: {cause}; the limit was passed at the action {schema.name}. "
+        "Use fewer objects, or give the action's parameters types."
     )

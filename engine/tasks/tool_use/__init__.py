@@ -214,7 +214,7 @@ def _read_tools(record: Record) -> dict[str, Tool]:
         tools[name] = Tool(about, values, texts_field(tool, "after"), real)
     for name, tool in tools.items():
         for missing in sorted(set(tool.after) - tools.keys()):
-            raise BadInput(f"{name} comes after '{missing[:40]}', which is no tool. Correct it.")
+            raise BadInput(f"{name} comes after '{missing[:40]}', which is not a tool. Correct it.")
     return tools
 
 

@@ -41,7 +41,10 @@ class WikiSettings(Settings):
         str | None, about("A file or a folder of pages, in place of those of the input.")
     ] = None
     question: Annotated[str | None, about("The question, in place of that of the input.")] = None
-    answer: Annotated[str | None, about("Its answer, for the judge; several with |.")] = None
+    answer: Annotated[
+        str | None,
+        about("The correct answer, for the grader. Separate several accepted answers with |."),
+    ] = None
 
 
 def _record(text: str, settings: WikiSettings) -> Record:

@@ -125,7 +125,7 @@ class WordProblem(ThoughtTask):
         value = read_quantity(self._without_unit(given.removeprefix(ANSWER)[:1000]))
         if value is None and given.startswith(ANSWER):
             said = clipped(given.removeprefix(ANSWER), 60)
-            return Check.broken(f"“{said}” is not one number, so it cannot be judged.")
+            return Check.broken(f"“{said}” is not one number, so it cannot be graded.")
         if value is None or self._answer is None:
             return Check.broken("It does not end with a number, such as 'Answer: 18'.")
         true = exactly(self._answer)

@@ -22,8 +22,8 @@ from engine.text import clipped
 # Where the question ends: at a worked solution, or at its answer.
 SOLUTION = re.compile(r"(?im)^.*<<|####|(?<=\n)answer: *\S.*\Z")
 FIX = (
-    "This task judges only numbers: end with a line such as '#### 18', or use the task "
-    "custom, which does not judge."
+    "This task grades only numbers: end with a line such as '#### 18', or use the task custom, "
+    "which does not grade the answer."
 )
 GOODS = [
     ("bakery", "rolls", "trays"),
@@ -55,8 +55,8 @@ def read_problem(text: str, record: str | None) -> Problem:
     question = question_of(fields)
     if choices_of(fields):
         raise BadInput(
-            "The record is a multiple-choice question, and this task judges only numbers. Use the "
-            "task custom, which shows the choices and does not judge."
+            "The record is a multiple-choice question, and this task grades only numbers. Use the "
+            "task custom, which shows the choices and does not grade the answer."
         )
     if isinstance(fields.get("answer"), list | dict):
         raise BadInput(f'The record\'s "answer" is not one number. {FIX}')

@@ -23,7 +23,7 @@ PLAN_LABEL, PASSAGE_LABEL = (
 )
 # A line that only heads a paragraph.
 HEADING = re.compile(r"(?im)^(?:#+ .*|[-_*=]{3,}|title:.*)$|^paragraph \d *[:.]")
-NO_TRUTH = "Judged by votes only: there is no ground truth."
+NO_TRUTH = "Scored by votes only: there is no ground truth."
 
 SENTENCES = [
     "The lighthouse keeper had never learned to swim.",
@@ -63,7 +63,7 @@ def _is_aside(line: str, is_first: bool) -> bool:
 
 class Writing(ChainTask):
     name = "writing"
-    title = "Creative writing (judged by votes)"
+    title = "Creative writing (scored by votes)"
     position = 18
     family = "Reasoning by concatenation"
     input_help = "Four sentences, each of which must end a paragraph. " + NO_TRUTH

@@ -88,7 +88,7 @@ class Inference:
             self.answered(parent := link.node, said)
         elif not (pieces := self._pieces(prompt, group) if may_quote else []):
             if group.role == "values":
-                return self._aside("It values something that was not found in the tree.")
+                return self._aside("It evaluates something that was not found in the tree.")
             parent = self._root(prompt, group)
         elif group.role == "values" if group.is_corrected else group.judges:
             group.role, self._was_valuing, self.has_guessed = "values", True, True
@@ -97,7 +97,7 @@ class Inference:
             parent = self._to_expand(pieces)
         return self._expanded(parent, dialogue, history, group)
 
-    def _aside(self, sentence: str = "This call is no part of the tree.") -> Taken:
+    def _aside(self, sentence: str = "This call is not part of the tree.") -> Taken:
         return self.recording.step("observe", [], sentence), None, "other", []
 
     def answered(self, node: int, said: str) -> None:

@@ -6,8 +6,8 @@ from engine.core.model import model_caption
 
 Record = dict[str, Any]
 SIMULATED = (
-    "A simulated model knows the answers and errs at random, so its figures say nothing about any "
-    "real model. Nothing was tuned towards the paper's."
+    "A simulated model knows the answers and makes mistakes at random, so its figures say nothing "
+    "about any real model. Nothing was tuned towards the paper's."
 )
 
 
@@ -30,7 +30,9 @@ def notes_of(report: Record) -> list[str]:
     counts = sorted({cell["runs"] for row in report["rows"] for cell in row["result"] if cell})
     runs = " to ".join(f"{n:,}" for n in dict.fromkeys(counts[:1] + counts[-1:]))
     notes = [f"The paper's figures are copied from “{report['paper']}”, and are for its models."]
-    notes += [f"Runs behind each of yours: {runs}. In brackets: 95% intervals."] if counts else []
+    notes += (
+        [f"Runs for each of your figures: {runs}. In brackets: 95% intervals."] if counts else []
+    )
     notes += [SIMULATED] if report["simulated"] else []
     missing: dict[str, list[str]] = {}
     for row in report["rows"]:

@@ -30,7 +30,7 @@ def test_a_closed_loop_gives_up_when_the_world_keeps_refusing(server):
 
 @pytest.mark.parametrize("method", ["tot-bfs", "lats", "best-llm", "astar", "mc-dml"])
 def test_a_method_that_goes_back_is_refused_where_nothing_can_be_undone(method):
-    with pytest.raises(searchlens.BadInput, match=r"cannot be undone|taken back"):
+    with pytest.raises(searchlens.BadInput, match=r"be undone"):
         searchlens.run("household", method=method, settings={"undo": "no"})
 
 

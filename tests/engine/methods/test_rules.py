@@ -85,7 +85,10 @@ def test_a_beam_cuts_to_its_width_and_names_the_cut():
         "open",
         "pruned",
     ]
-    assert "went to “(1, 0)” (3), ahead of “(2, 1)” (3). A tie between 3" in cut.why.sentence
+    assert (
+        "is “(1, 0)” (3), and the first one pruned is “(2, 1)” (3). A tie between 3"
+        in cut.why.sentence
+    )
 
 
 def test_tot_believes_a_thought_and_the_judge_does_not(server):
@@ -94,7 +97,7 @@ def test_tot_believes_a_thought_and_the_judge_does_not(server):
         "game24", method="tot-bfs", model="openai:x", base_url=server.url
     ).summary()
     assert (run["status"], run["solution"], run["cost"]) == ("failed", ["4 + 9 = 24"], None)
-    assert "the judge rejects it" in run["message"]
+    assert "the grader rejects it" in run["message"]
 
 
 def test_tot_dfs_prunes_below_the_threshold_and_tries_again(server):
@@ -171,7 +174,7 @@ def test_rap_plans_in_its_own_head(server):
     run = scripted(server, "grid", "S#G", "rap", answer)
     proposed = tree_of(run, 1)["1"]
     assert (proposed["action"], proposed["state"]) == ("east", None)
-    assert "standing in for a likelihood" in steps_of(run)[2].why.sentence
+    assert "the server gave no likelihood" in steps_of(run)[2].why.sentence
     # Approval 1 and share 1 make a reward of 1, and the imagined goal adds 1.
     assert tree_of(run)["1"]["value"] == 2
     assert (run.summary()["status"], run.summary()["solution"]) == ("failed", [[0, 0], [2, 0]])

@@ -168,7 +168,7 @@ def test_a_given_continuation_is_scored_where_the_server_can_echo(server):
     server.answer = lambda prompt, body: error(404, "no such endpoint")
     run = searchlens.run("grid", CORRIDOR, settings={"evaluator": "continuation"}, **options)
     assert children(run) == {"east": 0.5, "west": 0.5}
-    assert "standing in for a likelihood" in steps_of(run)[2].why.sentence
+    assert "the server gave no likelihood" in steps_of(run)[2].why.sentence
 
 
 def test_tokens_fall_back_to_the_chat_endpoint_and_say_so(server):

@@ -52,7 +52,7 @@ def test_files_saved_on_windows_read_the_same(name, encoding, tmp_path):
         ("game24", "1 2 3 4 5", {}, "four numbers, but got 5"),
         ("game24", "", {}, "but got 0"),
         ("game24", "1 2 three 4", {}, "'three' is not a whole number"),
-        ("grid", "S..\n..\n..G", {}, "ragged: row 2 has 2 cells"),
+        ("grid", "S..\n..\n..G", {}, "length: row 2 has 2 cells"),
         ("grid", "S.x\n..G", {}, "Row 1 of the map holds 'X'"),
         ("grid", "S..\n...", {}, "no goal"),
         ("grid", "S.S\n..G", {}, "2 cells marked S"),

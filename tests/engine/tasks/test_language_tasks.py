@@ -301,7 +301,12 @@ def test_the_partner_agrees_only_once_convinced_and_leaves_when_tried():
         ("knowledge-graph", "a,b,c", {}, "no question"),
         ("knowledge-graph", "question: What is z?\na,b,c", {}, "names no entity"),
         ("knowledge-graph", "question: What is a?\na,b,c\na,b", {}, "Line 3 has 2 fields"),
-        ("tool-use", '{"request": "x", "tools": [{"name": "a", "after": ["b"]}]}', {}, "no tool"),
+        (
+            "tool-use",
+            '{"request": "x", "tools": [{"name": "a", "after": ["b"]}]}',
+            {},
+            "not a tool",
+        ),
         (
             "tool-use",
             '{"request": "x", "tools": [{"name": "a"}], "expected": ["b()"]}',

@@ -85,7 +85,7 @@ def test_no_part_of_a_reply_is_taken_for_the_whole(frame, answer):
     read = answer_read(frame.format(answer))
     for key in (3, 5, 35):
         found = task("word-problem", f"How many?\n#### {key}").check([f"Answer: {read}"])
-        assert not found.correct and "cannot be judged" in found.reason, read
+        assert not found.correct and "cannot be graded" in found.reason, read
 
 
 def test_a_number_in_a_refusal_is_no_answer():
@@ -198,7 +198,7 @@ def test_every_published_key_is_read_rightly_or_refused(file, shown, key):
         words = " ".join(" ".join(p) if isinstance(p, list) else p for p in parts).split()
         assert task("custom", one).question.split() == words
         if value is None:
-            with pytest.raises(searchlens.BadInput, match=r"judges only numbers"):
+            with pytest.raises(searchlens.BadInput, match=r"grades only numbers"):
                 task("word-problem", one)
             continue
         assert task("word-problem", one).question.split() == words

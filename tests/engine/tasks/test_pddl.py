@@ -108,7 +108,7 @@ def test_no_file_is_read_on_a_shared_server_or_for_a_stored_run(tmp_path, monkey
     with pytest.raises(BadInput, match="There is no"):
         task("pddl", PROBLEM, domain=domain)
     monkeypatch.setenv("SEARCHLENS_SHARED", "1")
-    with pytest.raises(BadInput, match="reads no files"):
+    with pytest.raises(BadInput, match="cannot read files"):
         exact(PROBLEM, settings={"domain": domain})
     assert exact()["status"] == "solved"
 

@@ -15,7 +15,7 @@ def test_a_sweep_is_estimated_run_and_a_point_opens_its_runs(app):
     page.goto(f"{app.url}/experiments")
     app.press("Estimate")
     expect(page.locator(".banner").first).to_contain_text(
-        "30 runs. By a simulated rehearsal, about"
+        "30 runs. A dry run with the simulated model suggests about"
     )
     assert not searchlens.runs()
     app.fill("Seeds", "1")
@@ -81,7 +81,7 @@ def test_a_papers_table_is_run_from_the_side_bar_and_shown_beside_its_figures(ap
     app.fill("How many problems", "1")
     app.press("Estimate this table")
     page.keyboard.press("Escape")
-    expect(page.locator(".banner").first).to_contain_text("20 runs. By a simulated rehearsal")
+    expect(page.locator(".banner").first).to_contain_text("20 runs. A dry run")
     app.press("Start")
     expect(page.locator(".headline")).to_contain_text("20 of 20 runs", timeout=60_000)
     yours, papers = (page.locator(".beside-paper tbody tr").nth(place) for place in (0, 1))

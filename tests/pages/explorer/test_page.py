@@ -63,7 +63,7 @@ def test_play_pause_click_branch_reload_and_replay_after_a_restart(app):
     page.reload()
     expect(app.status).to_have_text("● live")
     page.get_by_label("Speed").select_option("2000")
-    expect(app.sentence).to_contain_text(re.compile("Solved|No solution|judge"))
+    expect(app.sentence).to_contain_text(re.compile("Solved|No solution|grader"))
     assert (tree_of(branch)["2"]["value"], tree_of(branch)["2"]["status"]) == (-7, "pruned")
     assert run.summary() == paused
 

@@ -66,9 +66,9 @@ def test_the_papers_figures_are_labelled_as_from_another_world(capsys):
     ("words", "complaint"),
     [
         (["--episodes=0"], "from 1 to"),
-        (["game24", "--episodes=1"], "hidden thing"),
+        (["game24", "--episodes=1"], "hidden object"),
         (["--episodes=1", "--model=openai:x"], "--recorded"),
-        (["--set=variant=greedy"], "every variant"),
+        (["--set=variant=greedy"], "all values of variant"),
     ],
 )
 def test_bad_input(cli, words, complaint):

@@ -191,7 +191,7 @@ def test_a_score_that_you_set_is_not_reported_as_measured(server):
     assert "solves 25% of the validation" in message and "You set its score to 0.9" in message
     with pytest.raises(searchlens.BadInput, match="from 0 to 1"):
         searchlens.branch(run, 2, values={1: 90})
-    with pytest.raises(searchlens.BadInput, match="would not compare"):
+    with pytest.raises(searchlens.BadInput, match="could not be compared"):
         searchlens.branch(run, 2, settings={"budget": 50})
     assert heuristics_of(searchlens.branch(run, 1, settings={"budget": 50}))[0]["score"] == 1
 
@@ -278,7 +278,7 @@ def test_a_file_of_instances_is_what_generate_prints(cli, task, tmp_path):
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
-        (["evolve", "cube", "--model=exact"], "writes no heuristics"),
+        (["evolve", "cube", "--model=exact"], "cannot write heuristics"),
         (["evolve", "custom"], "no known answer"),
         (["evolve", "cube", "--set=pool=0"], "from 1 to 50"),
         (["evolve", "cube", "--set=generation=2"], "Did you mean 'generations'"),

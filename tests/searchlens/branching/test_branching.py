@@ -177,7 +177,7 @@ def test_the_suggested_fork_is_before_the_cut_that_settled_a_node(run):
         (99, {}, "no step 99"),
         (-1, {}, "no step -1"),
         (1, {"prune": 20}, "no node '20' at step 1. Its nodes are 0 to 8"),
-        (1, {"values": {1: "high"}}, "A value is a number"),
+        (1, {"values": {1: "high"}}, "A value must be a number"),
         (None, {"replies": {9999: ""}}, "no call '9999'"),
         (2, {"replies": {1: ""}, "prune": 1}, "Branch with the call first"),
         (1, {"settings": {"width": 0}}, "width must be"),

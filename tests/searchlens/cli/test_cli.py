@@ -85,7 +85,7 @@ def test_every_listed_example_runs(cli):
         ("run game24 --method bfs --file nowhere.txt", "Cannot read nowhere.txt"),
         ("show abc123", "There is no run 'abc123'"),
         ("judge cube --answer R", "not JSON"),
-        ("judge cube --answer 3", "An answer is a list"),
+        ("judge cube --answer 3", "An answer must be a list"),
         ("generate cube --count -1", "count"),
     ],
 )

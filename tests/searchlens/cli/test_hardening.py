@@ -223,7 +223,11 @@ def body(data, **headers):
 
 
 WHOLE = json.dumps(completion("sure")).encode()
-LATE, BROKEN, RUBBISH = "did not answer within", "broke off", "did not send a chat completion"
+LATE, BROKEN, RUBBISH = (
+    "did not answer within",
+    "incomplete or corrupted",
+    "did not send a chat completion",
+)
 FAULTS = {
     "silence": (lambda over: Raw(stall(over)), LATE),
     "stall in the body": (lambda over: Raw(chain([head(999), WHOLE[:20]], stall(over))), LATE),

@@ -17,7 +17,7 @@ def test_visitors_neither_see_nor_save_connections(server, monkeypatch):
 
 
 def test_an_address_with_a_key_is_not_saved(server):
-    with pytest.raises(BadInput, match="no password or query"):
+    with pytest.raises(BadInput, match="not contain a password or a query"):
         save_connection(open_database(), "lab", f"{server.url}?key=secret", "small")
 
 

@@ -151,7 +151,10 @@ def test_visitors_run_no_code_of_their_own_and_open_no_file(visitor, tmp_path):
     run = find_run(ann, programs.id)
     own_tests = json.dumps(json.loads(find_task("code").example) | {"task_id": "mine"})
     for attempt, said in [
-        (lambda: start_run(ann, spec(method="autohd-astar", heuristic=str(path))), "opens no file"),
+        (
+            lambda: start_run(ann, spec(method="autohd-astar", heuristic=str(path))),
+            "cannot open files",
+        ),
         (lambda: start_branch(ann, run, None, Edits(programs={1: "print([])"})), "cannot run code"),
         (lambda: start_branch(ann, run, None, Edits(replies={1: "x"})), "cannot run code"),
         (lambda: start_branch(ann, run, 0, Edits(model="you")), "cannot run code"),
@@ -183,7 +186,7 @@ def test_a_visitors_runs_are_limited_in_size_and_number(visitor, monkeypatch):
         )
     waiting = start_run(ann, spec())
     with sharing.turn_of(ann), sharing.turn_of(ann):
-        assert "2 runs going" in finished(ann, waiting).message
+        assert "2 runs in progress" in finished(ann, waiting).message
         bob = visitor("bob")
         assert finished(bob, start_run(bob, spec())).steps > 0
     assert finished(ann, waiting).steps > 0

@@ -246,7 +246,7 @@ def test_an_opinion_never_replaces_measured_evidence(lost, server, capsys):
     words = ["--model", "openai:stand-in", "--base-url", server.url]
     assert main(["why", lost.id, "--judge", "--rollouts", "4", *words]) == 0
     said = capsys.readouterr().out
-    assert said.startswith("Lost at step 4: policy") and "This rests on rollouts." in said
+    assert said.startswith("Lost at step 4: policy") and "Evidence: rollouts." in said
     assert "the first wrong step is step 2. This opinion has not been verified." in said
 
 
@@ -266,7 +266,7 @@ def test_one_budget_serves_many_lost_runs(tmp_path, server):
         (chain(), {"rollouts": 4}, "Choose one with --model"),
         (chain(), {"rollouts": -1}, "from 0 to 200"),
         (chain(), {"judge": True, "model": "sim"}, "cannot be a judge"),
-        (chain(), {"model": "sim"}, "is for --rollouts N or --judge"),
+        (chain(), {"model": "sim"}, "only apply with --rollouts N or --judge"),
         (chain(target=None), {"rollouts": 4, "model": "sim"}, "Give the gold answer with --gold"),
     ],
 )

@@ -180,7 +180,7 @@ def test_the_epochs_of_an_inspect_sample_are_its_attempts(load):
 
 
 def test_other_archives_and_damaged_ones_are_refused(refusal):
-    assert "no Inspect log" in refusal(archive(sheet=[]), "a.xlsx")
+    assert "not an Inspect log" in refusal(archive(sheet=[]), "a.xlsx")
     assert "damaged" in refusal(archive(sheet=[])[:40], "a.eval")
     assert "not as Inspect writes it" in refusal({"eval": {}, "samples": [{"events": 3}]})
 

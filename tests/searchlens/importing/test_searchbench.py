@@ -172,8 +172,14 @@ def test_a_file_saved_on_windows_reads_like_the_clean_one(load, encoding):
         (WORDS.replace(OPTIMAL, "Fine"), "line 6: “Fine” is not one of"),
         (WORDS.replace("'Find the way.'", "print('x')"), "line 5: the dict of record 1 is not"),
         (WORDS.replace("'opt'", "'best'"), "needs a statement"),
-        (WORDS.replace("'is_correct': [", "'is_correct': [1, "), "no instance of a SearchBench"),
-        (WORDS.replace("'is_correct': [", "'is_correct': [{1}, "), "no instance of a SearchBench"),
+        (
+            WORDS.replace("'is_correct': [", "'is_correct': [1, "),
+            "not an instance of a SearchBench",
+        ),
+        (
+            WORDS.replace("'is_correct': [", "'is_correct': [{1}, "),
+            "not an instance of a SearchBench",
+        ),
     ],
     ids=range(11),
 )

@@ -97,7 +97,7 @@ def test_a_closed_loop_recovers_from_imagined_states_and_pays_in_calls():
     assert rows["closed"]["shown"] < rows["open"]["shown"]
     assert figures(rows["closed"], "calls")[1] > 2 * figures(rows["open"], "calls")[1]
     assert (
-        "judge rejects" in searchlens.open_lesson("imagined-transition")["summaries"][1]["message"]
+        "grader rejects" in searchlens.open_lesson("imagined-transition")["summaries"][1]["message"]
     )
 
 

@@ -215,7 +215,7 @@ def test_a_server_can_be_given_as_an_argument(server, tmp_path):
     [
         ([], "two dashes"),
         (["--", "python run.py"], "no quotes"),
-        (["--base-url", "localhost", "--", sys.executable], "not an address"),
+        (["--base-url", "localhost", "--", sys.executable], "not a valid URL"),
         (["--ignore", "(", "--", sys.executable], "no regular expression"),
         (["--task", "game24", "--", sys.executable], "give the input"),
         (["--expect", "", "--", sys.executable], "is empty"),

@@ -242,7 +242,7 @@ def test_a_nested_search_is_recorded_and_can_be_paused_and_edited_inside(plug):
         ("set_value(search, root, 'high')", "must be a number"),
         ("yield from resample(search, [root], [-1])", "one weight for each"),
         ("yield step(search, 'x')", "yield from"),
-        ("yield from nested(search, root, 'mine')", "nested 8 deep"),
+        ("yield from nested(search, root, 'mine')", "nested at most 8 levels"),
         ("call(search, lambda: 1 / 0)", r"mine\.py.*ZeroDivisionError"),
     ],
 )

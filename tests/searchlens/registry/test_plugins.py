@@ -88,7 +88,7 @@ def test_entry_points_load_and_a_broken_one_is_skipped(tmp_path):
             "from searchlens.kit import *\nclass A(Puzzle): name = 'a'\nTASKS = [A]",
             "is_goal, moves",
         ),
-        (JUGS.read_text().replace('"jugs"', '"grid"'), "'grid' is taken"),
+        (JUGS.read_text().replace('"jugs"', '"grid"'), "'grid' is already used"),
         (JUGS.read_text().replace("[Move(action", "[(action"), "must return a list of Move"),
         (CLIMB.read_text().replace("yield from evaluate", "evaluate"), "Line 9 must say `yield"),
         (SHORT.replace("[Short()]", "[Short]"), "write Mine()"),

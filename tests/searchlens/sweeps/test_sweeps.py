@@ -92,10 +92,10 @@ def test_ctrl_c_and_a_failing_server_lose_no_reply(file, server):
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         wait_until(lambda: server.answered > 20)
         process.send_signal(signal.SIGINT)
-        assert "nothing is redone" in process.stderr.read()
+        assert "no run is repeated" in process.stderr.read()
     paid = len(server.requests)
     server.answer = lambda prompt, body: error(401, "no")
-    with pytest.raises(searchlens.ModelFailure, match="nothing is redone"):
+    with pytest.raises(searchlens.ModelFailure, match="no run is repeated"):
         searchlens.sweep(file(REAL), base_url=server.url)
     server.answer, server.requests = lambda prompt, body: play_game24(prompt), []
     runs = searchlens.sweep(file(REAL), base_url=server.url)

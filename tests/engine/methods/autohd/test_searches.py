@@ -54,7 +54,7 @@ def test_greedy_stops_when_it_makes_the_goal_and_a_star_when_it_takes_it(tmp_pat
 def test_the_budget_counts_expansions(tmp_path):
     summary = search(tmp_path, returning(0), "cube", "R U F R U", "greedy", budget=7).summary()
     assert (summary["status"], summary["expanded"]) == ("failed", 7)
-    assert "budget of 7 nodes" in summary["message"]
+    assert "limit of 7 nodes" in summary["message"]
 
 
 @pytest.mark.parametrize("method", ["autohd-greedy", "autohd-astar"])
@@ -157,10 +157,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
 @pytest.mark.parametrize(
     ("code", "complaint"),
     [
-        ("\n\ndef heuristic(state, goal)\n    return 0", "mine.py, line 3, is not Python"),
+        ("\n\ndef heuristic(state, goal)\n    return 0", "mine.py, line 3, is not valid Python"),
         ("def h(state, goal):\n    return 0", "must define heuristic"),
         ("", "must define heuristic"),
-        ("heuristic = " + "(" * 5000, "is not Python"),
+        ("heuristic = " + "(" * 5000, "is not valid Python"),
         ("#" * 60_000, "over 50,000 characters"),
     ],
     ids=range(5),

@@ -88,4 +88,6 @@ def test_a_wrong_move_is_dated_to_when_it_was_made_though_a_refusal_followed(ser
     settings = {"trials": 1, "depth": 2, "lookahead": 1}
     run = scripted(server, "grid", CORRIDOR, "rafa", answer, **settings)
     lost = searchlens.why(run)["lost_at"]
-    assert steps_of(run)[lost].why.sentence.startswith("Made the move “east” for real")
+    assert steps_of(run)[lost].why.sentence.startswith(
+        "Made the move “east” in the real environment"
+    )

@@ -117,7 +117,7 @@ def test_tot_samples_free_text_steps_one_by_one_and_drops_one_that_repeats_its_p
 def test_tot_takes_a_claimed_goal_unchecked_and_the_catalogue_says_so(server):
     reply = "4 + 9 = 24 (left: 24)"
     run = scripted(server, "game24", "4 9 10 13", "tot-bfs", lambda _: reply)
-    assert "claims a solution, but the judge rejects it" in run.summary()["message"]
+    assert "claims a solution, but the grader rejects it" in run.summary()["message"]
     assert "the first to claim the goal is the answer, unchecked" in differs("tot-bfs")
 
 

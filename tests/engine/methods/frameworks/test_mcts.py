@@ -219,7 +219,7 @@ def test_pg_td_does_not_take_a_thinking_models_empty_reply_for_the_end_of_the_pr
     run = searchlens.run("code", method="pg-td", model="openai:x", base_url=server.url)
     summary = run.summary()
     assert (summary["status"], summary["solution"], summary["nodes"]) == ("failed", None, 1)
-    assert "a model that thinks first" in summary["message"]
+    assert "a reasoning model" in summary["message"]
 
 
 def test_rest_mcts_gives_nothing_to_a_step_from_which_the_goal_is_impossible(server):

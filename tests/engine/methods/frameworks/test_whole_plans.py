@@ -56,7 +56,7 @@ def test_tree_planner_votes_only_at_forks_and_backs_up_where_a_vote_on_plans_fai
     run = scripted(*case, "tree-planner", answer, attempts=3, votes=2)
     assert (run.summary()["status"], run.summary()["nodes"]) == ("solved", 1 + 2 + 5)
     assert run.summary()["calls"] == 3 + 2
-    struck = [s.why.sentence for s in of_phase(run, "observe") if "Struck" in s.why.sentence]
+    struck = [s.why.sentence for s in of_phase(run, "observe") if "Removed" in s.why.sentence]
     assert len(struck) == 1 and struck[0].endswith("backtracks to the start.")
     assert scripted(*case, "cot-sc", answer, attempts=3).summary()["status"] == "failed"
     impatient = scripted(*case, "tree-planner", answer, attempts=3, corrections=0)

@@ -225,5 +225,5 @@ def test_edited_code_runs_in_a_branch(server, cli, tmp_path):
 
 
 def test_the_exact_model_is_refused():
-    with pytest.raises(searchlens.BadInput, match="writes no programs"):
+    with pytest.raises(searchlens.BadInput, match="cannot write programs"):
         searchlens.run("traffic", method="sb-msmt", model="exact")

@@ -65,7 +65,7 @@ def test_a_run_verifies_with_the_server_stopped(server, served):
         ("", "came back empty"),
         (completion(None), "came back empty"),
         ("<think>It is sure.</think>", "contained only reasoning"),
-        (completion("Let me see whether it is sure", "length"), "ran into the token limit"),
+        (completion("Let me see whether it is sure", "length"), "reached the token limit"),
     ],
 )
 def test_an_unusable_reply_is_unparsed_not_zero(server, served, reply, cause):
@@ -206,7 +206,7 @@ def test_a_budget_stops_the_run_and_a_higher_one_finishes_it(served, limit, amou
 
 
 def test_a_key_is_refused_in_a_base_url(served, server):
-    with pytest.raises(searchlens.BadInput, match="no password") as failure:
+    with pytest.raises(searchlens.BadInput, match="not contain a password") as failure:
         served(base_url=server.url.replace("//", f"//me:{KEY}@"))
     assert KEY not in str(failure.value)
 
@@ -220,5 +220,5 @@ def test_a_run_whose_prompts_were_clipped_warns_of_it(server):
     long = "A farmer counts sheep. " * 100 + "How many?\n#### 3"
     run = scripted(server, "word-problem", long, "cot", lambda prompt: "Answer: 3")
     assert "probably clipped" in run.summary()["warnings"][0]
-    assert "probably clipped" in steps_of(run)[1].why.sentence
+    assert "probably truncated" in steps_of(run)[1].why.sentence
     assert not scripted(server, "word-problem", None, "cot", lambda _: "3").summary()["warnings"]

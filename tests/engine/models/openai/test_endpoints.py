@@ -50,8 +50,8 @@ def test_one_limit_on_a_reply_is_sent_and_not_two(server):
     [
         ({"api_key": "x"}, "OPENAI_API_KEY"),
         ({"extra_headers": {"Authorization": "Bearer x"}}, "OPENAI_API_KEY"),
-        ({"n": 5}, "a request of its own"),
-        ({"policy.stream": True}, "read whole"),
+        ({"n": 5}, "a separate request"),
+        ({"policy.stream": True}, "does not stream"),
         ({"api": "soap"}, "chat or responses"),
         ({"top_p": float("nan")}, "JSON object"),
         ({"top_p": object()}, "JSON"),

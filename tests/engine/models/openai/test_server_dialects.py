@@ -125,9 +125,14 @@ def test_only_the_parameter_at_fault_is_dropped(server, ask):
     ("answer", "text", "note", "fault"),
     [
         (said(None, refusal="No. I will not."), "", "No. I will not.", "sent a refusal"),
-        (said(None, "content_filter"), "", completions.FILTERED, "withheld"),
-        (said("1 + 2 = 3\n4 * 9 = 3", "content_filter"), "1 + 2 = 3", "4 * 9 = 3", "withheld"),
-        (failed(400, "Flagged", code="content_filter"), "", "Flagged", "withheld"),
+        (said(None, "content_filter"), "", completions.FILTERED, "content filter"),
+        (
+            said("1 + 2 = 3\n4 * 9 = 3", "content_filter"),
+            "1 + 2 = 3",
+            "4 * 9 = 3",
+            "content filter",
+        ),
+        (failed(400, "Flagged", code="content_filter"), "", "Flagged", "content filter"),
         (failed(400, "max_tokens or model output limit was reached"), "", "limit", "token limit"),
         (said(None, "length", reasoning_content="Yes"), "", "still thinking", "token limit"),
         (said("", "length", reasoning="Yes"), "", "still thinking", "token limit"),
@@ -238,5 +243,5 @@ def test_azures_api_version_is_sent_and_its_key_follows_no_redirect(server):
     server.answer = lambda prompt, body: (307, {}, {"Location": f"{server.url}/elsewhere"})
     with pytest.raises(ModelFailure, match="HTTP 307"):
         searchlens.run("word-problem", base_url=server.url + path, seed=1, **options)
-    with pytest.raises(searchlens.BadInput, match="no password or query"):
+    with pytest.raises(searchlens.BadInput, match="not contain a password or a query"):
         searchlens.run("word-problem", base_url=f"{server.url}{path}&key=secret", **options)

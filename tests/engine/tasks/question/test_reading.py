@@ -137,7 +137,7 @@ def test_unusual_fields_are_named():
         ("question,answer\n", {}, "no problems"),
         ('{"question": "a", "answer": 1}\n{"question": ', {}, "Line 2 is not valid JSON"),
         ('{"question": "a"}\n{"other": "b"}', {}, "Record 2: No field holds the question"),
-        (json.dumps(MMLU | {"answer": "E"}), {}, "none of the choices"),
+        (json.dumps(MMLU | {"answer": "E"}), {}, "not one of the choices"),
         (json.dumps(MMLU), {"context": "answer"}, "holds the gold answer"),
         (json.dumps(MMLU), {"answer": "key"}, "no field 'key'"),
         (b"PAR1 and then nothing", {}, "damaged Parquet"),

@@ -1,4 +1,4 @@
-"""Checks that a judge rejects a changed solution for each one of its rules."""
+"""Checks that a grader rejects a changed solution for each one of its rules."""
 
 
 def assert_each_rule_is_enforced(problem, solution, mutations):
