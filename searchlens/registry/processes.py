@@ -11,6 +11,8 @@ from concurrent.futures import wait as wait_for
 from functools import cache
 from typing import TypeVar
 
+import loky
+
 from engine.errors import SearchLensError
 from searchlens.registry.plugins import load_once, plugin_versions
 
@@ -30,8 +32,6 @@ def on_all_cores(
 
     `humble` jobs take only the time that other processes leave.
     """
-    import loky
-
     if loky.cpu_count() == 1:
         for search in searches:
             with _one_at_a_time:
@@ -61,14 +61,10 @@ def on_all_cores(
 @cache
 def _pool(humble: bool) -> Executor:
     """One for all threads. Unlike multiprocessing's, it does not run the user's script again."""
-    import loky
-
     return new_pool(loky.cpu_count(), humble)
 
 
 def new_pool(processes: int, humble: bool = False) -> Executor:
-    import loky
-
     pool: Executor = loky.ProcessPoolExecutor(
         processes, timeout=IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(), humble)
     )

@@ -5,6 +5,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import loky
+
 from engine.errors import BadInput, SearchLensError
 from searchlens.registry.processes import new_pool
 
@@ -25,8 +27,6 @@ def workforce(
     workers: int | None, cluster: str | None, only_here: bool = False
 ) -> Iterator[Workforce]:
     """`only_here` is for runs that call a function which no other process has."""
-    import loky
-
     if cluster and only_here:
         raise BadInput("A cluster cannot call a function of this process. Put it in a plug-in.")
     if workers is not None and not 1 <= workers <= MAX_WORKERS:

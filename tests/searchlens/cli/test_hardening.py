@@ -35,7 +35,7 @@ SEARCH += ["--set", "width=2", "--set", "breadth=4", "--set", "samples=1"]
 # What a command imports only as it goes, and would import again in every process.
 PRELOADED = [
     *(__name__, "searchlens.cli.commands", "engine.models.openai.bounded_http", "httpcore2"),
-    *("loky", "sqlalchemy.dialects.sqlite"),
+    "sqlalchemy.dialects.sqlite",
     *(m.name for p in (methods, tasks) for m in iter_modules(p.__path__, f"{p.__name__}.")),
 ]
 
