@@ -27,7 +27,7 @@ from storage.runs import RunInfo, find_run
 from viz.assets import LIBRARIES, PLAYER
 from viz.html.typesetting import typeset
 
-STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 200_000, 2000
+STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 20_000, 2000
 STEPS_OF_CALLS = 100
 MAX_BODY_BYTES = 1_000_000
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}

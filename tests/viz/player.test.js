@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
+import { Playback } from "../../viz/player/core/playback.js";
 import { ranking } from "../../viz/player/core/theme.js";
 import { Timeline } from "../../viz/player/core/timeline.js";
 import { foldTree } from "../../viz/player/tree/folding.js";
@@ -143,4 +144,24 @@ test("the sources of the current node are never folded away", () => {
   ]);
   star.timeline.seek(1);
   assert.ok(foldTree(star, ROOM, new Map()).items.some(({ key }) => key === "98"));
+});
+
+test("a long run's pages are asked for ahead, once each, and folded in order", async () => {
+  const [asked, all] = [[], Array.from({ length: 35 }, (_, round) => ({ round }))];
+  const progress = async (first) => {
+    asked.push(first);
+    // Later pages come sooner.
+    await new Promise((done) => setTimeout(done, 35 - first));
+    const steps = all.slice(first, first + 10).map((change) => ({ change, why: {} }));
+    return { run: { steps: 34, status: "failed" }, working: false, steps };
+  };
+  const playback = new Playback({ progress }, () => {});
+  const askedByEachPage = [];
+  await playback.open(null, () => askedByEachPage.push(asked.length));
+  assert.deepEqual(asked, [0, 10, 20, 30]);
+  assert.deepEqual(askedByEachPage, [3, 4, 4]);
+  assert.deepEqual(
+    playback.timeline.steps.map(({ change }) => change),
+    all,
+  );
 });

@@ -8,6 +8,7 @@ const POLL_BUSY_MS = 80;
 const POLL_IDLE_MS = 1000;
 // A shorter catching up is not worth a word.
 const NOTICED_MS = 400;
+const PAGES_AHEAD = 2;
 
 export class Playback {
   timeline = new Timeline();
@@ -137,6 +138,8 @@ export class Playback {
   /** @param {number} step */
   seek(step) {
     this.pause();
+    // Asked for now, it comes while the tree is drawn. If it fails, drawing asks again.
+    this.timeline.explain(this.#source, step)?.catch(() => {});
     this.timeline.seek(step);
   }
 
@@ -195,11 +198,18 @@ export class Playback {
 
   /** @param {(share: number) => void} [onProgress] */
   async #read(onProgress) {
+    /** @type {Promise<Progress>[]} the next pages, which the server makes while we read this one */
+    const ahead = [];
     do {
-      const { run, working, steps, turn, caught_up } = await this.#source.progress(
-        this.timeline.steps.length,
-        true,
-      );
+      const first = this.timeline.steps.length;
+      const page = ahead.shift() ?? this.#source.progress(first, true);
+      const { run, working, steps, turn, caught_up } = await page;
+      const next = () => first + steps.length * (ahead.length + 1);
+      while (steps.length && ahead.length < PAGES_AHEAD && next() <= run.steps) {
+        ahead.push(this.#source.progress(next(), true));
+        // Its failure is reported when its turn comes, unless an earlier page has failed.
+        ahead.at(-1)?.catch(() => {});
+      }
       this.timeline.append(steps);
       this.run = run;
       this.turn = turn ?? "";

@@ -30,7 +30,7 @@ const BLANK_NODE = {
 
 /** @type {Step["why"]} */
 export const UNEXPLAINED = { sentence: "" };
-const EXPLAINED_AT_ONCE = 200;
+const EXPLAINED_AT_ONCE = 50;
 
 /**
  * Spelled out, as spreading patches of many shapes is much slower.
