@@ -11,9 +11,12 @@ from engine.errors import BadInput
 from engine.methods import all_methods
 from engine.tasks import all_tasks
 from searchlens.config import sharing
+from searchlens.lessons.shelf import shelf
 from searchlens.location import open_database
 
 FIRST_PORT = 8501
+# At Python's 700, collecting takes nearly half the time of sending a long run.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def launch(
@@ -68,9 +71,13 @@ def _preload() -> None:
         from pages.frame import show_app  # noqa: F401
 
         all_methods(), all_tasks()
+        if sharing.is_shared():
+            # A class opens its lessons all at once, and should not wait for them to be read.
+            shelf(open_database())
     finally:
         # Modules last, so no collection need walk them, and Streamlit runs one after each script.
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from engine.analysis.deviations import deviations_of
 from engine.analysis.first_difference import parting
+from engine.analysis.story import Story
 from engine.core.model import YOU, model_of
 from engine.errors import BadInput
 from engine.methods import all_methods
@@ -16,7 +17,7 @@ from searchlens.location import open_database
 from searchlens.running import planned
 from searchlens.running.evidence import story_of, truth_of
 from storage.database import Database
-from storage.history import read_calls, roles_asked
+from storage.history import roles_asked
 from storage.runs import ALL_VISITORS, ENDED, RunInfo, find_run
 
 # So that visitors cannot fill a shared server with a lesson's runs.
@@ -82,9 +83,9 @@ def roles_to_play(database: Database, run: RunInfo) -> dict[str, str]:
     return {}
 
 
-def simulated_faults(database: Database, runs: list[RunInfo]) -> str:
+def simulated_faults(runs: list[RunInfo], stories: list[Story]) -> str:
     """Which errors the simulated model was built to make in these runs."""
-    calls = (call for run in runs for call in read_calls(database, run.id))
+    calls = (call for story in stories for call in story.calls.values())
     no_model = "At this setting no model is asked." * (not any(run.calls for run in runs))
     parts = dict.fromkeys((c.role, c.model[4:]) for c in calls if c.model.startswith("sim:"))
     said = [
@@ -128,8 +129,9 @@ def open_lesson(
         for each in lesson.plan(position, seed, text)
     ]
     runs = [run for run in made if run]
+    head = lesson.head
     shown = tuple((run.id, run.digest, run.status) for run in runs[:2])
-    stops, shows, faults = _findings(keeper, shown, lesson.head.deviation, lesson.head.effect)
+    stops, shows, faults = _findings(host, keeper.owner, shown, head.deviation, head.effect)
     own = [
         Stop(mark.step, mark.node, "bookmark", "", mark.caption)
         for mark in lesson.stops
@@ -140,8 +142,10 @@ def open_lesson(
 
 @lru_cache(maxsize=1000)
 def _findings(
-    database: Database, shown: tuple[tuple[str, str, str], ...], deviation: str, effect: Any
+    host: Database, owner: str, shown: tuple[tuple[str, str, str], ...], deviation: str, effect: Any
 ) -> tuple[list[Stop], bool | None, str]:
+    """Kept by the owner's name, as no two views of a database are equal."""
+    database = host.for_visitor(owner)
     runs = [find_run(database, run_id) for run_id, _, _ in shown]
     stories = [story_of(database, run) for run in runs]
     found = deviations_of(truth_of(runs[-1], stories[-1]), (deviation,))[:1] if deviation else []
@@ -153,4 +157,4 @@ def _findings(
         stops.append(Stop(step, None, "parting", "They part", said))
     trials = [trial_of(run.status, run.cost, each) for run, each in zip(runs, stories, strict=True)]
     shows = has_effect(effect, trials[0], trials[1], bool(found)) if effect else None
-    return stops, shows, simulated_faults(database, runs)
+    return stops, shows, simulated_faults(runs, stories)

@@ -285,3 +285,11 @@ def test_a_lesson_outlives_its_runs(db, made, monkeypatch):
         lesson = searchlens.open_lesson(folder / "cuts.md")
         assert [run["digest"] for run in lesson["summaries"]] == digests
         assert "The cut" in [stop["sentence"] for stop in lesson["stops"]]
+
+
+def test_a_lesson_is_analysed_once_for_all_visitors(monkeypatch):
+    host = open_database()
+    lesson = find_lesson(host, "overestimate")
+    first = open_lesson(host.for_visitor("ann"), lesson)
+    monkeypatch.delattr("searchlens.lessons.opening.story_of")
+    assert open_lesson(host.for_visitor("ben"), lesson) == first
