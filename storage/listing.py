@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from storage.database import Database
-from storage.runs import IS_LISTED, find_run, visible_to
+from storage.runs import IS_LISTED, field_named, find_run, visible_to
 from storage.schema import runs
 
 
@@ -31,14 +31,8 @@ class ListedRun(NamedTuple):
     origin: str | None
 
 
-def _column(name: str) -> Any:
-    if name in runs.c:
-        return runs.c[name]
-    return func.json_extract(runs.c.spec if name == "recipe" else runs.c.display, f"$.{name}")
-
-
 def _listed(database: Database, order: list[Any], *conditions: Any) -> list[ListedRun]:
-    query = select(*map(_column, ListedRun._fields)).where(*conditions).order_by(*order)
+    query = select(*map(field_named, ListedRun._fields)).where(*conditions).order_by(*order)
     with database.reading() as connection:
         return list(map(ListedRun._make, connection.execute(query).all()))
 

@@ -155,9 +155,19 @@ def _checked(database: Database, run: RunInfo) -> RunInfo:
     return run
 
 
-def all_runs(database: Database) -> list[RunInfo]:
-    """Oldest first, and without rollouts."""
-    return [_checked(database, run) for run in select_runs(database, IS_LISTED)]
+def field_named(name: str) -> Any:
+    """A column of `runs`, or a field of its spec or its display."""
+    if name in runs.c:
+        return runs.c[name]
+    holder = runs.c.spec if name in Spec.__struct_fields__ else runs.c.display
+    return func.json_extract(holder, f"$.{name}")
+
+
+def all_runs(database: Database, **among: Iterable[Any]) -> list[RunInfo]:
+    """Oldest first, and without rollouts. Thousands are slow to read, so say which are wanted:
+    `task=["game24"]` gives those whose field has one of these values."""
+    wanted = (field_named(name).in_(values) for name, values in among.items())
+    return [_checked(database, run) for run in select_runs(database, IS_LISTED, *wanted)]
 
 
 def newest_runs(database: Database, limit: int) -> list[RunInfo]:

@@ -34,7 +34,7 @@ def _has_beliefs(run: RunInfo) -> bool:
 
 
 def _newest() -> RunInfo:
-    if runs := list(filter(_has_beliefs, all_runs(database()))):
+    if runs := all_runs(database(), beliefs=[True]):
         return runs[-1]
     spec = make_spec("household", EXAMPLE, ALIGN, "sim", 0, {"layout": "rooms"})
     run = start_run(database(), spec)
@@ -53,7 +53,7 @@ def _choose_overlays(shown: RunInfo) -> list[str]:
         one, other = run.spec, shown.spec
         return all(getattr(one, x) == getattr(other, x) for x in ("input", "task_settings", "seed"))
 
-    others = [run for run in all_runs(database())[::-1] if _has_beliefs(run) and run.id != shown.id]
+    others = [run for run in all_runs(database(), beliefs=[True])[::-1] if run.id != shown.id]
     others.sort(key=lambda run: (run.id != shown.parent, not same_problem(run), bool(run.parent)))
     labels = {
         run.id: " · ".join([run.name or agent_name(run), run.id[:4], run.display.caption])

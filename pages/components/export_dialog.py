@@ -86,9 +86,8 @@ def _show_lesson_form(run: RunInfo) -> None:
     st.caption("A Markdown file in your lessons folder, which stops at this run's bookmarks.")
     alike = {
         other.id: other
-        for other in all_runs(database())[::-1]
+        for other in all_runs(database(), task=[run.spec.task], input=[run.spec.input])[::-1]
         if other.id != run.id
-        and (other.spec.task, other.spec.input) == (run.spec.task, run.spec.input)
     }
     title = st.text_input("Title", placeholder=run.display.method_title, max_chars=100)
     title = title or run.display.method_title

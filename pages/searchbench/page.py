@@ -6,8 +6,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import BadInput
+from engine.methods.searchbench import NAMES
 from engine.offers import Offer
-from engine.record.searchbench import Verdict
+from engine.record.searchbench import LOG_ORIGIN, Verdict
 from engine.text import clipped
 from pages.components.following import follow, is_working, set_going, show_pause_button
 from pages.components.links import SEARCHBENCH
@@ -22,6 +23,7 @@ from pages.searchbench.tries import show_tries
 from pages.server.state import banner, database
 from searchlens.running.create import make_spec, start_run
 from searchlens.searchbench.logs import Compared, compared
+from searchlens.searchbench.profiling import all_heaps
 from searchlens.searchbench.scoreboard import RATES
 from searchlens.searchbench.tries import has_tries, verdict_of
 from storage.runs import RunInfo, all_runs, find_run
@@ -46,7 +48,7 @@ def show_searchbench() -> None:
             return
         with banners:
             follow(run := _current_run(link.get("run")))
-        logged = compared(database(), run, all_runs(database())) if run.display.origin else None
+        logged = compared(database(), run, all_heaps(database())) if run.display.origin else None
         with st.sidebar:
             _show_side_bar(run, logged, banners)
         with header:
@@ -69,7 +71,9 @@ def _current_run(linked: str | None) -> RunInfo:
             banner(f"Run {run.id} is not of a SearchBench method. This is the newest that is.")
     except BadInput as error:
         banner(f"{error} This is the newest run instead.")
-    if not (runs := [run for run in all_runs(database()) if has_tries(run)]):
+    runs = all_runs(database(), method=NAMES) + all_runs(database(), origin=[LOG_ORIGIN])
+    runs.sort(key=lambda run: run.created_at)
+    if not runs:
         runs = [start_run(database(), make_spec(*EXAMPLE, {}))]
         set_going(runs[0].id)
     SEARCHBENCH.go(run=runs[-1].id)

@@ -167,7 +167,7 @@ def _show_form(banners: DeltaGenerator) -> None:
         "Methods", NAMES, format_func=titles.__getitem__, placeholder="all five"
     )
     tasks = st.multiselect("Types", KINDS, None, lambda t: KINDS[t].title, placeholder="all eleven")
-    earlier = (run for run in all_runs(database()) if run.spec.method in NAMES and not run.parent)
+    earlier = (run for run in all_runs(database(), method=NAMES) if not run.parent)
     # Only for a field that is not yet on screen: what the user has typed there must stay.
     servers = Servers(last_addresses(earlier), "scores", follows_known=False)
     model = model_picker(canonical_model("sim"), servers, "scores", kinds=("sim", "openai"))

@@ -127,10 +127,9 @@ def agent_name(run: RunInfo) -> str:
 def recorded(database: Database, task: str) -> list[dict[str, Any]]:
     """The stored episodes that ended, by layout, agent and model. Branches are left out."""
     groups: dict[tuple[str, str, str, bool], list[Episode]] = defaultdict(list)
-    for run in all_runs(database):
+    for run in all_runs(database, method=[ALIGN, REACT], task=[task]):
         spec = run.spec
-        ours = spec.method in (ALIGN, REACT) and spec.task == task
-        if ours and run.status in ENDED and not (run.parent or spec.interventions):
+        if run.status in ENDED and not (run.parent or spec.interventions):
             with suppress(BadInput):
                 world = load_task(spec)
                 assert isinstance(world, HidingTask)

@@ -155,7 +155,7 @@ def open_search(
         spelled_out, heuristics=search.heuristics, defaults=search.defaults or spelled_out.defaults
     )
     real = any(map(is_real, spec.models.values()))
-    for run in all_runs(database):
+    for run in all_runs(database, method=[spec.method], input=[spec.input]):
         if run.spec == spec and run.status in ENDED and not real and not run.parent:
             return run
     calls = read_calls(database, evolution.id) if evolution and real else []

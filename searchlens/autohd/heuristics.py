@@ -30,7 +30,7 @@ def lineage_of(database: Database, run: RunInfo, at: int | None = None) -> Linea
 
 def evolutions(database: Database) -> list[RunInfo]:
     """Newest first."""
-    return [run for run in all_runs(database)[::-1] if run.spec.method == EVOLUTION]
+    return all_runs(database, method=[EVOLUTION])[::-1]
 
 
 def with_heuristic(

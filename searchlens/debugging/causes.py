@@ -52,8 +52,8 @@ def unsolved_runs(
 ) -> list[RunInfo]:
     return [
         run
-        for run in all_runs(database)
-        if run.status in UNSOLVED and not (run.display.evolution or run.spec.program)
+        for run in all_runs(database, status=UNSOLVED)
+        if not (run.display.evolution or run.spec.program)
         if (branches or not run.parent)
         if task in ("", run.spec.task) and method in ("", run.spec.method)
     ]

@@ -182,7 +182,8 @@ def _once(database: Database, new: RunInfo) -> RunInfo:
     def identity(run: RunInfo) -> tuple[Any, ...]:
         return run.parent, run.name, run.fork_step, dumps(run.spec), run.limits
 
-    first = next(run for run in all_runs(database) if identity(run) == identity(new))
+    namesakes = all_runs(database, name=[new.name])
+    first = next(run for run in namesakes if identity(run) == identity(new))
     if first.id != new.id:
         delete_runs(database, [new.id])
     return first

@@ -54,8 +54,8 @@ def _examples(database: Database, task: str, besides: str | None) -> list[Exampl
     """One run for each instance, and never the instance about to be searched."""
     latest = {
         run.spec.input: run
-        for run in all_runs(database)
-        if run.spec.task == task and run.spec.input != besides
+        for run in all_runs(database, task=[task])
+        if run.spec.input != besides
         if not run.display.fixed and run.spec.method not in NAMES
         if run.status in ("solved", "failed") and run.nodes <= MAX_RUN_NODES
     }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from engine.analysis.searchbench.agreement import agree, in_words
 from engine.record.searchbench import LOG_ORIGIN, Logged, Verdict
 from searchlens.searchbench import dataset
-from searchlens.searchbench.profiling import heaps_of
+from searchlens.searchbench.profiling import all_heaps, heaps_of
 from searchlens.searchbench.scoreboard import RATES, row_of
 from searchlens.searchbench.tries import verdict_of
 from storage.database import Database
@@ -26,15 +26,15 @@ class Compared(NamedTuple):
         return bool(self.ours and not agree(self.logged, self.ours))
 
 
-def compared(database: Database, run: RunInfo, runs: list[RunInfo]) -> Compared | None:
-    """`runs` are all those stored, among which the user may have run its program."""
+def compared(database: Database, run: RunInfo, heaps: list[RunInfo]) -> Compared | None:
+    """`heaps` are all those stored, among which the user may have run its program."""
     if run.display.origin != LOG_ORIGIN or run.spec.task not in dataset.KINDS:
         return None
     why = read_steps(database, run.id, run.steps, run.steps)[0].why
     if not why.logged:
         return None
-    if not why.verdict and (heaps := heaps_of(database, run, runs)):
-        longest = max(heaps, key=lambda heap: heap.spec.settings["seconds"])
+    if not why.verdict and (own := heaps_of(database, run, heaps)):
+        longest = max(own, key=lambda heap: heap.spec.settings["seconds"])
         return Compared(run, why.logged, verdict_of(database, longest))
     return Compared(run, why.logged, why.verdict)
 
@@ -45,16 +45,17 @@ def _file_of(run: RunInfo) -> tuple[str, str, str]:
 
 
 def same_file(database: Database, run: RunInfo) -> list[Compared]:
-    runs = all_runs(database)
-    found = (compared(database, each, runs) for each in runs if _file_of(each) == _file_of(run))
+    runs, heaps = all_runs(database, task=[run.spec.task], origin=[LOG_ORIGIN]), all_heaps(database)
+    found = (compared(database, each, heaps) for each in runs if _file_of(each) == _file_of(run))
     return [each for each in found if each]
 
 
 def by_file(database: Database, tasks: Sequence[str] = ()) -> list[list[Compared]]:
     tasks = dataset.among(dataset.KINDS, tasks, "type")
     groups: dict[tuple[str, str, str], list[Compared]] = defaultdict(list)
-    for run in (runs := all_runs(database)):
-        if run.spec.task in tasks and (each := compared(database, run, runs)):
+    heaps = all_heaps(database)
+    for run in all_runs(database, task=tasks, origin=[LOG_ORIGIN]):
+        if each := compared(database, run, heaps):
             groups[_file_of(run)].append(each)
     return [groups[key] for key in sorted(groups)]
 

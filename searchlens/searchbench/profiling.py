@@ -38,8 +38,12 @@ def heap_spec(run: RunInfo, chosen: Try, settings: Mapping[str, Any]) -> Spec:
     return msgspec.structs.replace(spec, program=chosen.attempt.code)
 
 
+def all_heaps(database: Database) -> list[RunInfo]:
+    return all_runs(database, method=[WATCH.name])
+
+
 def recorded_heap(database: Database, spec: Spec) -> RunInfo | None:
-    return next((run for run in all_runs(database) if run.spec == spec), None)
+    return next((run for run in all_heaps(database) if run.spec == spec), None)
 
 
 def heaps_of(database: Database, run: RunInfo, among: list[RunInfo]) -> list[RunInfo]:

@@ -85,7 +85,8 @@ def _instances(
 
 def still_to_run(database: Database, specs: Sequence[Spec]) -> list[Spec | RunInfo]:
     """A spec that has no run yet, or the run of one that was stopped."""
-    known = {dumps(run.spec): run for run in all_runs(database) if not run.parent}
+    stored = all_runs(database, method={spec.method for spec in specs})
+    known = {dumps(run.spec): run for run in stored if not run.parent}
     found = (known.get(key, spec) for key, spec in {dumps(spec): spec for spec in specs}.items())
     return [each for each in found if isinstance(each, Spec) or each.status not in ENDED]
 
@@ -93,7 +94,7 @@ def still_to_run(database: Database, specs: Sequence[Spec]) -> list[Spec | RunIn
 def addresses_for(database: Database, specs: Sequence[Spec], given: PerRole) -> dict[str, str]:
     """Those given; or else those that the scoreboard's runs of the same models last went to."""
     models = {dumps(spec.models) for spec in specs}
-    runs = (run for run in all_runs(database) if run.spec.method in NAMES and not run.parent)
+    runs = (run for run in all_runs(database, method=NAMES) if not run.parent)
     return with_base_urls(last_addresses(r for r in runs if dumps(r.spec.models) in models), given)
 
 
@@ -108,9 +109,8 @@ def scored_runs(
     tasks, wanted = dataset.among(dataset.KINDS, tasks, "type"), set(map(dumps, only))
     runs = {
         dumps(run.spec) if run.simulated else run.id: run
-        for run in all_runs(database)
+        for run in all_runs(database, method=methods, task=tasks)
         if run.status in ENDED and not (run.parent or run.spec.interventions)
-        if run.spec.method in methods and run.spec.task in tasks
         if not wanted or dumps(run.spec) in wanted
     }
     return [Scored(run, v) for run in runs.values() if (v := verdict_of(database, run))]

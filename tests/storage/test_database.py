@@ -13,6 +13,7 @@ from storage.database import NEW_DATABASE, Database
 from storage.history import append_calls, read_calls
 from storage.new_database import from_migrations
 from storage.recorder import STEPS_PER_BLOCK
+from storage.runs import all_runs
 from storage.schema import metadata
 from tests.support import plain
 
@@ -183,3 +184,16 @@ def test_long_runs_and_their_branches_keep_every_step_through_the_migration(db):
     as_format_0006(db)
     assert [plain(searchlens.show(each.id)) for each in (run, *branches)] == shown
     assert all(searchlens.verify(each.id)["identical"] for each in (run, *branches))
+
+
+def test_runs_are_chosen_by_a_column_or_by_a_field_of_their_spec_or_display():
+    easy, hard = (searchlens.run("game24", text, method="io") for text in ("1 1 4 6", "3 3 8 8"))
+    house = searchlens.run("household", method="align-while-search", pause_at=1)
+
+    def ids(**among):
+        return [run.id for run in all_runs(open_database(), **among)]
+
+    assert ids(task=["game24"]) == [easy.id, hard.id]
+    assert ids(task={"game24"}, input=["3 3 8 8"]) == [hard.id]
+    assert ids(beliefs=[True]) == [house.id]
+    assert ids(method=[]) == []
