@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import browsing, data_set, importing, memory, proxy, searching, teaching
+from benchmarks import browsing, data_set, importing, memory, proxy, searching, switching, teaching
 from searchlens.location import close_databases
 
 ALL = [
@@ -14,7 +14,7 @@ ALL = [
     *(browsing.long_runs, browsing.live_steps, searching.branching, searching.help_text),
     *(browsing.start_up, searching.scaling, searching.prompts, searching.deleting),
     *(searching.stepping, memory.memory, data_set.data_set, proxy.proxy, teaching.classroom),
-    importing.importing,
+    *(teaching.class_requests, importing.importing, switching.switching, switching.many_runs),
 ]
 
 

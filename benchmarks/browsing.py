@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -94,14 +94,14 @@ def long_runs(folder: Path) -> Iterator[Result]:
     small, work = f"{runs[0]['nodes']:,} nodes", f"a run of {runs[2]['nodes']:,} nodes"
     yield Result(
         f"Open {work}",
-        "2 s",
+        "1 s",
         f"{opening[2]:.2f} s",
         f"{small}: {opening[0]:.2f} s",
-        opening[2] <= 2,
+        opening[2] <= 1,
     )
     told, peer = (f"{jumping[which]:.0f} ms" for which in (2, 0))
     yield Result(
-        "Jump to any of its steps (95%)", "100 ms", told, f"{small}: {peer}", jumping[2] <= 100
+        "Jump to any of its steps (95%)", "50 ms", told, f"{small}: {peer}", jumping[2] <= 50
     )
     work = f"Play {runs[1]['nodes']:,} nodes at 100 steps a second: frames a second"
     yield Result(work, "30", f"{rates[1]:.0f}", f"{small}: {rates[0]:.0f}", rates[1] >= 30)
@@ -127,8 +127,9 @@ def live_steps(folder: Path) -> Iterator[Result]:
     yield Result(work, "300 ms", f"{ours:.0f} ms", peer, ours <= 300)
 
 
-def _bare_streamlit(folder: Path, page: Page) -> float:
-    (folder / "empty.py").write_text("import streamlit\nstreamlit.text('ready')")
+@contextmanager
+def bare_streamlit(folder: Path, script: str) -> Iterator[str]:
+    (folder / "empty.py").write_text(script)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     words = [sys.executable, "-m", "streamlit", "run", "empty.py", f"--server.port={port}"]
@@ -137,26 +138,29 @@ def _bare_streamlit(folder: Path, page: Page) -> float:
         "--server.headless=true",
         "--browser.gatherUsageStats=false",
     ]
-    began = time.perf_counter()
     with subprocess.Popen(words, stdout=PIPE, stderr=DEVNULL, text=True, cwd=folder) as app:
         try:
-            page.goto(next(line for line in app.stdout or [] if "URL:" in line).split()[-1])
-            page.wait_for_selector("text=ready")
-            return time.perf_counter() - began
+            yield next(line for line in app.stdout or [] if "URL:" in line).split()[-1]
         finally:
             app.kill()
 
 
 def start_up(folder: Path) -> Iterator[Result]:
-    def first(page: Page) -> float:
+    def seconds(server: AbstractContextManager[str], link: str, wanted: str) -> float:
+        page.goto("about:blank")
         began = time.perf_counter()
-        with served(folder / f"new-{began}.db") as url:
-            page.goto(f"{url}/explorer")
-            page.wait_for_selector(".sl-canvas[aria-busy]")
+        with server as url:
+            page.goto(url + link)
+            page.wait_for_function("(wanted) => document.querySelector(wanted)", arg=wanted)
             return time.perf_counter() - began
 
+    empty, ours, peers = "import streamlit\nstreamlit.text('ready')", [], []
     with tab() as page:
-        ours = median(first(page) for _ in range(3))
-        peer = median(_bare_streamlit(folder, page) for _ in range(3))
+        for turn in range(5):
+            app = served(folder / f"new-{turn}.db")
+            ours.append(seconds(app, "/explorer", ".sl-canvas[aria-busy]"))
+            peers.append(seconds(bare_streamlit(folder, empty), "", "[data-testid=stText]"))
+    ratio = median(ours) / median(peers)
     work = "From the command to the first tree, new database"
-    yield Result(work, "4 s", f"{ours:.1f} s", f"an empty Streamlit app: {peer:.1f} s", ours <= 4)
+    told, peer = f"{median(ours):.1f} s, {ratio:.2f}x", f"{median(peers):.1f} s"
+    yield Result(work, "at most 1.5x", told, f"an empty Streamlit app: {peer}", ratio <= 1.5)

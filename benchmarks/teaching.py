@@ -110,19 +110,25 @@ def _tally(results: Sequence[object]) -> tuple[float, int]:
     return quantiles(seconds, n=20, method="inclusive")[-1], errors
 
 
-def classroom(folder: Path) -> Iterator[Result]:
-    def result(work: str, ours: tuple[float, int], alone: tuple[float, int]) -> Result:
-        (seconds, errors), peer = ours, f"one visitor: {alone[0]:.2f} s"
-        told = f"{seconds:.2f} s, {errors} errors"
-        return Result(work, "1 s, no error", told, peer, seconds < 1 and not errors)
+def _result(work: str, target: int, ours: tuple[float, int], alone: tuple[float, int]) -> Result:
+    took, errors, peer = 1000 * ours[0], ours[1], f"one visitor: {1000 * alone[0]:,.0f} ms"
+    told, met = f"{took:,.0f} ms, {errors} errors", took <= target and not errors
+    return Result(work, f"{target:,} ms, no error", told, peer, met)
 
-    browsers, requests = [], []
+
+def classroom(folder: Path) -> Iterator[Result]:
+    browsers = []
     for size in (CLASS_SIZE, 1):
         with served(fresh(folder), "--shared") as url:
             browsers.append(asyncio.run(_class(url, size)))
+    yield _result(f"{CLASS_SIZE} browsers in twelve lessons: an action (95%)", 1000, *browsers)
+
+
+def class_requests(folder: Path) -> Iterator[Result]:
+    requests = []
+    for size in (CLASS_SIZE, 1):
         with served(fresh(folder), "--shared") as url:
             requests.append([_requests(url, size) for _ in range(2)])
     first, again = zip(*requests, strict=True)
-    yield result(f"{CLASS_SIZE} browsers in twelve lessons: an action (95%)", *browsers)
-    yield result("Their requests alone: open a lesson, turn its dial (95%)", *first)
-    yield result("The same requests, once the runs are recorded", *again)
+    yield _result("Their requests alone, cold: open a lesson, turn its dial (95%)", 300, *first)
+    yield _result("The same requests, once the runs are recorded", 300, *again)
