@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from engine.errors import BadInput, SearchLensError
@@ -156,9 +156,8 @@ async def _file(request: Request) -> Response:
     if (path := FILES.get(request.path_params["name"])) is None:
         return PlainTextResponse("Not found", 404)
     caching = "max-age=3600" if path in LIBRARIES.values() else "no-cache"
-    return FileResponse(
-        path, headers={"Cache-Control": caching}, media_type=MEDIA_TYPES[path.suffix]
-    )
+    # They are small, and `FileResponse` would hand each to another thread four times.
+    return Response(path.read_bytes(), 200, {"Cache-Control": caching}, MEDIA_TYPES[path.suffix])
 
 
 ROUTES = [
