@@ -69,7 +69,7 @@ def exchange(call: Call) -> str:
     reply = "Reply, edited in a branch" if call.source == "edited" else "Reply"
     texts = {"Prompt": call.prompt, "Reasoning": call.reply.reasoning, reply: call.reply.text}
     return "".join(
-        f'<h4 class="label">{title}</h4><pre class="words">{escape(text)}</pre>'
+        f'<h4 class="label">{title}</h4><pre class="words" tabindex="0">{escape(text)}</pre>'
         for title, text in texts.items()
         if text is not None
     )

@@ -39,6 +39,6 @@ def show_pseudocode(lines: list[str]) -> None:
     symbols = "".join(f"<dt>{name}</dt><dd>{text}</dd>" for name, _, text in definitions if text)
     marked = KEYWORDS.sub(r"<b>\1</b>", code)
     st.html(
-        f'<pre class="pseudocode" aria-label="Pseudocode">{marked}</pre>'
+        f'<pre class="pseudocode" tabindex="0" aria-label="Pseudocode">{marked}</pre>'
         + (f'<dl class="symbols">{symbols}</dl>' if symbols else "")
     )

@@ -49,7 +49,7 @@ def show_asking_again(run: RunInfo, call: Call, prompt: str) -> str:
             reading = clipped(asked["read_as"] or "unparsed", 200)
             about = f"{model_caption(asked['model'], asked['simulated'])}. Read as: {reading}"
             st.html(
-                f'<div class="asked"><pre class="words">{escape(asked["reply"])}</pre>'
+                f'<div class="asked"><pre class="words" tabindex="0">{escape(asked["reply"])}</pre>'
                 f'<p class="hint">{escape(about)}</p></div>',
                 width="stretch",
             )

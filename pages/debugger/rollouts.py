@@ -141,7 +141,7 @@ def _show_beside(rollouts: ByRollouts, result: dict[str, Any]) -> None:
 
     rows = result["success_by_step"]
     head = ["after", "succeed", "answers (times)" if any(row["answers"] for row in rows) else ""]
-    st.html(f'<div class="reached">{table(head, list(map(line, rows)))}</div>')
+    st.html(f'<div class="reached" tabindex="0">{table(head, list(map(line, rows)))}</div>')
 
 
 def _show_fork(run: RunInfo, rollouts: ByRollouts) -> None:
@@ -182,4 +182,5 @@ def _steps_html(story: Story, nodes: list[int], is_typeset: bool) -> str:
     items = "".join(f"<li>{as_html(text) if is_typeset else escape(text)}</li>" for text in texts)
     first = len(written_up_to(story, nodes[0])) - 1 if nodes else 1
     more = f"<li>… and {len(nodes) - len(texts):,} more</li>" if nodes[len(texts) :] else ""
-    return f'<ol class="onward" start="{first}">{items or "<li>No further move.</li>"}{more}</ol>'
+    items = items or "<li>No further move.</li>"
+    return f'<ol class="onward" tabindex="0" start="{first}">{items}{more}</ol>'

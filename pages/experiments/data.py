@@ -96,4 +96,4 @@ def show_preview(upload: Upload) -> None:
     )
     heads = "<th>id</th><th>what the model is shown</th><th>gold answer, never shown</th>"
     table = f"<table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>"
-    show_markup(f'<div class="problems previewed">{table}</div>', "preview")
+    show_markup(f'<div class="problems previewed" tabindex="0">{table}</div>', "preview")

@@ -52,6 +52,7 @@ def show_comparison(report: dict[str, Any]) -> None:
     )
     show_markup(
         f'<div class="beside-paper"><h4 class="label">{escape(report["title"])}</h4>'
-        f'<div class="wide"><table class="grid {kind}">{grid}</table></div>{notes}{differs}</div>',
+        f'<div class="wide" tabindex="0"><table class="grid {kind}">{grid}</table></div>'
+        f"{notes}{differs}</div>",
         "beside_paper",
     )

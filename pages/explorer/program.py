@@ -38,7 +38,7 @@ def _is_running(run: RunInfo) -> bool:
 
 
 def _words(text: str, kind: str = "") -> None:
-    st.html(f'<pre class="words {kind}"><span>{escape(text)}</span></pre>')
+    st.html(f'<pre class="words {kind}" tabindex="0"><span>{escape(text)}</span></pre>')
 
 
 def show_command(program: Program) -> None:

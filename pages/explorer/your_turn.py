@@ -24,7 +24,7 @@ def show_your_turn(run: RunInfo) -> None:
         sent = st.form_submit_button("Reply", type="primary", width="stretch")
         for asked in waiting[:1]:
             with st.expander("What a model would be sent", expanded=not asked.is_short):
-                st.html(f'<pre class="words">{escape(asked.calls[0].prompt)}</pre>')
+                st.html(f'<pre class="words" tabindex="0">{escape(asked.calls[0].prompt)}</pre>')
     if not sent:
         return
     try:

@@ -46,7 +46,7 @@ def show_tries(run: RunInfo) -> None:
             f'<h4 class="label">{which}</h4>'
             f'<div class="instance">{to_svg(shown.picture(shown.initial))}</div>'
             f"<details><summary>The problem in words</summary>"
-            f'<pre class="words">{escape(shown.question())}</pre></details>',
+            f'<pre class="words" tabindex="0">{escape(shown.question())}</pre></details>',
             "tries",
             lambda node: st.query_params.update({"try": node}),
         )

@@ -54,5 +54,5 @@ def show_prompt_editor(draft: Draft, spec: Spec | None) -> None:
     if name in previews:
         st.html(
             '<div class="card"><h3>As the model first reads it</h3></div>'
-            f'<pre class="preview">{escape(previews[name])}</pre>'
+            f'<pre class="preview" tabindex="0">{escape(previews[name])}</pre>'
         )

@@ -8,13 +8,13 @@ from viz.charts.style import BLUE, GREY, Figure, axis_title, figure
 
 # The colour of each cause, and of the text on it. Those of a model are warm.
 CAUSE_COLOURS = {
-    "policy": ("#d55e00", "#fff"),
+    "policy": ("#bd4f00", "#fff"),
     "transition": ("#e69f00", "#1a1d24"),
     "evaluator": ("#f0e442", "#1a1d24"),
     "answer": ("#cc79a7", "#1a1d24"),
     "tie": ("#56b4e9", "#1a1d24"),
     "search": ("#0072b2", "#fff"),
-    "budget": ("#009e73", "#fff"),
+    "budget": ("#007d5b", "#fff"),
     "parser": ("#6a3d9a", "#fff"),
     "server": ("#b8a1dd", "#1a1d24"),
     "unsolvable": ("#4a5160", "#fff"),

@@ -38,7 +38,7 @@ def highlighted(code: str, failed_at: int | None = None, only_near: bool = False
         for number, html in enumerate(_lines(code), 1)
         if not only_near or abs(number - (failed_at or 0)) <= 1
     )
-    return f'<div class="code" role="figure" aria-label="Python code">{"".join(rows)}</div>'
+    return _figure("Python code", "".join(rows))
 
 
 def with_shares(code: str, shares: dict[int, float]) -> str:
@@ -50,7 +50,7 @@ def with_shares(code: str, shares: dict[int, float]) -> str:
             mark = f'<b class="share">{shares[number]:.0%}</b>' if number in shares else ""
             rows.append(_line(number, html, "code-failed" * bool(mark), mark))
             last = number
-    return f'<div class="code" role="figure" aria-label="Slowest lines">{"".join(rows)}</div>'
+    return _figure("Slowest lines", "".join(rows))
 
 
 def difference(old: str, new: str, python: bool = True) -> str:
@@ -67,4 +67,8 @@ def difference(old: str, new: str, python: bool = True) -> str:
                 rows += [_line("+", html, "code-added") for html in after[start:end]]
         hunks.append("".join(rows))
     body = _line("⋮", "").join(hunks) or _line("", "The code is the same.")
-    return f'<div class="code" role="figure" aria-label="Changes">{body}</div>'
+    return _figure("Changes", body)
+
+
+def _figure(title: str, lines: str) -> str:
+    return f'<div class="code" tabindex="0" role="figure" aria-label="{title}">{lines}</div>'

@@ -185,6 +185,16 @@ export class Player {
     if (!this.#bookmarks.jump(direction)) this.opened?.playback.move(direction);
   }
 
+  /**
+   * Selects the node that was made before or after the selected one.
+   * @param {number} direction
+   */
+  #walk(direction) {
+    const { nodes, focus } = this.#current().playback.timeline;
+    const from = this.selected ?? (focus[0]?.id ?? 0) - direction;
+    this.#select((from + direction + nodes.length) % nodes.length);
+  }
+
   #fit() {
     this.tree.fit();
     this.overview.zoomTo(null);
@@ -291,6 +301,10 @@ export class Player {
       2: () => this.#inspector.showAt(1),
       3: () => this.#inspector.showAt(2),
       4: () => this.#inspector.showAt(3),
+      // In a panel that has the focus, these scroll it.
+      ...(event.target === this.element || event.target === document.body
+        ? { arrowup: () => this.#walk(-1), arrowdown: () => this.#walk(1) }
+        : {}),
       b: () => this.#branch(),
       f: () => this.#fit(),
       o: () => this.overview.toggle(),

@@ -28,11 +28,13 @@ FILLS = {
 
 def to_svg(picture: Picture) -> str:
     shapes = "".join(map(_shape, picture.shapes))
-    worded = ' data-worded=""' * any(isinstance(shape, Note) for shape in picture.shapes)
+    is_worded = any(isinstance(shape, Note) for shape in picture.shapes)
+    # A screen reader does not read the words inside an image.
+    kind = 'data-worded=""' if is_worded else 'role="img" aria-label="A drawing of the state"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{picture.width:g}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" {kind} width="{picture.width:g}" '
         f'height="{picture.height:g}" viewBox="0 0 {picture.width:g} {picture.height:g}" '
-        f'text-anchor="middle" font-weight="600"{worded}>{shapes}</svg>'
+        f'text-anchor="middle" font-weight="600">{shapes}</svg>'
     )
 
 

@@ -74,7 +74,7 @@ def test_swap_a_part_edit_a_prompt_save_run_and_come_back(app, tmp_path):
     plain = searchlens.run("game24", method="lats").summary()
     assert searchlens.open_run(app.link()["run"]).summary()["digest"] == plain["digest"]
     app.press("Methods")
-    page.get_by_role("link", name="Workbench").click()
+    page.get_by_role("menuitem", name="Workbench").click()
     expect(page.locator(".preview")).to_have_text("<b>Be bold.</b> Now: 4 9 10 13 Go.")
 
     saved.write_text('based_on = "rap"\n[settings]\nloop = "closed"')

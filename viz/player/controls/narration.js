@@ -11,10 +11,10 @@ const PEEK = 12;
 export class Narration {
   #sentence = el("p.sentence");
   #tags = el(".tags");
-  #numbers = el(".numbers");
-  told = el(".told", {}, this.#tags, this.#sentence);
+  #numbers = el(".numbers", { tabIndex: 0 });
+  told = el(".told", { tabIndex: 0 }, this.#tags, this.#sentence);
   story = el("section.panel.story", {}, this.told, this.#numbers);
-  code = el("section.panel.code", { ariaLabel: "Pseudocode" });
+  code = el("section.panel.code", { ariaLabel: "Pseudocode", tabIndex: 0 });
   #stepChanged = changeDetector();
   #methodChanged = changeDetector();
   #scrolling = 0;

@@ -18,6 +18,7 @@ const SHORTCUTS = [
   ["Space", "play or pause"],
   ["← →", "one step"],
   ["Shift ← →", "one level or iteration"],
+  ["↑ ↓", "select the previous or next node"],
   ["Home End", "first or latest step"],
   ["− +", "speed"],
   ["1 2 3 4", "Node, Prompts, Frontier, Code or Belief"],

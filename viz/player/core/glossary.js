@@ -8,7 +8,7 @@ import { themeOf } from "./theme.js";
 const PROSE = [
   ".sl-sentence, .sl-told, .sl-deviation, .sl-prose, .sl-stop, .sl-choice, .sl-hint, .sl-legend",
   ".sl-phase, .sl-model, .sl-totals, .sl-figures dt, .sl-symbols dd, .sl-practice p, .sl-clue",
-  ".sl-panel h4, .sl-tabs, th, .claim, .description, .hint, .label, .card p, .parts dt, .tile",
+  ".sl-panel > header, .sl-tabs, th, .claim, .description, .hint, .label, .card p, .parts dt, .tile",
   ".pick-card > span, [data-testid=stWidgetLabel], [data-testid=stCaptionContainer]",
 ].join(", ");
 const NOT_OURS = "pre, code, math, .sl-name, .sl-typeset";

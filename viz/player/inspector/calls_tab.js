@@ -124,10 +124,15 @@ export class CallsTab {
           "details",
           { open: this.#openPrompts.has(call.id), ontoggle },
           el("summary", {}, SENT[call.role] ?? "Prompt"),
-          el("pre.prompt", {}, call.prompt),
+          el("pre.prompt", { tabIndex: 0 }, call.prompt),
         ),
       call.reasoning &&
-        el("details", {}, el("summary", {}, "Reasoning"), el("pre", {}, call.reasoning)),
+        el(
+          "details",
+          {},
+          el("summary", {}, "Reasoning"),
+          el("pre", { tabIndex: 0 }, call.reasoning),
+        ),
       (call.reasoning || /<think>\s*[^\s<]|[^\s>]\s*<\/think>/.test(call.reply)) &&
         !display.traits.includes("thinking") &&
         el(
@@ -140,9 +145,9 @@ export class CallsTab {
           "details",
           {},
           el("summary", {}, "The reply’s given beginning"),
-          el("pre", {}, call.params.prefill),
+          el("pre", { tabIndex: 0 }, call.params.prefill),
         ),
-      el("pre.reply", {}, call.reply || el("em", {}, "empty reply")),
+      el("pre.reply", { tabIndex: 0 }, call.reply || el("em", {}, "empty reply")),
       reading && el("p", {}, el("span.muted", {}, "Read as "), reading),
       el("p.muted", {}, [facts.filter(Boolean).join(" · "), ...call.notes].join(". ")),
     );

@@ -45,6 +45,8 @@ export class Inspector {
       view,
       button: el("button", { role: "tab", onclick: () => this.show(index) }, name),
     }));
+    for (const [name, { element }] of Object.entries(views))
+      Object.assign(element, { role: "tabpanel", ariaLabel: name, tabIndex: 0 });
     const branch = el(
       "button.outline.branching",
       { onclick: () => onBranch(), title: "Change something and run on (B)" },

@@ -25,7 +25,9 @@ export function cellsOf(text) {
 }
 
 class GridEditor {
-  #board = el(".squares");
+  #board = el(".squares", { tabIndex: 0, role: "application", ariaLabel: "The map" });
+  /** The cell that the keyboard is on. */
+  #cursor = { x: 0, y: 0 };
   #size = el("span.muted");
   /** What the pointer lays down while it is held. */
   #held = "";
@@ -47,7 +49,12 @@ class GridEditor {
     this.element = el(
       "dialog.player.grid-editor",
       { role: "dialog", ariaLabel: "Draw the map", onclose: () => this.element.remove() },
-      el("p", {}, "Drag to draw walls, or from a wall to rub them out. Drag S and G to move them."),
+      el("p", {}, "Drag to draw walls, or from a wall to erase them. Drag S and G to move them."),
+      el(
+        "p.hint",
+        {},
+        "By keyboard: the arrows move, Space toggles a wall, and S or G places one.",
+      ),
       this.#board,
       el(
         "footer",
@@ -94,9 +101,28 @@ class GridEditor {
       last = now;
       this.#draw();
     };
+    board.onkeydown = (/** @type {KeyboardEvent} */ event) => this.#onKey(event);
     board.onlostpointercapture = () => {
       this.#held = "";
     };
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const [key, { x, y }] = [event.key.toUpperCase(), this.#cursor];
+    const move = { ARROWLEFT: [-1, 0], ARROWRIGHT: [1, 0], ARROWUP: [0, -1], ARROWDOWN: [0, 1] }[
+      key
+    ];
+    if (move) {
+      if (this.#cells[y + move[1]]?.[x + move[0]])
+        this.#cursor = { x: x + move[0], y: y + move[1] };
+    } else if ([" ", "S", "G"].includes(key)) {
+      this.#held = key.trim() || (this.#cells[y][x] === "#" ? "." : "#");
+      this.#lay(x, y);
+      this.#held = "";
+    } else return;
+    event.preventDefault();
+    this.#draw();
   }
 
   /** @type {(x: number, y: number) => void} */
@@ -130,7 +156,7 @@ class GridEditor {
         line["SG".includes(line[at]) ? (at || 2) - 1 : at] = mark;
       });
     });
-    this.#cells = cells;
+    [this.#cells, this.#cursor] = [cells, { x: 0, y: 0 }];
     this.#draw();
   };
 
@@ -140,6 +166,7 @@ class GridEditor {
     this.#size.textContent = `${columns} × ${rows}`;
     const square = (/** @type {string} */ c) => el(`i.${KINDS[c]}`, {}, "SG".includes(c) && c);
     fill(this.#board, ...this.#cells.flat().map(square));
+    this.#board.children[this.#cursor.y * columns + this.#cursor.x].classList.add("sl-cursor");
   }
 }
 

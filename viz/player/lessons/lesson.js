@@ -246,7 +246,7 @@ export class LessonView {
     return [
       el(
         ".words",
-        {},
+        { tabIndex: 0 },
         question && el("h4", {}, "Predict"),
         prose(".prose", opening),
         prose(".prose.large", question),
@@ -269,7 +269,10 @@ export class LessonView {
     const { position, last, playing } = this.#sideBySide;
     const notes = this.#notes();
     if (position === last)
-      return [el(".words", {}, ...notes, ...this.#conclusion()), this.#frequency.element];
+      return [
+        el(".words", { tabIndex: 0 }, ...notes, ...this.#conclusion()),
+        this.#frequency.element,
+      ];
     const go = el("button.outline.go", { onclick: () => this.#sideBySide.toggle() }, "Go on ›");
     const waiting = el(
       "p.muted.large",
@@ -277,7 +280,7 @@ export class LessonView {
       playing ? "Playing to the next stop…" : "Play goes on to the next stop.",
     );
     return [
-      el(".words", {}, ...(notes.length ? notes : [waiting])),
+      el(".words", { tabIndex: 0 }, ...(notes.length ? notes : [waiting])),
       el(".choices.narrow", {}, !playing && go),
     ];
   }
