@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 
 from engine.errors import BadInput
@@ -31,7 +32,7 @@ def launch(
     import uvicorn
     from streamlit.web import bootstrap
 
-    from app import app
+    from app import app, load_pages
 
     bootstrap.load_config_options(
         {
@@ -60,17 +61,15 @@ def launch(
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     # The browser has its own loading to do before the first page needs these.
-    threading.Thread(target=_preload, daemon=True).start()
+    threading.Thread(target=_preload, args=[load_pages], daemon=True).start()
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run(sockets=[listener])
 
 
-def _preload() -> None:
+def _preload(load_pages: Callable[[], object]) -> None:
     try:
-        from pages.frame import show_app  # noqa: F401
-
-        all_methods(), all_tasks()
+        load_pages(), all_methods(), all_tasks()
         if sharing.is_shared():
             # A class opens its lessons all at once, and should not wait for them to be read.
             shelf(open_database())
