@@ -20,9 +20,9 @@ COLUMNS = {
     "Method": "",
     "Resembles": "",
     "Expansion": "Every legal move (exhaustive), moves sampled from the model, or both.",
-    "Evaluator": "Whether a model values the nodes.",
+    "Evaluator": "Whether a model scores the nodes.",
     "Selection": "",
-    "Simulation": "What makes a rollout's moves, and how they are chosen.",
+    "Simulation": "Where a rollout's moves come from, and how they are chosen.",
     "Published": "The first preprint, as the survey dates it. A citation has the venue's year.",
 }
 
@@ -103,7 +103,7 @@ def _card(method: Method, wanted: str | None) -> None:
         task = st.selectbox(
             "Task",
             names,
-            format_func=lambda name: tasks[name].title + " (cannot)" * (name not in able),
+            format_func=lambda name: tasks[name].title + (" (cannot)" if name not in able else ""),
             key=f"catalogue/{method.name}/{wanted}",
             label_visibility="collapsed",
         )

@@ -97,6 +97,6 @@ def _leave_if_asked() -> None:
     if how != "play":
         explore(run.id, place["step"], practice=how == "practice")
     if not (models := roles_to_play(database(), run)):
-        raise BadInput("This run has no simulated model whose place you could take.")
+        raise BadInput("This run has no simulated model for you to replace.")
     spec = msgspec.structs.replace(run.spec, models=models, interventions=[])
     explore(start_run(database(), spec, "you are the model").id, play=True)

@@ -262,18 +262,18 @@ def needless_policy(truth: Truth) -> Found:
 
 
 DETECTORS: dict[str, tuple[str, Callable[[Truth], Found]]] = {
-    "sampled-actions": ("Sampling is not complete", sampled_actions),
-    "informed": ("“Uninformed” search, informed", informed),
+    "sampled-actions": ("Sampling missed every good move", sampled_actions),
+    "informed": ("An “uninformed” search uses scores", informed),
     "pruned-solution": ("A solution is pruned", pruned_solution),
     "overestimate": ("The heuristic is not admissible", overestimate),
     "wrong-way": ("The scores point the wrong way", wrong_way),
     "not-bellman": ("Not a Bellman value", not_bellman),
     "imagined-state": ("An imagined transition", imagined_state),
-    "no-way-back": ("No way back", no_way_back),
+    "no-way-back": ("A move that cannot be undone", no_way_back),
     "tied-scores": ("The scores tie", tied_scores),
-    "search-overhead": ("Search did not pay", search_overhead),
+    "search-overhead": ("The search was not worth its calls", search_overhead),
     "repeated-call": ("A repeated call", repeated_call),
-    "needless-policy": ("A model where a list would do", needless_policy),
+    "needless-policy": ("A model lists moves that the rules could list", needless_policy),
 }
 
 

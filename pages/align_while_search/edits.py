@@ -41,16 +41,22 @@ def belief_form(run: RunInfo, step: int) -> tuple[int, Edits]:
                 f"{kind}, %", shown, key=f"belief/{run.id}/{at}/{kind}"
             )
             given |= {kind: f"{typed.strip().rstrip('%')}%"} if typed != shown else {}
-        st.caption("Those that you leave alone share what is left, in the same proportions.")
+        st.caption(
+            "The places that you do not edit share the remaining probability, in the same "
+            "proportions."
+        )
         wanted.belief = given
     elif choice == "Edit the hypotheses":
-        text = st.text_area("Hypotheses, one to a line", "\n".join(belief.hypotheses), height=140)
-        st.caption("They are projected onto the distribution at once. Name types of place in them.")
+        text = st.text_area("Hypotheses, one per line", "\n".join(belief.hypotheses), height=140)
+        st.caption(
+            "The belief is computed again from them. "
+            "Each should name a type of place, such as a fridge."
+        )
         wanted.hypotheses = text.splitlines()
     elif choice == "Force a check":
         wanted.check = st.selectbox("Place", unseen) or ""
     else:
         place = st.selectbox(f"Put the {belief.target} in", unseen) or ""
-        st.caption("The agent is not told. The exact posterior is still that of the usual houses.")
+        st.caption("The agent is not told. The exact posterior still assumes a typical house.")
         wanted.move = {belief.target: place}
     return at, Edits(beliefs=wanted)

@@ -47,7 +47,9 @@ def show_statistics() -> None:
     with st.sidebar:
         tasks = {name: task for name, task in all_tasks().items() if Offer.HIDING in task.offers}
         task = choose("Task", tasks, "household", "study")
-        stored = st.toggle("Recorded runs", help="The stored episodes that ended, but for branches")
+        stored = st.toggle(
+            "Recorded runs", help="All stored episodes that have ended, except branches"
+        )
         wanted = None if stored else _study_form(task)
     with page:
         if wanted:
@@ -106,7 +108,7 @@ def _show(rows: list[Row]) -> None:
     models = dict.fromkeys(
         (model_caption(r["model"], r["simulated"]), r["simulated"]) for r in rows
     )
-    chips = "".join(chip(name, "warn" * simulated) for name, simulated in models)
+    chips = "".join(chip(name, "warn" if simulated else "") for name, simulated in models)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(
             f'<div class="headline"><h2>Many episodes</h2>{chips}</div><p class="hint">Each figure '
@@ -136,7 +138,8 @@ def _episodes(row: Row, statistics: Container[str]) -> int:
 
 
 def _name(row: Row, with_model: bool) -> str:
-    return str(row["agent"] + f" · {model_caption(row['model'], row['simulated'])}" * with_model)
+    model = model_caption(row["model"], row["simulated"])
+    return f"{row['agent']} · {model}" if with_model else str(row["agent"])
 
 
 def _cell(row: Row, name: str) -> str:

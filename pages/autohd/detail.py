@@ -21,7 +21,7 @@ from viz.html.code import difference, highlighted
 
 SEARCH_BUDGET = 200
 ORIGINS = {
-    "propose": "proposed afresh",
+    "propose": "newly proposed",
     "differ": "exploration: unlike {}",
     "combine": "exploration: building on {}",
     "revise": "modification: {} revised",
@@ -46,19 +46,19 @@ def _show_heading(bench: Bench, member: Member) -> None:
     name, origin, author = short_name(heuristic.id), "", heuristic.author
     if heuristic.id == EXAMPLE:
         name = "The paper's example" if bench.spec.task in IN_THE_PAPER else "A starting point"
-        origin = "our code, from its description" * (bench.spec.task in IN_THE_PAPER)
+        origin = "our code, from its description" if bench.spec.task in IN_THE_PAPER else ""
     elif heuristic.generation is None:
         name = "Your own"
     else:
         parents = " and ".join(map(short_name, heuristic.parents))
         how = ORIGINS.get(heuristic.prompt, "").format(parents) if author else "edited by you"
         origin = f"generation {heuristic.generation} · {how or 'as logged'}"
-    fate = f' <span class="hint">It was {member.fate}.</span>' * bool(member.fate)
+    fate = f' <span class="hint">It was {member.fate}.</span>' if member.fate else ""
     simulated = author.startswith("sim:")
     by = "simulated" if simulated else author.removeprefix("openai:")
     st.html(
         f'<div class="headline"><h3>{escape(name)}</h3><span>{escape(origin)}</span>'
-        f"{chip(by, 'warn' * simulated) * bool(author)}</div>"
+        f"{chip(by, 'warn' if simulated else '') if author else ''}</div>"
         f'<p class="description">{escape(heuristic.description)}{fate}</p>'
     )
     if member.fault:

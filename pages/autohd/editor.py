@@ -66,7 +66,8 @@ def _show_code_box(bench: Bench, member: Member) -> None:
         branching = can_branch and st.button(
             "Branch",
             icon=":material/call_split:",
-            help="Evolve on from this generation, with your code in this heuristic's place",
+            help="Continue evolving from this generation, with your code in place of this "
+            "heuristic",
         )
         st.button(
             "Revert",
@@ -124,7 +125,7 @@ def _show_comparison(bench: Bench, member: Member) -> None:
         with column:
             _show_version(bench, name, heuristic, reports[name], searches[index], index)
     if needs_real_model(bench.searches(member)[0]):
-        st.caption("Here the task gives the moves and outcomes, so that no model is paid.")
+        st.caption("Here the task gives the moves and outcomes, so no model is called.")
 
 
 def _choose_instance(searches: list[Spec], reports: list[Report], key: str) -> int:
@@ -157,7 +158,8 @@ def _show_version(
     tree = ""
     if index < len(report.trials):
         tree = sketch(tree_with(heuristic.code, search), f"{name} search")
-        verdict += f", {expanded} expanded" + f", plan of {cost}" * report.trials[index].solved
+        verdict += f", {expanded} expanded"
+        verdict += f", plan of {cost}" if report.trials[index].solved else ""
     show_markup(
         f'<section class="tile" aria-label="{name}"><b>{name}: {score}</b> '
         f'<span class="hint">{effort}</span>{tree}<p class="hint">{verdict}</p></section>',

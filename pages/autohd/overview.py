@@ -10,9 +10,7 @@ from searchlens.autohd.editor import Bench
 from viz.charts.autohd import accuracy_by_generation
 from viz.html.pedigree import pedigree, percent
 
-LEGEND = (
-    '<p class="hint">Bar: validation accuracy. Faded: cut, or not drawn. ✗ failed. ★ chosen.</p>'
-)
+LEGEND = '<p class="hint">Bar: validation accuracy. Faded: dropped, or not picked as a parent. ✗ failed. ★ chosen.</p>'
 LOGGED = (
     '<p class="hint">Bar: the accuracy that the log gives. It holds no parents, and not its '
     "instances: Searches, Against the truth and Edit run the code on instances of our own.</p>"
@@ -44,7 +42,9 @@ def show_overview(bench: Bench, selected: str) -> None:
     head = ["", "", f"{len(instances[VALIDATION])} validation", f"{len(instances[TEST])} unseen"]
     is_logged = lineage.bred()[0].is_logged
     results = (
-        table(["By the log", "", "validation", "test"] if is_logged else head, rows) if rows else ""
+        table(["According to the log", "", "validation", "test"] if is_logged else head, rows)
+        if rows
+        else ""
     )
     best = None if is_logged else lineage.best()
     if best and (note := caveat(best.accuracy(VALIDATION), best.accuracy(TEST))):

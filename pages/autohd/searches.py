@@ -47,7 +47,7 @@ def show_searches(bench: Bench, member: Member) -> None:
         st.html(f'<p class="description">{summary}</p>')
     show_markup(table(head, rows), "searches", lambda pick: st.session_state.update(opening=pick))
     if searches and (budget := searches[0].settings.get("budget")):
-        ours = " These instances are ours, and not the log's." * member.is_logged
+        ours = " These instances are ours, and not the log's." if member.is_logged else ""
         st.caption(f"A search gives up after {budget} expansions.{ours}")
     if (pick := st.session_state.pop("opening", "")).isdigit() and int(pick) < len(searches):
         name = f"{short_name(member.heuristic.id)} on {NAMES[on].lower()} instance {int(pick) + 1}"

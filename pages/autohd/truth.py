@@ -32,7 +32,7 @@ def show_truth(bench: Bench, member: Member) -> None:
     with st.spinner("Working out the true costs…"):
         quality = quality_on(code, bench.searches(member))
     if quality.fault and (quality.points or not member.fault or code != member.heuristic.code):
-        banner(f"{quality.fault}. It had valued {count(len(quality.points), 'state')} by then.")
+        banner(f"{quality.fault}. It had scored {count(len(quality.points), 'state')} by then.")
     if not quality.points:
         return
     if quality.solvable():

@@ -7,7 +7,7 @@ from pages.components.markup import chip
 
 def card(pick: str, title: str, about: str, picture: str = "", label: str = "") -> str:
     """`picture` is SVG of our own. A label that says simulated stands out."""
-    mark = chip(label, "warn" * ("SIMULATED" in label)) * bool(label)
+    mark = chip(label, "warn" if "SIMULATED" in label else "") if label else ""
     return (
         f'<button class="pick-card" data-pick="{escape(pick)}">{picture}'
         f"<b>{escape(title)}</b><span>{escape(about)}</span>{mark}</button>"

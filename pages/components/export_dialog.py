@@ -31,7 +31,7 @@ def _close() -> None:
 
 @st.dialog("Export", width="medium", on_dismiss=_close)
 def show_export_dialog(run: RunInfo, step: int) -> None:
-    kinds = [*KINDS, *["Lesson"] * (not is_shared())]
+    kinds = [*KINDS] if is_shared() else [*KINDS, "Lesson"]
     kind = st.segmented_control(
         "Format",
         kinds,
@@ -60,7 +60,7 @@ def _show_download(run: RunInfo, kind: str, step: int) -> None:
     if kind in ("Replay", "Calls"):
         choices = choices._replace(prompts=st.checkbox("With the prompts", True, key="prompts"))
     if kind != "JSON":
-        hint = "Leaves out names, notes, ids, addresses, and whose a model is. Captions stay."
+        hint = "Leaves out names, notes, ids, addresses, and each model's owner. Captions stay."
         label = "Anonymous, for blind review"
         choices = choices._replace(anonymous=st.checkbox(label, help=hint, key="anonymous"))
     # The earlier file's button stays on screen until this one is written. Its key says what it
@@ -69,7 +69,8 @@ def _show_download(run: RunInfo, kind: str, step: int) -> None:
     holds = "".join(f"-{flag}_{getattr(choices, flag)}" for flag in flags).lower()
     with st.spinner("Writing…"):
         data = text_of(database(), [run], ending, choices).encode()
-    name = f"{'run' if choices.anonymous else run.id}{'-calls' * (kind == 'Calls')}{ending}"
+    stem = "run" if choices.anonymous else run.id
+    name = f"{stem}-calls{ending}" if kind == "Calls" else f"{stem}{ending}"
     label = f"Download ({max(len(data) // 1000, 1):,} KB)"
     st.download_button(
         label,
@@ -94,7 +95,7 @@ def _show_lesson_form(run: RunInfo) -> None:
     question = st.text_input("A question to predict first")
     takeaway = st.text_area("Takeaway", height=68)
     beside = st.selectbox(
-        "Beside it",
+        "Run to show beside it",
         alike,
         list(alike).index(run.parent) if run.parent in alike else None,
         lambda id: f"{alike[id].name or alike[id].display.method_title} · {alike[id].model} · {id}",

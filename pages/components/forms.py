@@ -21,7 +21,7 @@ WIDE = ("system_prompt", "request_params")
 PLACEHOLDERS = {"max_reply_tokens": "no limit", "request_params": 'JSON, such as {"top_p": 0.9}'}
 MODEL_KINDS = {"sim": "Simulated", EXACT: "Exact", "openai": "Real"}
 MODEL_HELP = (
-    "**Simulated** knows the answer and errs on purpose; it needs no key. **Exact** is the "
+    "**Simulated** knows the answer and makes errors on purpose; it needs no key. **Exact** is the "
     "textbook: all legal moves, true outcomes, an admissible heuristic. **Real** is any "
     "OpenAI-compatible server. With **You**, where it is offered, the run asks you."
 )

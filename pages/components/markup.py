@@ -51,7 +51,7 @@ def chip(text: str, kind: str = "") -> str:
 def model_chip(model: str, simulated: bool) -> str:
     if not simulated:
         return chip("model unknown" if model == "unknown" else model.removeprefix("openai:"))
-    return chip(f"{'PARTLY ' * (not model.startswith('sim:'))}SIMULATED · {model}", "warn")
+    return chip(f"{'' if model.startswith('sim:') else 'PARTLY '}SIMULATED · {model}", "warn")
 
 
 def headline(run: RunInfo, status: str = "") -> str:

@@ -98,8 +98,8 @@ def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGen
     if (total := len(state.get(f"{key}/records", []))) > 1:
         st.number_input(f"Problem, of {total:,}", 1, total, key=f"{key}/number", on_change=pick)
     if graded:
-        about = "0 fits a classroom; 1 to 10 span the published sizes."
-        label = "Deal one of difficulty"
+        about = "0 is small enough for a class. 1 to 10 cover the published sizes."
+        label = "Generate one of difficulty"
         st.slider(label, 0, HARDEST, key=f"{key}/difficulty", on_change=deal, help=about)
     if Offer.MAP in task.offers:
 

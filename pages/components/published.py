@@ -18,7 +18,10 @@ def offer(log: Published) -> None:
     st.html(f'<div class="headline"><h3>{escape(log.title)}</h3></div>{about}')
     lacking, failed = fetching.missing(log), f"gallery/failed/{log.name}"
     if lacking and is_visitor(database()):
-        banner("This server has not fetched it. Its host can: searchlens fetch " + log.name, "note")
+        banner(
+            "This server has not downloaded it. Its host can run: searchlens fetch " + log.name,
+            "note",
+        )
         return
     try:
         label = "Download and open" if lacking else "Open"

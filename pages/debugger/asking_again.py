@@ -21,8 +21,12 @@ def show_asking_again(run: RunInfo, call: Call, prompt: str) -> str:
     if call.model in SERVICES:
         return call.reply.text
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "As its server knows it" if run.display.origin else "`sim:0.7` or `openai:NAME`"
-        model = st.text_input("Ask it again, of", call.model, help=hint, key=f"{key}/model")
+        hint = (
+            "The name that its server uses" if run.display.origin else "`sim:0.7` or `openai:NAME`"
+        )
+        model = st.text_input(
+            "Send this prompt again, to", call.model, help=hint, key=f"{key}/model"
+        )
         times = st.number_input("Times", 1, MAX_TIMES, 3, width=120)
         asking = st.button("Ask", icon=":material/refresh:")
     servers = Servers({"default": address_of(run.base_urls, call.role)}, key)

@@ -13,7 +13,10 @@ from searchlens.running.evidence import story_of, truth_of
 from storage.runs import RunInfo
 from viz.charts.debugger import calibration_chart
 
-NOTE = "Seconds add up over calls made at once. A simulated model's tokens are estimates, and free."
+NOTE = (
+    "Seconds are summed over calls, even those made in parallel. "
+    "A simulated model's tokens are estimates, and free."
+)
 
 
 def show_costs(run: RunInfo) -> None:

@@ -175,7 +175,9 @@ def _proof_key(run: RunInfo, planned: Repair) -> str:
 
 def _agreed(run: RunInfo, truth: Truth, planned: Repair, label: str, branches: int) -> bool:
     """A real model is called only after its cost has been shown."""
-    about = f"{REPEATS} times with fresh replies, repaired and not" if branches > 1 else None
+    about = (
+        f"{REPEATS} times with new replies, with and without the repair" if branches > 1 else None
+    )
     icon = ":material/repeat:" if branches > 1 else ":material/science:"
     if not repair.calls_a_real_model(run):
         return st.button(label, icon=icon, help=about)
@@ -206,9 +208,9 @@ def _show_word(run: RunInfo, good: list[str], solution: str) -> None:
     state.setdefault(f"typed/{run.id}", solution)
     label, icon = "What you know", ":material/lightbulb:"
     with st.popover(label, icon=icon, type="tertiary"), st.container(width=420):
-        marked = f" Marked so far: {', '.join(good)}." * bool(good)
+        marked = f" Marked so far: {', '.join(good)}." if good else ""
         st.caption(f"Select a node and press **Mark as good**, or give a solution.{marked}")
-        st.text_area("A known solution, one step to a line", key=f"typed/{run.id}")
+        st.text_area("A known solution, one step per line", key=f"typed/{run.id}")
         with st.container(horizontal=True):
             st.button("Use it", type="primary", on_click=tell)
             st.button("Forget all", type="tertiary", on_click=forget)

@@ -28,7 +28,7 @@ from storage.investigations import read_investigation
 from storage.runs import RunInfo, runs_by_id
 
 LAST = "inquiry/last"
-MOST_HELP = "Sampling stops sooner, once the evidence is enough. 0 asks for no rollouts."
+MOST_HELP = "Sampling stops early when the result is clear. 0 means no rollouts."
 JUDGE_HELP = "One call. The model is shown the gold answer, and gives its opinion."
 
 
@@ -54,10 +54,10 @@ def show_form(subject: str, runs: Sequence[RunInfo], can_roll_out: bool = True) 
     servers = Servers(first.base_urls or last_address, key)
     own, asking = bool(own_models(first) or program), Asking(api_key=keyring())
     with st.container(horizontal=True):
-        label, usual = "Most rollouts from one step", survey.most if survey else USUAL
+        label, usual = "Maximum rollouts per step", survey.most if survey else USUAL
         most = st.number_input(label, 0, MOST, usual, help=MOST_HELP) if can_roll_out else 0
         calls = st.number_input(
-            "Budget of calls", 1, 10**7, None, placeholder=str(Limits().max_calls)
+            "Maximum calls", 1, 10**7, None, placeholder=str(Limits().max_calls)
         )
     judge = st.checkbox("Ask a judge", not can_roll_out, help=JUDGE_HELP)
     if not own or st.checkbox("Use another model") or (program and judge):

@@ -74,10 +74,12 @@ def _answers_html(run: RunInfo, corrected: str | None) -> str:
 
 def _show_key(run: RunInfo, gold: str | None) -> None:
     with (
-        st.popover("Correct the key", icon=":material/key:", width="stretch"),
+        st.popover("Correct the gold answer", icon=":material/key:", width="stretch"),
         st.form("key", border=False),
     ):
-        st.caption("Rollouts are graded again from their answers, with no call. Empty undoes it.")
+        st.caption(
+            "Rollouts are graded again from their answers, with no call. Leave it empty to undo."
+        )
         typed = st.text_input(
             "Gold answer", gold or "", placeholder=run.grade.gold if run.grade else None
         )

@@ -59,5 +59,6 @@ def show_finder(run: RunInfo) -> None:
         row(str(index), clipped(match["excerpt"], 120), match["in"], match["step"])
         for index, match in enumerate(found[:MAX_SHOWN])
     ]
-    total = count(len(found), "match", "matches") + " or more" * (len(found) >= MAX_MATCHES)
+    total = count(len(found), "match", "matches")
+    total += " or more" if len(found) >= MAX_MATCHES else ""
     show_markup(f'<div class="found">{table([total, "in", "step"], rows)}</div>', "found", go)

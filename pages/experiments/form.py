@@ -64,7 +64,7 @@ def _chosen(upload: Upload | None) -> tuple[str, str | None]:
     models = st.multiselect(
         "Models", ["sim:0.7", "sim:0.9", "exact"], ["sim:0.7"], accept_new_options=True, help=hint
     )
-    hint = "One to a line. Each goes to the tasks and methods that have it."
+    hint = "One per line. Each applies to the tasks and methods that have that setting."
     lines = st.text_area("Settings", placeholder="width = 1, 3, 5", height=68, help=hint)
     left, right = st.columns(2, vertical_alignment="bottom")
     fields: dict[str, Any] = {
@@ -93,9 +93,9 @@ def _chosen(upload: Upload | None) -> tuple[str, str | None]:
         hint = "Generated, for each task"
         fields["instances"] = left.number_input("Instances", 1, MAX_RUNS, 5, help=hint)
     left, right = st.columns(2)
-    limits = {"max_calls": left.number_input("Calls for a run", 0, 10**9, 1000)}
+    limits = {"max_calls": left.number_input("Maximum calls per run", 0, 10**9, 1000)}
     budget = right.number_input(
-        "Calls in all",
+        "Maximum calls in total",
         0,
         10**9,
         20_000,

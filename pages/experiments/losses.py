@@ -54,7 +54,7 @@ def show_losses(sweep_id: str, columns: list[Column]) -> None:
     rows = [
         _row(id, runs[id].display.caption, labels[id], losses[id]) for id in listed[:MAX_LISTED]
     ]
-    html = table(["problem", "method", "cause", "rests on", "finding"], rows)
+    html = table(["problem", "method", "cause", "evidence", "finding"], rows)
     show_markup(f'<div class="losses">{html}</div>', "losses", _open)
     if run_id := st.session_state.pop("diagnosing", None):
         EXPERIMENTS.linked()

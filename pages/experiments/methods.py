@@ -14,7 +14,7 @@ MAX_COMPARED = 8
 HINTS = {
     "accuracy": "With its 95% interval. Each problem counts once, however many seeds it has.",
     "pass@k": "The chance that at least one of k seeds is right.",
-    "majority@k": "The chance that the commonest answer of k seeds is right.",
+    "majority@k": "The chance that the most common answer of k seeds is right.",
     "never generated": "Lost runs in which no node held a right answer.",
     "not chosen": "Lost runs in which a node held a right answer.",
     "ungraded": "Runs with no verdict. They are left out of the accuracy.",
@@ -33,7 +33,7 @@ def _table(head: list[str], rows: list[list[str]]) -> str:
 
 def show_methods(columns: list[Column]) -> None:
     figures = [figures_of(column) for column in columns]
-    head = ["", "accuracy", "F1", "pass@k", "majority@k", "tokens a run"]
+    head = ["", "accuracy", "F1", "pass@k", "majority@k", "tokens per run"]
     head += ["never generated", "not chosen", "ungraded"]
     if len(seeds := {x["k"] for x in figures}) == 1:
         head = [name.replace("@k", f"@{min(seeds)}") for name in head]

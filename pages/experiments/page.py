@@ -66,7 +66,7 @@ def show_experiments() -> None:
             _show_sweep(shown)
         elif linked:
             how = "Choose one under On screen." if sweeps else INVITATION * (not is_shared())
-            banner(f"There is no sweep '{linked[:40]}'. It may have been forgotten. {how}")
+            banner(f"There is no sweep '{linked[:40]}'. It may have been removed. {how}")
         elif "proposed" not in st.session_state:
             banner("The host has run no sweep." if is_shared() else INVITATION, "note")
 
@@ -216,12 +216,15 @@ def _table(rows: list[Record], cost: str, picked: int | None) -> str:
             len(each["runs"]),
             with_interval(each["solved"], ".0%"),
             with_interval(each[cost], ",.0f"),
-            "★" * (cost in each["pareto"]),
+            "★" if cost in each["pareto"] else "",
             current=place == picked,
         )
         for place, each in enumerate(rows)
     ]
-    note = "Whiskers and brackets are 95% intervals. ★ No other solves as much for less."
+    note = (
+        "Whiskers and brackets are 95% intervals. ★ Pareto front: "
+        "no other point solves as much at a lower cost."
+    )
     return f'{table(["", "runs", "solved", cost, "front"], lines)}<p class="hint">{note}</p>'
 
 

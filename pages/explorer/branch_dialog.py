@@ -24,8 +24,9 @@ from storage.runs import RunInfo
 def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     """`request` holds the player's step, node and call."""
     step, node, call = request["step"], request["node"], request["call"]
-    kinds = ["Belief"] * run.display.beliefs + ["Node", "Prompt or reply", "Settings", "Model"]
-    kinds += ["A step’s words"] if is_a_chain(run) else []
+    kinds = ["Belief"] if run.display.beliefs else []
+    kinds += ["Node", "Prompt or reply", "Settings", "Model"]
+    kinds += ["A step’s text"] if is_a_chain(run) else []
     default = kinds[-1 if run.spec.prefix.thinking else 0] if call is None else "Prompt or reply"
     kind = st.segmented_control(
         "What to change",
@@ -35,7 +36,7 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
         label_visibility="collapsed",
         width="stretch",
     )
-    if kind == "A step’s words":
+    if kind == "A step’s text":
         show_step_form(run, node)
         return
     servers = Servers(run.base_urls, f"branch/{run.id}")
@@ -52,8 +53,8 @@ def show_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
             edits = _model_edits(run, at, servers) if kind == "Model" else _setting_edits(run, at)
             warn_if_over(run, at)
         edits.fresh = st.checkbox(
-            "Ask the model anew after the fork",
-            help="Otherwise a request that an ancestor made gets the same reply, at no cost. "
+            "Ask the model again after the branch point",
+            help="Otherwise a repeated request reuses the parent run's reply, for free. "
             "A simulated model answers the same either way.",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -81,7 +82,7 @@ def _fork_step(run: RunInfo, step: int, node: int | None) -> int:
     suggested = min(step, last_useful_step(run, node))
     if node is None and suggested < step:
         suggested = 0
-    at = st.number_input("The same through step", 0, run.steps, suggested, width=180)
+    at = st.number_input("Keep steps up to", 0, run.steps, suggested, width=180)
     if at == suggested != step:
         subject = (
             "the search has ended" if node is None else f"node {node} can no longer be changed"
@@ -118,7 +119,9 @@ def call_form(run: RunInfo, step: int, node: int | None, chosen: int | None) -> 
         f"The edit takes effect in step {call.step}. Edit only the prompt to have it asked again."
     )
     if call.model.startswith("sim:"):
-        hint += " A simulated model does not read the prompt: an edit only redraws its errors."
+        hint += (
+            " A simulated model does not read the prompt: an edit only changes its random errors."
+        )
     st.caption(hint)
     _warn_of_lost_changes(run, call.step - 1)
     return call.step - 1, Edits(

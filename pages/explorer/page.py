@@ -65,7 +65,7 @@ def show_run(
         with st.expander("Another run") if folded else nullcontext():
             start = start | (side_bar or show_side_bar)(run, banners)
         if not is_own and run.status not in ENDED:
-            st.caption("This run is the host's, and read-only. To go on with it, branch it.")
+            st.caption("This run is the host's, and read-only. To continue it, branch it.")
         if program or not run.display.fixed:
             show_family(run)
     status = "" if working else turn_of(run) if run.status in ("paused", "running") else run.status

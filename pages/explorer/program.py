@@ -26,8 +26,8 @@ from storage.runs import ENDED, RunInfo, update_run
 ROLE_WORDS = {
     "lines": "Each line of a reply is a node",
     "replies": "Each reply is a node",
-    "values": "Each reply values a node",
-    "ignored": "No part of the tree",
+    "values": "Each reply scores a node",
+    "ignored": "Not part of the tree",
 }
 MAX_GROUPS, SHOWN_OUTPUT = 12, 20_000
 
@@ -93,14 +93,14 @@ def _follow_output(run_id: str) -> None:
 def _ignoring(program: Program, key: str) -> Program:
     help = "A regular expression for what changes in every run's requests, such as a time."
     pattern = st.text_input("Ignore in requests", key=key, placeholder="optional", help=help)
-    return runs.with_ignored(program, [pattern] * bool(pattern))
+    return runs.with_ignored(program, [pattern] if pattern else [])
 
 
 def _show_verify(run: RunInfo, program: Program) -> None:
     show_command(program)
     try:
         program = _ignoring(program, f"verify/{run.id}")
-        if not st.button("Run it against the record", type="primary"):
+        if not st.button("Replay it against the recording", type="primary"):
             return
         with st.spinner("Running it, with no server…"):
             departure = runs.verify(database(), run, program, None)
@@ -153,7 +153,7 @@ def show_stopped(run: RunInfo, program: Program) -> None:
                 _words(program.difference)
             show_command(program)
             (servers := Servers(run.base_urls, key := f"again/{run.id}")).fields()
-            budgets = ("max_calls", "max_tokens") * (run.status == "budget")
+            budgets = ("max_calls", "max_tokens") if run.status == "budget" else ()
             limits = {
                 name: st.text_input(name.replace("_", " ").capitalize(), getattr(run.limits, name))
                 for name in budgets
@@ -196,15 +196,17 @@ def show_program_branch_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     try:
         if kind == "Model":
             with st.container(horizontal=True):
-                at = st.number_input("The same through step", 0, run.steps, step, width=180)
-                model = st.text_input("Model", run.model, help="As its server knows it.").strip()
+                at = st.number_input("Keep steps up to", 0, run.steps, step, width=180)
+                model = st.text_input(
+                    "Model", run.model, help="The name that its server uses."
+                ).strip()
             edits = Edits(model=None if model == run.model else model)
         else:
             at, edits = call_form(run, step, request["node"], request["call"])
         with st.expander("Server and key", expanded=kind == "Model"), st.container(horizontal=True):
             (servers := Servers(run.base_urls, f"branch/{run.id}")).fields()
-        help = "Otherwise a request that an ancestor made gets the same reply, at no cost."
-        edits.fresh = st.checkbox("Ask the model anew after the fork", help=help)
+        help = "Otherwise a repeated request reuses the parent run's reply, for free."
+        edits.fresh = st.checkbox("Ask the model again after the branch point", help=help)
         with st.container(gap="xsmall"):
             show_command(program)
         with st.container(horizontal=True, vertical_alignment="bottom"):

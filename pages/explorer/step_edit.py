@@ -22,7 +22,7 @@ def close_dialog() -> None:
     st.session_state.pop("picked_reply", None)
 
 
-@st.dialog("Edit a step and go on", width="medium", on_dismiss=close_dialog)
+@st.dialog("Edit a step and continue", width="medium", on_dismiss=close_dialog)
 def show_step_dialog(run: RunInfo, request: dict[str, Any]) -> None:
     show_step_form(run, request["node"])
 
@@ -36,7 +36,7 @@ def show_step_form(run: RunInfo, node: int | None) -> None:
     servers, own = Servers(run.base_urls, key), own_models(run) or {"default": "openai:"}
     model = model_picker(model_of(own, "policy"), servers, key, ["sim", "openai"])
     st.caption(HOW)
-    if not st.button("Go on from here", type="primary", icon=":material/call_split:"):
+    if not st.button("Continue from here", type="primary", icon=":material/call_split:"):
         return
     try:
         new = start_edited(

@@ -17,7 +17,7 @@ MAX_AT_ONCE = 12
 def show_your_turn(run: RunInfo) -> None:
     waiting = questions(database(), run)
     with st.container(key="your-turn"), st.form(f"turn/{run.id}/{turn_of(run)}", border=False):
-        more = f" ({MAX_AT_ONCE} of {len(waiting)})" * (len(waiting) > MAX_AT_ONCE)
+        more = f" ({MAX_AT_ONCE} of {len(waiting)})" if len(waiting) > MAX_AT_ONCE else ""
         question = escape(waiting[0].question) if waiting else ""
         st.html(f'<h4 class="label">You are the model{more}</h4><b>{question}</b>')
         replies = {asked.calls[0].id: _reply_to(run, asked) for asked in waiting[:MAX_AT_ONCE]}

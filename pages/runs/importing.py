@@ -37,7 +37,7 @@ def show_import() -> None:
             "Thoughts, AutoHD, PlanBench, SearchBench, LLM Reasoners or Posthoc log; or a table of "
             "id, parent, state and value."
         )
-        with st.expander("Tie it to a task first (optional)"):
+        with st.expander("Link it to a task first (optional)"):
             st.selectbox(
                 "Its task", list(all_tasks()), None, key=f"{key}/task", placeholder="unknown"
             )

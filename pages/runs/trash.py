@@ -49,11 +49,11 @@ def show_trash_actions(
     if len(matching) > len(picked):
         _button(f"Restore all {len(matching):,}", _restore, matching, wide=True)
     key = f"empty/{st.session_state.get('runs/changes', 0)}"
-    label = "Delete for good…" if is_filtered else "Empty the trash…"
+    label = "Delete permanently…" if is_filtered else "Empty the trash…"
     popover = st.popover(label, icon=":material/delete_forever:", width="stretch", key=key)
     with popover, st.container(width=420, gap="xsmall"):
         _name(matching)
-        _button(f"Delete {count(len(matching), 'run')} for good", _empty, matching, "primary")
+        _button(f"Delete {count(len(matching), 'run')} permanently", _empty, matching, "primary")
         st.html('<p class="hint">This cannot be undone.</p>')
 
 
@@ -90,7 +90,7 @@ def _restore(runs: list[ListedRun]) -> None:
 
 def _empty(runs: list[ListedRun]) -> None:
     empty_trash(database(), [run.id for run in runs])
-    st.session_state["runs_note"] = f"Deleted for good: {_in_words(runs)}.", "note"
+    st.session_state["runs_note"] = f"Deleted permanently: {_in_words(runs)}.", "note"
 
 
 def _about(run: ListedRun) -> str:

@@ -34,12 +34,12 @@ def show_answer(run: RunInfo) -> None:
     if run.solution is not None:
         own = _film("The model's answer", problem, run.solution)
     optimal = _no_film(
-        "An optimal answer", "It is too dear to find." if not best else "None exists."
+        "An optimal answer", "Too expensive to compute." if not best else "None exists."
     )
     if best and math.isfinite(best.cost):
         optimal = _film("An optimal answer", problem, best.elements)
     if (published := problem.published_cost) is not None:
-        too_high = ", which is not the least" * bool(best and best.cost < published)
+        too_high = ", which is not optimal" if best and best.cost < published else ""
         optimal["ending"] += f" The published cost is {number(published)}{too_high}."
     host = '<div class="films"></div>'
     player = st.components.v2.component("films", html=host, js=SCRIPT, isolate_styles=False)

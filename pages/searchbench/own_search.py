@@ -65,7 +65,9 @@ def show_own_search(run: RunInfo) -> None:
         st.rerun()
     with bar:
         if st.button(
-            "The reference's search", icon=":material/account_tree:", help="A* in the Explorer"
+            "The reference solver's search",
+            icon=":material/account_tree:",
+            help="A* in the Explorer",
         ):
             reference = _reference(spec.task, spec.input)
             SEARCHBENCH.leave_for(start_run(database(), reference, "reference").id, play=True)
@@ -75,14 +77,16 @@ def show_own_search(run: RunInfo) -> None:
         ):
             SEARCHBENCH.leave_for(heap.id, step=1, play=True)
     left, right = st.columns(2, gap="medium")
-    small = '<p class="hint">This is on stage 1’s small instance.</p>' * bool(chosen.attempt.input)
+    small = (
+        '<p class="hint">This is on stage 1’s small instance.</p>' if chosen.attempt.input else ""
+    )
     left.html(f'{_work(found)}{small}<h4 class="label">Why</h4>{_findings(found)}')
     if shares := {hot.line: hot.share for hot in found.hot_lines}:
         left.html(f'<h4 class="label">Where its time goes</h4>{with_shares(spec.program, shares)}')
     left.html(f'<p class="hint">{PAPER}</p>')
     if not idle:
         own = read_tree(database(), heap.id, heap.steps)
-        trees = {"Its search": own, "The reference's": _reference_tree(spec.task, spec.input)}
+        trees = {"Its search": own, "Reference solver": _reference_tree(spec.task, spec.input)}
         events = count(spec.settings["events"], "push and pop", "pushes and pops")
         tiles = "".join(
             f'<section class="tile own-tree"><b>{title}</b>{sketch(tree, "A tree")}</section>'

@@ -102,7 +102,7 @@ def _go_to_own_run(run: RunInfo) -> None:
 
 
 def _show_header(run: RunInfo) -> None:
-    st.html(headline(run, "● running" * is_working(run)))
+    st.html(headline(run, "● running" if is_working(run) else ""))
     show_pause_button(run)
     if st.button("Replay", icon=":material/account_tree:", help="In the Explorer"):
         SEARCHBENCH.leave_for(run.id, step=0, play=True)

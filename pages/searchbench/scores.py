@@ -43,7 +43,7 @@ def show_scoreboard(bar: DeltaGenerator, banners: DeltaGenerator) -> None:
             _show_form(banners)
     scored, files = scoreboard.scored_runs(database()), logs.by_file(database())
     if not (scored or files):
-        how = " Choose a model in the side bar, and press Run all." * (not is_shared())
+        how = "" if is_shared() else " Choose a model in the side bar, and press Run all."
         banner(f"No run has ended yet.{how}", "note")
         return
     rows, log_rows = scoreboard.rows(scored), [logs.row(file) for file in files]

@@ -93,9 +93,9 @@ def _show_try(run: RunInfo, chosen: Try, before: Try | None) -> None:
     st.html(f'<div class="headline"><h3>{chosen.name.capitalize()}</h3>{tests}</div>')
     with st.container():
         if result and result.failure:
-            where = f" (line {result.line})" * bool(result.line)
+            where = f" (line {result.line})" if result.line else ""
             if result.failure == KILLED:
-                where += ". That is only where it was at the time; Its own A* shows why it is slow"
+                where += ". That is only where it was stopped; Its own A* shows why it is slow"
             banner(f"{result.failure[0].upper()}{result.failure[1:]}. {result.error}{where}.")
         elif result and result.answer is not None:
             time = f" in {duration(result.seconds)}" if result.seconds else ""

@@ -30,7 +30,9 @@ def show_prompt_editor(draft: Draft, spec: Spec | None) -> None:
         names,
         default=names[0],
         required=True,
-        format_func=lambda name: name.replace("_", " ") + " (not sent)" * (name not in previews),
+        format_func=lambda name: (
+            name.replace("_", " ") + (" (not sent)" if name not in previews else "")
+        ),
         key=f"{draft.key}/prompt/{'/'.join(names)}",
         label_visibility="collapsed",
     )
@@ -42,7 +44,7 @@ def show_prompt_editor(draft: Draft, spec: Spec | None) -> None:
     edits[name] = text
     if text.strip() == usual:
         del edits[name]
-    edited = f" **Edited: {', '.join(edits).replace('_', ' ')}.**" * bool(edits)
+    edited = f" **Edited: {', '.join(edits).replace('_', ' ')}.**" if edits else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Placeholders: " + ", ".join(f"\\${word}" for word in words) + f".{edited}")
         reset = st.session_state.__setitem__
@@ -53,6 +55,6 @@ def show_prompt_editor(draft: Draft, spec: Spec | None) -> None:
         previews = _rehearsed(msgspec.json.encode(msgspec.structs.replace(spec, prompts=edits)))
     if name in previews:
         st.html(
-            '<div class="card"><h3>As the model first reads it</h3></div>'
+            '<div class="card"><h3>The first prompt that the model gets</h3></div>'
             f'<pre class="preview" tabindex="0">{escape(previews[name])}</pre>'
         )

@@ -125,7 +125,9 @@ def from_bookmarks(
     if not run.bookmarks:
         raise BadInput(f"Run {run.id} has no bookmarks. Press M at the steps to stop at.")
     lines = ["---", f"task: {dumps(run.spec.task)}", f"seed: {abs(run.spec.seed) % 10**9}"]
-    lines += [f"input: {dumps(run.spec.input)}"] * (len(run.spec.input) < 5000) + ["runs:"]
+    if len(run.spec.input) < 5000:
+        lines.append(f"input: {dumps(run.spec.input)}")
+    lines.append("runs:")
     for each in filter(None, [beside, run]):
         lines += [
             f'  - run: "{each.id}"',
@@ -133,12 +135,11 @@ def from_bookmarks(
         ]
     lines += ["---", f"# {' '.join(title.split()) or run.display.method_title}"]
     stops = [
-        f"- step {mark.step}{f', node {mark.node}' * (mark.node is not None)}: {mark.caption}"
+        f"- step {mark.step}{'' if mark.node is None else f', node {mark.node}'}: {mark.caption}"
         for mark in run.bookmarks
     ]
     sections = {"Predict": question, "Stops": "\n".join(stops), "Takeaway": takeaway}
     for heading, body in sections.items():
-        lines += ["", f"## {heading}", re.sub(r"(?m)^ *#", r"\\#", body.strip())] * bool(
-            body.strip()
-        )
+        if body.strip():
+            lines += ["", f"## {heading}", re.sub(r"(?m)^ *#", r"\\#", body.strip())]
     return "\n".join(lines) + "\n"

@@ -86,7 +86,7 @@ def roles_to_play(database: Database, run: RunInfo) -> dict[str, str]:
 def simulated_faults(runs: list[RunInfo], stories: list[Story]) -> str:
     """Which errors the simulated model was built to make in these runs."""
     calls = (call for story in stories for call in story.calls.values())
-    no_model = "At this setting no model is asked." * (not any(run.calls for run in runs))
+    no_model = "" if any(run.calls for run in runs) else "At this setting no model is asked."
     parts = dict.fromkeys((c.role, c.model[4:]) for c in calls if c.model.startswith("sim:"))
     said = [
         f"the {role} "
@@ -153,8 +153,8 @@ def _findings(
     step = parting(*stories) if len(stories) == 2 else None
     # Two different algorithms part at once, which is no news.
     if step and step > 1 and step not in [stop.step for stop in stops]:
-        said = f"They did the same through step {step - 1}, and here they differ."
-        stops.append(Stop(step, None, "parting", "They part", said))
+        said = f"Both runs are the same up to step {step - 1}, and here they differ."
+        stops.append(Stop(step, None, "parting", "The runs differ", said))
     trials = [trial_of(run.status, run.cost, each) for run, each in zip(runs, stories, strict=True)]
     shows = has_effect(effect, trials[0], trials[1], bool(found)) if effect else None
     return stops, shows, simulated_faults(runs, stories)

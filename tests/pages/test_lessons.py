@@ -134,7 +134,7 @@ def test_the_question_and_its_verdict_follow_the_dial(app):
     app.button("Last step").click()
     expect(card).to_contain_text("You were right: Tree search")
     page.get_by_role("radio", name="50%").click()
-    expect(card).to_contain_text("Not so. The answer: Refinement (Evaluator accuracy: 50%)")
+    expect(card).to_contain_text("Not quite. The answer: Refinement (Evaluator accuracy: 50%)")
 
 
 def test_you_are_asked_even_from_a_setting_that_asks_no_model(app):

@@ -33,7 +33,7 @@ def accuracy_by_generation(lineage: Lineage) -> Figure:
         }
         for on, name, colour, dash, symbol in [
             (VALIDATION, "best, on validation", BLUE, "solid", "circle"),
-            (TEST, "on unseen", ORANGE, "dash", "diamond-open"),
+            (TEST, "on unseen instances", ORANGE, "dash", "diamond-open"),
         ]
         if on == VALIDATION or not any(member.is_logged for member in scored)
     ]
@@ -76,8 +76,8 @@ def against_the_truth(quality: Quality) -> Figure:
     dead_ends = any(math.isinf(x) for x, _ in known)
     labels = {
         "tickvals": [*ticks, beyond_x],
-        "ticktext": [*map(str, ticks), "dead end" * dead_ends],
+        "ticktext": [*map(str, ticks), "dead end" if dead_ends else ""],
     }
     infinite = any(h == math.inf for _, h in known)
     y = axis_title("h (the top row is ∞)" if infinite else "h")
-    return figure(traces, axis_title("true cost to go") | labels, y)
+    return figure(traces, axis_title("true cost to the goal") | labels, y)

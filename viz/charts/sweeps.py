@@ -40,7 +40,7 @@ def success_against(cost: str, rows: list[dict[str, Any]], labels: list[str]) ->
             "error_y": whiskers | {"color": colour, "thickness": 1, "width": 0},
         }
         traces.append(trace)
-    across = _cost_axis(f"mean {cost} for a run", [row[cost]["value"] for row in rows])
+    across = _cost_axis(f"mean {cost} per run", [row[cost]["value"] for row in rows])
     return figure(traces, across, axis_title("solved") | SHARES)
 
 
@@ -64,7 +64,7 @@ def tries_against_tokens(methods: list[dict[str, Any]]) -> Figure:
                 "marker": {"size": 9, "symbol": symbol},
             }
             traces.append(trace)
-    across = _cost_axis("tokens for a problem", [x for trace in traces for x in trace["x"]])
+    across = _cost_axis("tokens per problem", [x for trace in traces for x in trace["x"]])
     return figure(traces, across, axis_title("majority@k (solid), pass@k (dotted)") | SHARES)
 
 

@@ -23,7 +23,8 @@ def _lines(code: str) -> list[str]:
     for _, token, text in PythonLexer().get_tokens_unprocessed(code):
         kind = next((name for parent, name in KINDS if token in parent), None)
         for index, part in enumerate(map(escape, text.split("\n"))):
-            lines += [""] * bool(index)
+            if index:
+                lines.append("")
             lines[-1] += f'<span class="code-{kind}">{part}</span>' if kind and part else part
     return lines
 
@@ -34,7 +35,7 @@ def _line(mark: object, html: str, kind: str = "", after: str = "") -> str:
 
 def highlighted(code: str, failed_at: int | None = None, only_near: bool = False) -> str:
     rows = (
-        _line(number, html, "code-failed" * (number == failed_at))
+        _line(number, html, "code-failed" if number == failed_at else "")
         for number, html in enumerate(_lines(code), 1)
         if not only_near or abs(number - (failed_at or 0)) <= 1
     )
@@ -46,9 +47,10 @@ def with_shares(code: str, shares: dict[int, float]) -> str:
     rows, last = [], 0
     for number, html in enumerate(_lines(code), 1):
         if any(abs(number - line) <= 1 for line in shares):
-            rows += [_line("⋮", "")] * (0 < last < number - 1)
+            if 0 < last < number - 1:
+                rows.append(_line("⋮", ""))
             mark = f'<b class="share">{shares[number]:.0%}</b>' if number in shares else ""
-            rows.append(_line(number, html, "code-failed" * bool(mark), mark))
+            rows.append(_line(number, html, "code-failed" if mark else "", mark))
             last = number
     return _figure("Slowest lines", "".join(rows))
 

@@ -72,7 +72,10 @@ export class Player {
   });
   #markGood = el(
     "button.quiet.mark-good",
-    { onclick: () => this.#listener.markGood(this.selected ?? 0), title: "In place of the truth" },
+    {
+      onclick: () => this.#listener.markGood(this.selected ?? 0),
+      title: "Tell the diagnosis that this node leads to a solution",
+    },
     "Mark as good",
   );
   #inspector = new Inspector(

@@ -63,7 +63,7 @@ def _line(line: Line) -> str:
 
 def _note(note: Note) -> str:
     fill, ink = FILLS[note.fill]
-    font = ' font-family="Source Code Pro, monospace"' * note.code
+    font = ' font-family="Source Code Pro, monospace"' if note.code else ""
     lines = "".join(
         f'<text x="{note.x + 6:g}" y="{note.y + 1 + LINE_HEIGHT * (row + 1):g}" '
         f'xml:space="preserve">{escaped(line)}</text>'

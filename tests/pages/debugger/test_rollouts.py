@@ -60,6 +60,6 @@ def test_false_words_are_marked_and_a_thought_can_be_edited(app, server, tmp_pat
     app.button("Edit step…").click()
     app.fill("Thought 4", "Next, four are sold.")
     server.answer = lambda prompt, body: thought("Then 16 - 4 = 12.", "Answer: 12")
-    app.press("Go on from here")
+    app.press("Continue from here")
     expect(app.status).to_contain_text("solved")
     assert server.requests[-1]["messages"][-1]["content"].endswith("four are sold.\n\n")

@@ -50,7 +50,7 @@ def test_a_program_is_paused_a_reply_is_edited_and_the_branch_is_seen(app, serve
             assert len(server.requests) == 8
 
             app.press("Verify…")
-            app.press("Run it against the record")
+            app.press("Replay it against the recording")
             expect(page.get_by_role("alert").filter(has_text="Identical")).to_be_visible()
             page.keyboard.press("Escape")
 
@@ -73,7 +73,7 @@ def test_a_groups_role_is_corrected(app, server, tmp_path):
     app.click_node(1)
     expect(page.locator(".sl-fields")).to_have_text("verdicts3")
     app.press("Correct the tree…")
-    app.choose("Role of group 2", "No part of the tree")
+    app.choose("Role of group 2", "Not part of the tree")
     app.press("Infer the tree again")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert [group["role"] for group in searchlens.roles(run)] == ["lines", "ignored"]

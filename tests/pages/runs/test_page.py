@@ -97,7 +97,7 @@ def test_delete_all_takes_only_what_matches_and_the_trash_outlasts_a_reload(app)
     app.press("Restore")
     expect(page.get_by_text("1 of 1 run in the trash")).to_be_visible()
     app.press("Empty the trash…")
-    app.press("Delete 1 run for good")
+    app.press("Delete 1 run permanently")
     expect(page.get_by_text("2 of 2 runs.")).to_be_visible()
     assert left() == [other, last] and listed_trash(open_database()) == []
 

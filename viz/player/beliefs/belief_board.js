@@ -96,7 +96,7 @@ export class BeliefBoard {
     const now = held.findLast(({ frame }) => frame.step <= timeline.cursor);
     const view = { survey, held, now, cursor: timeline.cursor, reveal: this.#reveal.checked };
     this.#sought.textContent = !now
-      ? "Nothing is sought yet"
+      ? "The agent is not looking for anything yet"
       : `${now.belief.found ? "Found" : "Looking for"} the ${now.belief.target}`;
     this.#explain(view);
     fill(this.#plan, floorPlan(view));
@@ -122,12 +122,12 @@ export class BeliefBoard {
     const frame = now?.frame;
     const divergence = frame?.divergence ?? null;
     const title = frame?.posterior
-      ? "Its entropy fell below the exact posterior's, while it moved further from that"
+      ? "Its entropy fell below the exact posterior's, while its belief moved away from that posterior"
       : "Its entropy fell, and so did its belief in the right place";
     fill(
       this.#verdict,
       frame?.confident_error &&
-        el("span.chip.warn", { title }, "Confident error: surer, and more wrong"),
+        el("span.chip.warn", { title }, "Confident error: more certain, but more wrong"),
       frame &&
         el(
           "span.muted",

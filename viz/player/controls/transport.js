@@ -68,7 +68,7 @@ export class Transport {
         el("option", { value }, value === SPEEDS.at(-1) ? "fastest" : `${value} / s`),
       ),
     );
-    this.#speed.title = "Steps a second (− +)";
+    this.#speed.title = "Steps per second (− +)";
     this.#speed.onchange = () => {
       current().playback.setSpeed(Number(this.#speed.value));
       this.#speed.blur();

@@ -65,13 +65,13 @@ const STATUS_WORDS = {
   open: "on the frontier",
   dead: "dead end",
   answered: "an unchecked answer",
-  rejected: "rejected by the judge",
+  rejected: "rejected by the grader",
   discarded: "dropped rollout",
 };
 
 /** @type {Record<string, string>} */
 const HEURISTIC_WORDS = {
-  open: "in the running",
+  open: "still a candidate",
   expanded: "kept as a parent",
   pruned: "dropped",
   dead: "failed",

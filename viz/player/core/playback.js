@@ -13,7 +13,7 @@ const PAGES_AHEAD = 2;
 export class Playback {
   timeline = new Timeline();
   playing = false;
-  /** Steps a second. */
+  /** Steps per second. */
   speed = 1;
   /** A worker is taking the run forward. */
   working = false;

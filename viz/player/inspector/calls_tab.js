@@ -87,7 +87,7 @@ export class CallsTab {
         : simulated
           ? `simulated (${call.model})`
           : call.model,
-      call.source === "reused" && "reused from an ancestor",
+      call.source === "reused" && "reused from a parent run",
       `step ${call.step}`,
       call.source !== "edited" &&
         call.model !== "sandbox" &&
@@ -144,7 +144,7 @@ export class CallsTab {
         el(
           "details",
           {},
-          el("summary", {}, "The reply’s given beginning"),
+          el("summary", {}, "Start of the reply, given to the model"),
           el("pre", { tabIndex: 0 }, call.params.prefill),
         ),
       el("pre.reply", { tabIndex: 0 }, call.reply || el("em", {}, "empty reply")),

@@ -23,7 +23,9 @@ export class CodeTab {
     else this.#fitness.element.hidden = true;
     if (!this.#changed(node, heuristic, fault)) return;
     if (!heuristic) {
-      const hint = display.evolution ? "Click a heuristic." : "No code has valued this node.";
+      const hint = display.evolution
+        ? "Click a heuristic."
+        : "No heuristic code has scored this node.";
       fill(this.#code, el("p.hint", {}, hint));
       return;
     }

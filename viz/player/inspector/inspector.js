@@ -49,12 +49,12 @@ export class Inspector {
       Object.assign(element, { role: "tabpanel", ariaLabel: name, tabIndex: 0 });
     const branch = el(
       "button.outline.branching",
-      { onclick: () => onBranch(), title: "Change something and run on (B)" },
+      { onclick: () => onBranch(), title: "Change something and continue (B)" },
       "Branch here…",
     );
     this.#editStep = el(
       "button.outline",
-      { onclick: () => onBranch(), title: "Rewrite the selected step, and go on from it (B)" },
+      { onclick: () => onBranch(), title: "Rewrite the selected step, and continue from it (B)" },
       "Edit step…",
     );
     this.element = el(

@@ -23,7 +23,11 @@ export class NodeTab {
   #fields = el("dl.fields");
   #path = el("ol.path", { ariaLabel: "Path" });
   #links = el(".links");
-  #hint = el("p.hint", {}, "Following the search. Click a node to hold it and chart its history.");
+  #hint = el(
+    "p.hint",
+    {},
+    "Following the search. Click a node to keep it selected and see its history.",
+  );
   #chart = new HistoryChart();
   element = el(
     ".tab",
@@ -73,7 +77,7 @@ export class NodeTab {
           "imagined",
         ),
       mark && el("span.chip.truth-chip", { style: `--mark:${MARK_COLOURS[mark]}` }, mark),
-      timeline.made.has(node.id) && el("span.chip", {}, "made for real"),
+      timeline.made.has(node.id) && el("span.chip", {}, "executed in the environment"),
       el("span", {}, `node ${node.id} · ${statusText(node, display)}`),
     );
     const draw = timeline.events.particles(node.id);

@@ -164,7 +164,7 @@ export class LessonView {
       await this.#open({ dial });
       return this.#tell("play", { id: twin.id });
     }
-    throw new Error("This lesson asks no model, so there is no place to take.");
+    throw new Error("This lesson uses no model, so you cannot play one.");
   }
 
   /** @param {OpenedLesson} opened */
@@ -273,7 +273,7 @@ export class LessonView {
         el(".words", { tabIndex: 0 }, ...notes, ...this.#conclusion()),
         this.#frequency.element,
       ];
-    const go = el("button.outline.go", { onclick: () => this.#sideBySide.toggle() }, "Go on ›");
+    const go = el("button.outline.go", { onclick: () => this.#sideBySide.toggle() }, "Continue ›");
     const waiting = el(
       "p.muted.large",
       {},
@@ -296,7 +296,7 @@ export class LessonView {
         ? "The answer: "
         : this.#guess === right
           ? "✓ You were right: "
-          : "Not so. The answer: ";
+          : "Not quite. The answer: ";
     return [
       right >= 0 &&
         !this.#input &&

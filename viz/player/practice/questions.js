@@ -148,8 +148,8 @@ function guess(kind, { step, nodes, taken }, timeline, display) {
     return { id: node.id, label: label(node, display), merit, cells: [node.value], has: "" };
   });
   const words = {
-    hint: "The figures alone do not decide this step, so make your best guess.",
-    why: `The figures alone do not decide this step. ${timeline.steps[step].why.sentence}`,
+    hint: "The numbers alone do not decide this step, so make your best guess.",
+    why: `The numbers alone do not decide this step. ${timeline.steps[step].why.sentence}`,
   };
   return { kind, step, best: "", columns: [display.value_name ?? "value"], options, taken, words };
 }

@@ -43,7 +43,7 @@ export function fillLegend(legend, { display, timeline }) {
     valued && el("span", { title: "Coloured by rank" }, `${display.value_name}: worst`, ramp, best),
     display.traits.includes("backs-up") && entry("big", "visits"),
     entry("path", "path"),
-    timeline.made.size > 0 && entry("made", "real move"),
+    timeline.made.size > 0 && entry("made", "executed move"),
     ...structureEntries(timeline),
     entry("hollow", valued ? "unscored" : "frontier"),
     !valued && entry("expanded", "expanded"),
