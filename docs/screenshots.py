@@ -80,7 +80,7 @@ def take_all(page: Page, url: str, folder: Path) -> None:
     take(page, "explorer", ".sl-flag")
     searchlens.branch(run, 0, settings={"width": 1}, name="A narrow beam")
     run.bookmark(3, "Five of the candidates survive the first cut.", node=1)
-    run.bookmark(run.summary()["steps"], "The judge accepts the answer.")
+    run.bookmark(run.summary()["steps"], "The grader accepts the answer.")
     page.goto(searchlens.export(run, folder / "demo.html", anonymous=True).as_uri())
     take(page, "replay", ".sl-caption")
     for demo, name, once in [

@@ -10,10 +10,13 @@ from searchlens.autohd.editor import Bench
 from viz.charts.autohd import accuracy_by_generation
 from viz.html.pedigree import pedigree, percent
 
-LEGEND = '<p class="hint">Bar: validation accuracy. Faded: dropped, or not picked as a parent. ✗ failed. ★ chosen.</p>'
+LEGEND = (
+    '<p class="hint">Bar: validation accuracy. Faded: dropped, or not picked as a parent. '
+    "✗ failed. ★ chosen.</p>"
+)
 LOGGED = (
-    '<p class="hint">Bar: the accuracy that the log gives. It holds no parents, and not its '
-    "instances: Searches, Against the truth and Edit run the code on instances of our own.</p>"
+    '<p class="hint">Bar: the accuracy that the log gives. The log has no parents or '
+    "instances, so Searches, Against the truth and Edit use instances of our own.</p>"
 )
 
 

@@ -100,7 +100,8 @@ def _with_budget_fields(plan: Plan) -> Plan:
     budget = Budget(**{
         measure: st.number_input(
             f"Budget of {measure}", 0, value=min(most, 2**53 - 1), width=150,
-            key=f"sweep/{plan.info.id}/{measure}/{most}", help="For all its runs, including those already " "made",
+            key=f"sweep/{plan.info.id}/{measure}/{most}",
+            help="For all its runs, including those already made",
         )
         for measure, most in shown.items()
         if most is not None

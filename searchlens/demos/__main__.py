@@ -1,4 +1,4 @@
-"""Draws each demo's picture from its run. They are stored, so that the gallery opens at once."""
+"""Draws each demo's picture from its run. They are stored, so that the home page opens at once."""
 
 import tempfile
 from pathlib import Path
