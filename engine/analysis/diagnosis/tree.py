@@ -172,6 +172,8 @@ class TreeDiagnosis:
             if step.change.phase in phases and step.change.focus
         ]
         taken = {step.change.focus[0]: at for at, step in choices}
+        # A beam expands a whole level before it scores the children, so they are no rivals yet.
+        ready = self._first_scored(node) if story.display.origin else story.born(node)
         # A* may rightly take a node that is further from the goal, if it has cost less so far.
         adds_costs = story.display.lower_is_better and Trait.RANKS_BY_H not in story.traits
         for at, step in choices:
@@ -179,7 +181,7 @@ class TreeDiagnosis:
             if story.backs_up:
                 listed = {row.node for row in step.why.rows}
                 ours = next((id for id in line if id in listed), -1)
-            if ours not in self.nodes.good or at <= max(story.born(node), taken.get(ours, 0)):
+            if ours not in self.nodes.good or at <= max(ready, taken.get(ours, 0)):
                 continue
             proved = surely or (adds_costs and self.truth.is_good(chosen))
             if chosen in line or (proved and not self.ranking.is_underrated(ours)):
@@ -187,6 +189,12 @@ class TreeDiagnosis:
             if found := self.ranking.by_value(ours, chosen, at, "was never selected again"):
                 return found
         return None
+
+    def _first_scored(self, node: int) -> int:
+        """The step that first evaluated it; or the one that made it, if none did."""
+        changes = enumerate(step.change for step in self.story.steps)
+        scored = (at for at, step in changes if step.phase == "evaluate" and node in step.focus)
+        return next(scored, self.story.born(node))
 
     def _stopped_early(self, best: int, claim: int) -> Finding:
         story = self.story

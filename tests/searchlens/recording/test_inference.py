@@ -79,6 +79,35 @@ def test_a_ranking_is_blamed_only_where_any_rule_would_give_it(record, server, v
     assert found["explanation"].endswith("inferred from the program's calls.")
 
 
+TWO_LEVELS = """
+beam = ["4 9 10 13"]
+for _ in range(3):
+    made = [line for state in beam for line in ask(f"List the next steps.\\n{state}").splitlines()]
+    beam = sorted(made, key=lambda line: -int(ask(f"Score this step, please.\\n{line}")))[:2]
+"""
+
+
+def test_a_beam_that_expands_a_level_before_it_scores_is_lost_at_the_next_choice(record, server):
+    misjudged, rival = "10 - 4 = 6 (left: 4 6)", "9 + 4 = 13 (left: 13 130)"
+    other = "130 + 4 = 134 (left: 9 134)"
+    proposals = {
+        "4 9 10 13": f"{GOOD}\n{BAD}",
+        GOOD: misjudged,
+        BAD: f"{rival}\n{other}",
+        rival: "130 + 13 = 143 (left: 143)",
+        other: "134 + 9 = 143 (left: 143)",
+    }
+
+    def answer(prompt, body):
+        line = prompt.splitlines()[-1]
+        return proposals[line] if "List" in prompt else {GOOD: "9", misjudged: "1"}.get(line, "5")
+
+    server.answer = answer
+    found = searchlens.why(record(TWO_LEVELS, task="game24", input="4 9 10 13"))
+    assert (found["cause"], found["node"], found["call"]) == ("evaluator", "3", "6")
+    assert (found["fault_at"], found["lost_at"]) == (6, 9)
+
+
 def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, server, tmp_path):
     server.answer = greedy_model
     run = record(GREEDY, expect="12")
