@@ -13,6 +13,7 @@ from searchlens.api.progress import progress_bar, work_on
 from searchlens.api.recording import announce
 from searchlens.config.keys import ApiKey
 from searchlens.debugging import comparing, proof, repair
+from searchlens.debugging.advice import advice_on
 from searchlens.debugging.causes import tally, unsolved_runs, worth_sampling
 from searchlens.debugging.continuing import Asking
 from searchlens.debugging.investigating import Inquiry, correct_key, cost_words
@@ -74,6 +75,7 @@ def why(
     report = report_on(info, truth, read_investigation(database, info))
     planned = repair.plan_repair(database, info, truth, report.finding)
     result = report_json(report) | bought | {"fix": planned and planned.what}
+    result["advice"] = advice_on(database, info, report.finding)
     result |= dict.fromkeys(["fix_run", "fix_status", "next", "repeats", "estimate"])
     if not planned or fix is False or estimate_only:
         return result

@@ -29,6 +29,8 @@ def why(result: Record) -> str:
         lines.append(repeat_words(result["repeats"]))
     if result["estimate"]:
         lines.append(f"\n{estimate_words(result['estimate'])} Add --yes to go ahead.")
+    elif result["advice"]:
+        lines.append(f"\n{result['advice']}")
     elif evidence in (TRUTH, MARKED) and not result["fix"]:
         lines.append("\nNo automatic fix is available to test this diagnosis.")
     return "\n".join(lines)

@@ -128,6 +128,9 @@ class Diagnosis:
             return Finding(causes.BUDGET, self.message + near, self.last, node, setting="limits")
         if self.status == "error" and not self.story.display.origin:
             return Finding(causes.SERVER, self.message + near, self.last, node)
+        if self.status == "error":
+            said = "The run stopped with an error, so its search has no result to diagnose."
+            return Finding(None, f"{said} {self.message}".strip(), node=node)
         return Finding(None, f"The run has not ended, so it has not failed yet.{near}", node=node)
 
     def _before_its_end(self, tree: TreeDiagnosis) -> Finding | None:

@@ -67,6 +67,8 @@ def obstacle(database: Database, run: RunInfo, story: Story, gold: str | None = 
         return "Rollouts are turned off on a shared server. Install SearchLens to use them."
     if run.status == "solved" and not gold:
         return "The run was solved, so there is no fault for rollouts to find."
+    if run.status == "error":
+        return "The run stopped with an error. Fix that, and take the run to its end first."
     if run.status not in (*ENDED, "budget"):
         return "The run has not ended, so it has not failed yet. Resume it first."
     if run.display.evolution or run.spec.program:

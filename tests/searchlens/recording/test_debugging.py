@@ -146,6 +146,16 @@ def test_a_terminals_own_pause_or_a_budget_ends_the_program_for_now(record, serv
     assert searchlens.resume(run).summary()["digest"] == record().summary()["digest"]
 
 
+@pytest.mark.parametrize("task", [{}, {"task": "game24", "input": "4 9 10 13"}])
+def test_why_says_that_a_program_crashed_and_what_to_do(record, task):
+    with pytest.raises(searchlens.SearchLensError):
+        record("sys.exit(3)", **task)
+    found = searchlens.why(run := searchlens.runs()[0])
+    assert found["cause"] is None and "ended with exit status 3" in found["explanation"]
+    assert "has not ended" not in found["explanation"]
+    assert f"searchlens resume {run.id}" in found["advice"]
+
+
 def test_a_call_can_be_asked_again_without_the_program(record, server):
     run = record()
     drawn = searchlens.reask(run, 1, 2, prompt="List.\nNumber: 5", model="openai:other")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import searchlens
+from searchlens.cli import main
 from tests.real_programs.tree_log import LoggedModel, score
 from tests.searchlens.recording.programs import GREEDY, greedy_model
 
@@ -87,7 +88,7 @@ for _ in range(3):
 """
 
 
-def test_a_beam_that_expands_a_level_before_it_scores_is_lost_at_the_next_choice(record, server):
+def test_a_beam_that_expands_before_it_scores_is_lost_at_the_next_choice(record, server, capsys):
     misjudged, rival = "10 - 4 = 6 (left: 4 6)", "9 + 4 = 13 (left: 13 130)"
     other = "130 + 4 = 134 (left: 9 134)"
     proposals = {
@@ -103,9 +104,11 @@ def test_a_beam_that_expands_a_level_before_it_scores_is_lost_at_the_next_choice
         return proposals[line] if "List" in prompt else {GOOD: "9", misjudged: "1"}.get(line, "5")
 
     server.answer = answer
-    found = searchlens.why(record(TWO_LEVELS, task="game24", input="4 9 10 13"))
+    found = searchlens.why(run := record(TWO_LEVELS, task="game24", input="4 9 10 13"))
     assert (found["cause"], found["node"], found["call"]) == ("evaluator", "3", "6")
     assert (found["fault_at"], found["lost_at"]) == (6, 9)
+    assert main(["why", run.id]) == 0
+    assert capsys.readouterr().out.endswith(f"`searchlens branch {run.id} --reply 6=TEXT`.\n")
 
 
 def test_solved_runs_and_their_branches_can_be_exported_and_imported(record, server, tmp_path):
