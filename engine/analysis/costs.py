@@ -50,20 +50,14 @@ def is_paid(call: Call) -> bool:
 
 
 def usage(calls: Iterable[Call], price: Price | None) -> list[dict[str, Any]]:
-    """Reused replies count: they are part of what the run took. What was not recorded is None."""
+    """Reused replies count: they are part of what the run took."""
     groups: dict[tuple[str, str], list[Call]] = defaultdict(list)
     for call in calls:
         groups[call.role, call.model].append(call)
 
-    def total(group: list[Call], field: str) -> float | None:
-        figure: float = sum(getattr(call.reply, field) for call in group)
-        # A real model always takes some tokens and time, so a zero means that none were recorded.
-        counted = sum(call.tokens for call in group) if field.endswith("tokens") else figure
-        return None if not counted and any(map(is_paid, group)) else figure
-
     def cost(group: list[Call]) -> float | None:
         replies = [call.reply for call in group if is_paid(call)]
-        if not price or total(group, "prompt_tokens") is None:
+        if not price:
             return None if replies else 0.0
         return sum(price.of(reply.prompt_tokens, reply.reply_tokens) for reply in replies)
 
@@ -73,13 +67,22 @@ def usage(calls: Iterable[Call], price: Price | None) -> list[dict[str, Any]]:
             "model": model,
             "calls": len(group),
             "reused": sum(call.source == "reused" for call in group),
-            "prompt_tokens": total(group, "prompt_tokens"),
-            "reply_tokens": total(group, "reply_tokens"),
-            "seconds": total(group, "seconds"),
+            "prompt_tokens": sum(call.reply.prompt_tokens for call in group),
+            "reply_tokens": sum(call.reply.reply_tokens for call in group),
+            "seconds": sum(call.reply.seconds for call in group),
             "cost": cost(group),
+            "not_recorded": _not_recorded(group),
         }
         for (role, model), group in groups.items()
     ]
+
+
+def _not_recorded(group: list[Call]) -> list[str]:
+    """A real model always takes some tokens and time, so a zero means that none were recorded."""
+    if not any(map(is_paid, group)):
+        return []
+    fields = [] if any(call.tokens for call in group) else ["prompt_tokens", "reply_tokens", "cost"]
+    return fields if any(call.reply.seconds for call in group) else [*fields, "seconds"]
 
 
 def calibration(truth: Truth) -> dict[str, Any]:

@@ -113,15 +113,16 @@ def replies(asked: list[Record]) -> str:
 
 
 def usage_rows(roles: list[Record]) -> list[list[str]]:
-    def shown(figure: float | None, form: str = ",") -> str:
-        return "unknown" if figure is None else format(figure, form)
+    def shown(each: Record, name: str, form: str = ",") -> str:
+        if name in each["not_recorded"]:
+            return "unknown"
+        return "no price" if each[name] is None else format(each[name], form)
 
     def cells(each: Record) -> list[str]:
-        counts = (shown(each[n]) for n in ("calls", "reused", "prompt_tokens", "reply_tokens"))
-        needs_price = each["cost"] is None and each["prompt_tokens"] is not None
-        cost = "no price" if needs_price else shown(each["cost"], ".4f")
+        counts = (shown(each, n) for n in ("calls", "reused", "prompt_tokens", "reply_tokens"))
+        seconds, cost = shown(each, "seconds", ".1f"), shown(each, "cost", ".4f")
         model = model_caption(each["model"], each["model"].startswith("sim:"))
-        return [each["role"], model, *counts, shown(each["seconds"], ".1f"), cost]
+        return [each["role"], model, *counts, seconds, cost]
 
     head = ["role", "model", "calls", "reused", "prompt tokens", "reply tokens", "seconds", "cost"]
     return [head, *map(cells, roles)]

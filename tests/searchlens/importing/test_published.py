@@ -56,7 +56,9 @@ def test_an_empty_reply_in_a_log_is_blamed_on_nobody(load):
 def test_tokens_that_a_log_never_recorded_are_unknown(load, capsys):
     [run] = load(planbench(PLAN))
     [role] = searchlens.stats(run, price="1,2")["roles"]
-    assert [role[name] for name in ("prompt_tokens", "reply_tokens", "cost")] == [None] * 3
+    assert role["not_recorded"] == ["prompt_tokens", "reply_tokens", "cost", "seconds"]
+    # Scripts add these up, so they stay numbers.
+    assert [role[name] for name in role["not_recorded"]] == [0] * 4
     assert main(["stats", run.id]) == 0
     assert capsys.readouterr().out.splitlines()[1].split()[-4:] == ["unknown"] * 4
 
