@@ -118,4 +118,4 @@ class ChainTask(Task[Chain]):
 def final_answer(moves: Sequence[Move]) -> str:
     """Empty if there is none. One move may add several entries, so its state is asked first."""
     last = "" if not moves else moves[-1].state[-1].action if moves[-1].state else moves[-1].action
-    return last.removeprefix(ANSWER) * last.startswith(ANSWER)
+    return last.removeprefix(ANSWER) if last.startswith(ANSWER) else ""

@@ -59,8 +59,8 @@ def settle(host: str | None, shared: bool | None = None) -> None:
         said = os.environ.get(VARIABLE)
         shared = said != "0" if said else not is_loopback(host)
     os.environ[VARIABLE] = str(int(shared))
-    for name in [name for name in os.environ if name.startswith("OPENAI_")] * shared:
-        if name != "OPENAI_BASE_URL":
+    for name in list(os.environ) if shared else []:
+        if name.startswith("OPENAI_") and name != "OPENAI_BASE_URL":
             del os.environ[name]
 
 

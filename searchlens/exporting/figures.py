@@ -57,4 +57,4 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     risky = value.lstrip().startswith(FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    return "'" * risky + value.replace("\0", "")
+    return ("'" if risky else "") + value.replace("\0", "")

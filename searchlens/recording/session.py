@@ -224,7 +224,8 @@ class Session(Rerun):
         if self._stop_at == END_PROGRAM:
             self.ending = self.ending or Stopped("paused", "Its program was ended from the app.")
         elif (is_paused := self._is_paused()) != self._is_held:
-            self._is_held, message, self._message = is_paused, self._message * is_paused, ""
+            message = self._message if is_paused else ""
+            self._is_held, self._message = is_paused, ""
             stop_at, breakpoints = self._own_stop
             is_own = bool(breakpoints) if message else self._stop_at == stop_at
             if is_paused and self._ends_at_pause and is_own:

@@ -69,7 +69,7 @@ def _answer_fields(run: RunInfo) -> dict[str, Any]:
 def _warnings(database: Database, run: RunInfo) -> list[str]:
     calls = read_calls(database, run.id) if "openai:" in run.model else []
     clipped = sum(PROMPT_CLIPPED in call.reply.notes for call in calls)
-    return [f"In {count(clipped, 'call')}: {PROMPT_CLIPPED}"] * bool(clipped)
+    return [f"In {count(clipped, 'call')}: {PROMPT_CLIPPED}"] if clipped else []
 
 
 def full_summary(database: Database, run: RunInfo, new_calls: int = 0) -> dict[str, Any]:

@@ -96,7 +96,8 @@ def fields_of(record: Record, settings: QuestionSettings) -> dict[str, list[str]
     if not (settings.choices or found["choices"]):
         columns = sorted(filter(CHOICE_COLUMN.fullmatch, record))
         lettered = len(columns) > 2 or (len(columns) == 2 and len(columns[0]) > 1)
-        found["choices"] = [*filter(WRONG_CHOICE.fullmatch, record)] or columns * lettered
+        wrong = [*filter(WRONG_CHOICE.fullmatch, record)]
+        found["choices"] = wrong or (columns if lettered else [])
     if not found["question"]:
         if any(name in record for name in USUAL["question"]):
             raise BadInput(EMPTY_QUESTION)

@@ -166,7 +166,7 @@ class Inference:
             else:
                 parts = lines_of(reply.text) if group.role == "lines" else [reply.text]
                 children = [self._nodes.add(parent, part, group) for part in parts]
-            for child in children * self._merges:
+            for child in children if self._merges else []:
                 self.recording.update(child, visits=self.recording.nodes[child]["visits"] + 1)
             link = Link(children[0] if len(children) == 1 else parent, group)
             self._conversations.note(dialogue, history, reply.text, link)
