@@ -54,7 +54,7 @@ def download(log: Published) -> None:
                 cause = "the download is not the published file, as its SHA-256 differs"
             raise BadInput(
                 f"Could not download {log.name}: {cause}. Get {where_to_get(log)} another way, and "
-                "give it with --file, or upload it on the gallery's card."
+                "give it with --file, or upload it on its card on the home page."
             ) from None
 
 

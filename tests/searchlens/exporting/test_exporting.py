@@ -231,7 +231,7 @@ def test_a_recording_comes_with_the_rollouts_that_diagnosed_it():
         assert searchlens.open_run(sample.run).summary()["calls"] == sample.calls
 
 
-def test_the_gallery_has_each_family():
+def test_the_demos_have_each_family():
     families = {method["name"]: method["family"] for method in searchlens.list_methods()}
     shown = {
         families.get(demo.method, "Heuristic as code") for demo in DEMOS.values() if demo.method
