@@ -11,6 +11,7 @@ from random import Random
 from playwright.sync_api import Page, sync_playwright
 
 import searchlens
+from docs.tour import film
 from tests.stand_in import StandIn
 
 IMAGES = Path(__file__).parent / "images"
@@ -76,22 +77,20 @@ def take(page: Page, name: str, once: str) -> None:
 def take_all(page: Page, url: str, folder: Path) -> None:
     db = folder / "runs.db"
     run = searchlens.run("game24", method="tot-bfs", name="Our method", db=db)
-    page.goto(f"{url}/explorer?run={run.id}&step=6")
-    take(page, "explorer", ".sl-flag")
     searchlens.branch(run, 0, settings={"width": 1}, name="A narrow beam")
     run.bookmark(3, "Five of the candidates survive the first cut.", node=1)
     run.bookmark(run.summary()["steps"], "The grader accepts the answer.")
     page.goto(searchlens.export(run, folder / "demo.html", anonymous=True).as_uri())
     take(page, "replay", ".sl-caption")
-    for demo, name, once in [
-        ("failure", "debugger", ".outcome"),
-        ("heuristics", "heuristics", ".pedigree"),
-        ("searchbench", "searchbench", "[data-pick]"),
-        ("beliefs", "beliefs", ".sl-position:has-text('step 9 ')"),
+    for demo, once in [
+        ("failure", ".outcome"),
+        ("heuristics", ".pedigree"),
+        ("searchbench", "[data-pick]"),
+        ("beliefs", ".sl-position:has-text('step 9 ')"),
     ]:
         page.goto(f"{url}/?demo={demo}")
-        page.wait_for_url(f"**/{name}?*", timeout=90_000)
-        take(page, name, once)
+        page.wait_for_url("**/*?*run=*", timeout=90_000)
+        take(page, demo, once)
     searchlens.sweep(IMAGES.parent.parent / "examples" / "sweep.toml", db=db)
     page.goto(f"{url}/experiments")
     page.locator(".grid button").last.click()
@@ -110,7 +109,7 @@ def take_all(page: Page, url: str, folder: Path) -> None:
     [run] = searchlens.import_file(chains, db=db)
     server.answer, asked = finish_the_buns, {"model": "openai:a simulated model"}
     searchlens.why(run, rollouts=24, base_url=server.url, concurrency=1, **asked)
-    page.goto(f"{url}/debugger?run={run.id}&view=rollouts")
+    page.goto(f"{url}/explorer?run={run.id}&view=rollouts")
     take(page, "rollouts", ".onward")
     page.goto(f"{url}/lessons?lesson=overestimate&present")
     page.wait_for_selector(".sl-choice")
@@ -125,7 +124,9 @@ def main() -> None:
             try:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_page(viewport={"width": 1366, "height": 768})
-                take_all(page, app.stdout.readline().split()[3], Path(folder))
+                url = app.stdout.readline().split()[3]
+                film(page, url, Path(folder, "runs.db"), IMAGES / "tour.gif")
+                take_all(page, url, Path(folder))
             finally:
                 app.terminate()
 

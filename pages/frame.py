@@ -69,6 +69,7 @@ def show_app() -> None:
             st.session_state["page_title"] = page.title
             for dialog in DIALOGS:
                 st.session_state.pop(dialog, None)
+        _mark_menu(page.title)
         page.run()
     except SearchLensError as error:
         banner(error)
@@ -78,3 +79,11 @@ def show_app() -> None:
             f"Unexpected {type(error).__name__}. The terminal has the details; your runs are safe.",
             "crash",
         )
+
+
+def _mark_menu(title: str) -> None:
+    """Streamlit marks the open page in the top bar, but not the menu that holds it."""
+    for place, pages in enumerate(list(PAGES.values())[1:], len(PAGES[""]) + 1):
+        if title in pages:
+            menu = f".rc-overflow-item:nth-child({place}) [data-testid=stTopNavSection]"
+            st.html(f"<style>{menu} {{ background: #8892a633; font-weight: 600; }}</style>")

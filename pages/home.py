@@ -23,7 +23,7 @@ def show_home() -> None:
     if "run" in st.query_params:
         go_to("Explorer", **st.query_params.to_dict())
     picked = st.session_state.pop("home/picked", None) or st.query_params.get("demo")
-    with st.container(key="gallery"):
+    with st.container(key="cards"):
         with st.container():
             if picked:
                 _follow(picked)

@@ -34,7 +34,7 @@ def show_lessons() -> None:
     if wanted in names:
         _show_lesson(lessons, names.index(wanted))
         return
-    with st.container(key="gallery"):
+    with st.container(key="cards"):
         with st.container():
             for problem in problems if not is_shared() else []:
                 banner(problem)

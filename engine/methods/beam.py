@@ -30,8 +30,7 @@ Selection = Annotated[
 ]
 
 RULE = {
-    "rule": "the nodes with the best values, unless `selection` asks for a random sample or the "
-    "model's picks"
+    "rule": "the nodes with the best values, unless the selection is random or left to the model"
 }
 
 

@@ -23,7 +23,7 @@ class TreeOfThoughts(Sentences):
 class Values(Sentences):
     CHAIN_MEAN = " Value = the geometric mean of {evaluator} along the chain."
     INHERITED = "Gave {children:#child/children} the parent's value as priority."
-    MEAN_ONWARDS = "the mean reward from each node onwards{goal:? plus 1 for the goal}"
+    MEAN_ONWARDS = "each node's mean future reward{goal:? (plus 1 for the goal)}"
     UTILITY = " g is the {rule} of the steps' rewards, and a step's reward is its {evaluator}."
     CHAIN_COST = (
         " A step adds (1−LCS)^{alpha:number} × (1−share)^{rest_alpha:number} to g, and "

@@ -1,4 +1,4 @@
-"""The gallery's way to a published log: its credit first, and then a download or an upload."""
+"""The home page's way to a published log: its credit first, and then a download or an upload."""
 
 from html import escape
 
@@ -16,7 +16,7 @@ from searchlens.published.catalogue import Published
 def offer(log: Published) -> None:
     about = "".join(f"<p>{escape(text)}</p>" for text in (log.about, log.credit()))
     st.html(f'<div class="headline"><h3>{escape(log.title)}</h3></div>{about}')
-    lacking, failed = fetching.missing(log), f"gallery/failed/{log.name}"
+    lacking, failed = fetching.missing(log), f"published/failed/{log.name}"
     if lacking and is_visitor(database()):
         banner(
             "This server has not downloaded it. Its host can run: searchlens fetch " + log.name,

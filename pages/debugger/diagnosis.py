@@ -21,12 +21,14 @@ from searchlens.debugging.investigating import cost_words
 from searchlens.debugging.repair import Repair
 from searchlens.debugging.report import MARKED, TRUTH, Report, report_on
 from searchlens.debugging.rollouts.making import obstacle
+from searchlens.recording.runs import program_of
 from searchlens.running.evidence import story_of, truth_of
 from searchlens.running.worker import Worker
 from storage.investigations import read_investigation
 from storage.runs import RunInfo, find_run
 
 REPEATS = 5
+TEST_BY_HAND = "To test this, press Edit… on the call in the Prompts tab, and give a better reply."
 Diagnosed = tuple[Report, Repair | None]
 
 
@@ -60,7 +62,8 @@ def show_diagnosis(run: RunInfo) -> dict[str, str]:
             if planned:
                 _show_test(run, truth, planned)
             elif report.evidence in (TRUTH, MARKED):
-                st.html('<p class="hint">No branch can test this.</p>', width="stretch")
+                how = TEST_BY_HAND if program_of(database(), run) else "No branch can test this."
+                st.html(f'<p class="hint">{how}</p>', width="stretch")
             elif run.status in ("failed", "budget", "finished") and not is_shared():
                 _show_rollouts_button(run, report)
             _show_word(run, good, solution)

@@ -93,9 +93,9 @@ def _chosen(upload: Upload | None) -> tuple[str, str | None]:
         hint = "Generated, for each task"
         fields["instances"] = left.number_input("Instances", 1, MAX_RUNS, 5, help=hint)
     left, right = st.columns(2)
-    limits = {"max_calls": left.number_input("Maximum calls per run", 0, 10**9, 1000)}
+    limits = {"max_calls": left.number_input("Calls per run", 0, 10**9, 1000)}
     budget = right.number_input(
-        "Maximum calls in total",
+        "Calls in total",
         0,
         10**9,
         20_000,

@@ -1,1 +1,1 @@
-"""The gallery's demos. `python -m searchlens.demos` draws their pictures again."""
+"""The home page's demos. `python -m searchlens.demos` draws their pictures again."""

@@ -60,6 +60,12 @@ def test_no_page_has_a_serious_finding_or_scrolls_sideways(app, tmp_path):
             wear(page, theme)
             findings[link, theme] = page.evaluate(SERIOUS)
         assert not page.get_by_test_id("stMain").evaluate(TOO_WIDE), link
+    app.open(f"explorer?run={run.id}&step=2&node=2")
+    page.keyboard.press("b")
+    expect(app.dialog.get_by_label("New value")).to_be_visible()
+    app.settle()
+    wear(page, "dark")
+    findings["a dialog", "dark"] = page.evaluate(SERIOUS)
     assert not [(where, each) for where, found in findings.items() for each in found]
 
 

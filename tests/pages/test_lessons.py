@@ -109,7 +109,7 @@ def test_the_explorer_flags_deviations_and_saves_bookmarks_as_a_lesson(app):
     expect(page.locator(".sl-stop")).to_have_text("Too **high** <b>here</b>")
 
 
-def test_the_gallery_opens_a_demo_in_one_click_and_the_form_draws_a_map(app):
+def test_the_home_page_opens_a_demo_in_one_click_and_the_form_draws_a_map(app):
     page = app.page
     page.goto(app.url)
     expect(page.locator(".pick-card:has(svg)")).to_have_count(28)

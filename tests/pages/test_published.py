@@ -1,4 +1,4 @@
-"""From the gallery to the papers' own runs, through a server that stands in for their host."""
+"""From the home page to the papers' own runs, through a server that stands in for their host."""
 
 import re
 
@@ -26,7 +26,7 @@ def pick(app, name):
     expect(app.page.get_by_role("dialog")).to_contain_text("Licence: ")
 
 
-def test_from_the_gallery_to_a_counterexample_to_one_of_gpt_4os_heuristics(mirror, app):
+def test_from_the_home_page_to_a_counterexample_to_one_of_gpt_4os_heuristics(mirror, app):
     mirror.body = public_data("published/autohd-blocksworld-gpt4o.log").read_bytes()
     pick(app, "autohd-blocksworld")
     assert not mirror.asked
@@ -38,7 +38,7 @@ def test_from_the_gallery_to_a_counterexample_to_one_of_gpt_4os_heuristics(mirro
     expect(counterexample.locator("svg")).to_be_visible(timeout=60_000)
 
 
-def test_from_the_gallery_to_gpt_4s_own_a_star_as_a_tree(mirror, app):
+def test_from_the_home_page_to_gpt_4s_own_a_star_as_a_tree(mirror, app):
     mirror.body = public_data("published/searchbench-traffic-astar.txt").read_bytes()
     page = app.page
     pick(app, "searchbench-astar")

@@ -58,7 +58,7 @@ def test_bad_links_and_forms_are_explained_and_a_stopped_sweep_resumes(app, serv
     expect(page.get_by_text("Choose at least one under Methods.")).to_be_visible()
 
     server.answer = lambda prompt, body: held.wait(30) and "Answer: 1"
-    app.fill("Maximum calls in total", "5000")
+    app.fill("Calls in total", "5000")
     app.press("Resume…")
     expect(page.get_by_label("Maximum calls", exact=True)).to_have_value("5000")
     app.press("Start")
