@@ -13,6 +13,7 @@ def figure(traces: list[Figure], x: Figure, y: Figure) -> Figure:
     layout: Figure = {"margin": {"l": 0, "r": 8, "t": 26, "b": 0}, "legend": legend}
     # With no background of its own, a chart follows a change of theme.
     layout |= {"paper_bgcolor": CLEAR, "plot_bgcolor": CLEAR}
+    layout["modebar"] = {"bgcolor": CLEAR, "color": GREY, "activecolor": BLUE}
     axes = {"xaxis": fixed | x, "yaxis": fixed | y, "showlegend": True}
     return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": layout | axes}
 
