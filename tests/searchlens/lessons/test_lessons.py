@@ -131,7 +131,7 @@ def test_the_lines_of_refinement_and_tree_search_cross():
 @pytest.mark.parametrize(
     ("name", "position", "answer"),
     [
-        ("pruned-solution", "100%", "saves the walk"),
+        ("pruned-solution", "100%", "no longer explores dead ends"),
         ("overestimate", "100%", "shortest one"),
         ("cost-or-value", "a cost", "straight one"),
         ("cost-or-value", "a mark, converted", "straight one"),
