@@ -23,7 +23,7 @@ WINDOW: async_api.ViewportSize = {"width": 1366, "height": 768}
 PLAYER = """const { player } = document.querySelector(".sl-player");
 const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"""
 OPEN = f"""async (id) => {{ {PLAYER}
-  const {{ Source }} = await import("/searchlens/player/core/source.js");
+  const Source = player.opened.source.constructor;
   const began = performance.now();
   await player.open(new Source(id), {{ step: null, node: null, play: false }});
   await drawn();

@@ -51,7 +51,7 @@ def show_app() -> None:
         st.html(HERE / page_folder / "style.css")
     st.html(PLAYER / "core" / "glossary.css")
     st.components.v2.component("history", js=HISTORY)(key="history")
-    st.components.v2.component("glossary", js=script("core/glossary"))(key="terms", data=glossary())
+    st.components.v2.component("glossary", js=script("glossary"))(key="terms", data=glossary())
     st.logo(STATIC / "logo.svg", icon_image=STATIC / "icon.svg")
     bar = {
         heading: [

@@ -77,7 +77,7 @@ def _show_lesson(lessons: list[Lesson], index: int) -> None:
         state["lessons/leaving"] = state["lesson"].get(how) and (how, state["lesson"][how])
 
     view = st.components.v2.component(
-        "searchlens_lesson", js=script("lessons/mount"), isolate_styles=False
+        "searchlens_lesson", js=script("lesson"), isolate_styles=False
     )
     view(
         key="lesson",

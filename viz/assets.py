@@ -12,6 +12,20 @@ def _package_folder(name: str) -> Path:
 
 
 PLAYER = Path(__file__).parent / "player"
-LIBRARIES = {
-    "vis-network.js": _package_folder("pyvis") / "lib" / "vis-9.1.2" / "vis-network.min.js",
-}
+# `npm run build` makes it from viz/player. Its fifty modules would be fifty requests, and
+# browsers load no modules from a file.
+BUNDLE = Path(__file__).parent / "html" / "player.min.js"
+TREE_LIBRARY = _package_folder("pyvis") / "lib" / "vis-9.1.2" / "vis-network.min.js"
+SHEETS = (
+    "player.css",
+    "core/line_chart.css",
+    "beliefs/beliefs.css",
+    "controls/controls.css",
+    "compare/comparison.css",
+    "lessons/lesson.css",
+    "practice/practice.css",
+)
+
+
+def style_of(*sheets: str) -> str:
+    return "".join((PLAYER / sheet).read_text("utf-8") for sheet in sheets)

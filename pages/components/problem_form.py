@@ -110,9 +110,7 @@ def _input_widgets(task: type[Task[Any]], text: str, key: str, banners: DeltaGen
         if _drawn_in() == key:
             remember(DRAWN, (key, typed))
 
-        editor = st.components.v2.component(
-            "grid", js=script("lessons/grid_editor"), isolate_styles=False
-        )
+        editor = st.components.v2.component("grid", js=script("gridEditor"), isolate_styles=False)
         editor(
             key=f"{key}/drawn", data={"text": typed, "example": task.example}, on_map_change=drawn
         )

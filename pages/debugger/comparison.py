@@ -36,7 +36,7 @@ def show_comparison(run: RunInfo) -> None:
         return
     data = {"runs": found["runs"], "steps": [run.steps, other.steps], "merge": layout == "Merged"}
     view = st.components.v2.component(
-        "searchlens_comparison", js=script("compare/comparison"), isolate_styles=False
+        "searchlens_comparison", js=script("comparison"), isolate_styles=False
     )
     view(key="comparison", data=data | {"parting": found["first_effect"]})
 

@@ -195,7 +195,7 @@ def _show_player(data: dict[str, Any]) -> None:
 
     counters = {name: st.session_state.get(name, 0) for name in ("visit", "resumes")}
     player = st.components.v2.component(
-        "searchlens_player", js=script("mount"), isolate_styles=False
+        "searchlens_player", js=script("player"), isolate_styles=False
     )
     player(
         key="player",

@@ -24,18 +24,13 @@ from searchlens.viewing.bookmarks import set_bookmark
 from searchlens.viewing.summaries import call_row, summary
 from storage.history import packed_changes, read_calls, read_steps
 from storage.runs import RunInfo, find_run
-from viz.assets import LIBRARIES, PLAYER
+from viz.assets import BUNDLE, SHEETS, TREE_LIBRARY, style_of
 from viz.html.typesetting import typeset
 
 STEPS_PER_PAGE, BRIEF_PAGE, BRIEF_BEYOND = 5000, 20_000, 2000
 STEPS_OF_CALLS = 100
 MAX_BODY_BYTES = 1_000_000
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
-FILES = {f"lib/{name}": path for name, path in LIBRARIES.items()} | {
-    f"player/{path.relative_to(PLAYER).as_posix()}": path
-    for path in PLAYER.rglob("*")
-    if path.suffix in MEDIA_TYPES
-}
+JAVASCRIPT = "text/javascript"
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
@@ -152,12 +147,18 @@ def _route(path: str, answer: Callable[[Any, Query], Any], method: str = "GET") 
     return Route(f"{PREFIX}/{path}", endpoint, methods=[method])
 
 
-async def _file(request: Request) -> Response:
-    if (path := FILES.get(request.path_params["name"])) is None:
-        return PlainTextResponse("Not found", 404)
-    caching = "max-age=3600" if path in LIBRARIES.values() else "no-cache"
+def _file(
+    name: str, read: Callable[[], bytes | str], kind: str, caching: str = "no-cache"
+) -> Route:
     # They are small, and `FileResponse` would hand each to another thread four times.
-    return Response(path.read_bytes(), 200, {"Cache-Control": caching}, MEDIA_TYPES[path.suffix])
+    async def endpoint(_: Request) -> Response:
+        return Response(read(), 200, {"Cache-Control": caching}, kind)
+
+    return Route(f"{PREFIX}/{name}", endpoint)
+
+
+async def _not_found(_: Request) -> Response:
+    return PlainTextResponse("Not found", 404)
 
 
 ROUTES = [
@@ -175,5 +176,8 @@ ROUTES = [
     _route("runs/{name}/command", command, "POST"),
     _route("lessons/{name}/open", opened, "POST"),
     _route("lessons/{name}/frequency", frequency),
-    Route(PREFIX + "/{name:path}", _file),
+    _file("player.js", BUNDLE.read_bytes, JAVASCRIPT),
+    _file("player.css", lambda: style_of(*SHEETS), "text/css"),
+    _file("vis-network.js", TREE_LIBRARY.read_bytes, JAVASCRIPT, "max-age=3600"),
+    Route(PREFIX + "/{name:path}", _not_found),
 ]

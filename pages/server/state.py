@@ -93,10 +93,10 @@ def diagnose(run_id: str) -> NoReturn:
 
 
 def script(name: str) -> str:
-    """The JavaScript of a component whose `mount` is in this file of the player."""
-    address = f'location.origin + "{PREFIX}/player/{name}.js"'
+    """The JavaScript of a component that viz/player/bundle.js exports under this name."""
+    address = f'location.origin + "{PREFIX}/player.js"'
     # On one line, Streamlit would take it for a path.
-    return f"export default (it) => {{\nimport({address}).then(({{ mount }}) => mount(it));\n}}"
+    return f"export default (it) => {{\nimport({address}).then((all) => all.{name}(it));\n}}"
 
 
 def banner(message: Any, kind: str = "error") -> None:

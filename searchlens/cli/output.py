@@ -185,7 +185,9 @@ def origin_words(origin: str, lacks: list[str], is_inferred: bool, has_program: 
             f"This run is from {origin}.{inferred} A model can continue from any step, edited or "
             "not."
         )
-    fixed = "" if has_program else ". Its program is not here, so it cannot be run again or branched"
+    fixed = (
+        "" if has_program else ". Its program is not here, so it cannot be run again or branched"
+    )
     inferred = (
         " Its tree is inferred from which prompts quote which replies." if is_inferred else ""
     )

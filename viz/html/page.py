@@ -4,21 +4,18 @@ import base64
 import hashlib
 from functools import cache
 from html import escape
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from engine.strict_json import gzipped
-from viz.assets import LIBRARIES, PLAYER
+from viz.assets import BUNDLE, SHEETS, TREE_LIBRARY, style_of
 
-# `npm run build` makes it from viz/player, as browsers load no modules from a file.
-BUNDLE = Path(__file__).with_name("player.min.js")
 STYLE = "exported/exported.css"
 
 
 @cache
 def _scripts() -> tuple[str, str]:
-    library = LIBRARIES["vis-network.js"].read_text("utf-8").partition("//# sourceMappingURL")[0]
+    library = TREE_LIBRARY.read_text("utf-8").partition("//# sourceMappingURL")[0]
     return library, BUNDLE.read_text("utf-8")
 
 
@@ -26,13 +23,12 @@ def _document(title: str, sheets: list[str], body: str, scripts: tuple[str, ...]
     digests = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
     policy = f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:"
-    style = "".join((PLAYER / sheet).read_text("utf-8") for sheet in sheets)
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<title>{escape(title)}</title>\n<link rel="icon" href="data:,">\n'
-        f"<style>{style}</style>\n</head>\n<body>\n{body}\n</body>\n</html>\n"
+        f"<style>{style_of(*sheets)}</style>\n</head>\n<body>\n{body}\n</body>\n</html>\n"
     )
 
 
@@ -45,18 +41,7 @@ def replay_page(title: str, data: dict[str, Any]) -> str:
         f'<script type="application/gzip" id="runs">{packed}</script>\n'
         f'<script>{library}</script>\n<script type="module">{player}</script>'
     )
-    sheets = [
-        "player.css",
-        "core/line_chart.css",
-        "beliefs/beliefs.css",
-        "controls/controls.css",
-        "core/glossary.css",
-        "compare/comparison.css",
-        "lessons/lesson.css",
-        "practice/practice.css",
-        STYLE,
-    ]
-    return _document(title, sheets, body, (library, player))
+    return _document(title, [*SHEETS, "core/glossary.css", STYLE], body, (library, player))
 
 
 class Card(NamedTuple):

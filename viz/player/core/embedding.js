@@ -6,27 +6,17 @@ import { themeOf } from "./theme.js";
 
 const BOTTOM_MARGIN = 12;
 const WATCH_MS = 300;
-const SHEETS = [
-  "player.css",
-  "core/line_chart.css",
-  "beliefs/beliefs.css",
-  "controls/controls.css",
-  "compare/comparison.css",
-  "lessons/lesson.css",
-  "practice/practice.css",
-];
 /** @type {Promise<unknown> | undefined} */
 let loading;
 
 /** @type {(tag: string, props: object) => Promise<unknown>} */
 const load = (tag, props) =>
   new Promise((onload, onerror) => document.head.append(el(tag, { ...props, onload, onerror })));
-const near = (/** @type {string} */ name) => new URL(`../${name}`, import.meta.url).href;
 
 export function loadStylesAndTree() {
   loading ??= Promise.all([
-    load("script", { src: near("../lib/vis-network.js") }),
-    ...SHEETS.map((name) => load("link", { rel: "stylesheet", href: near(name) })),
+    load("script", { src: "/searchlens/vis-network.js" }),
+    load("link", { rel: "stylesheet", href: "/searchlens/player.css" }),
   ]);
   return loading;
 }

@@ -14,11 +14,12 @@ export async function ask(path, query = {}, command = undefined) {
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(command),
   };
-  const response = await fetch(new URL(`../../${path}?${search}`, import.meta.url), post).catch(
-    () => {
-      throw new Error("The SearchLens server does not answer. Start it again; nothing is lost.");
-    },
-  );
+  const response = await fetch(
+    new URL(`/searchlens/${path}?${search}`, import.meta.url),
+    post,
+  ).catch(() => {
+    throw new Error("The SearchLens server does not answer. Start it again; nothing is lost.");
+  });
   const body = await response.json();
   if (!response.ok) throw new Error(body.error);
   return body;

@@ -18,6 +18,8 @@ async function start() {
   replay.open(file.first.run, file.first.step);
 }
 
-start().catch((error) => {
-  document.body.textContent = `This replay cannot be opened (${error}). It needs a browser from 2023 or later, and the whole file.`;
-});
+export function showExportedFile() {
+  start().catch((error) => {
+    document.body.textContent = `This replay cannot be opened (${error}). It needs a browser from 2023 or later, and the whole file.`;
+  });
+}
