@@ -4,6 +4,7 @@ import gc
 import os
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +13,7 @@ from engine.errors import BadInput
 from engine.methods import all_methods
 from engine.tasks import all_tasks
 from searchlens.config import sharing
-from searchlens.lessons.shelf import shelf
+from searchlens.lessons.opening import record_ahead
 from searchlens.location import open_database
 
 FIRST_PORT = 8501
@@ -60,19 +61,24 @@ def launch(
         )
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    # The browser has its own loading to do before the first page needs these.
-    threading.Thread(target=_preload, args=[load_pages], daemon=True).start()
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+
+    def prepare() -> None:
+        # The browser has its own loading to do between the server's start and the first page.
+        while not server.started:
+            time.sleep(0.01)
+        _preload(load_pages)
+        if sharing.is_shared():
+            record_ahead(open_database())
+
+    threading.Thread(target=prepare, daemon=True).start()
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run(sockets=[listener])
+        server.run(sockets=[listener])
 
 
 def _preload(load_pages: Callable[[], object]) -> None:
     try:
         load_pages(), all_methods(), all_tasks()
-        if sharing.is_shared():
-            # A class opens its lessons all at once, and should not wait for them to be read.
-            shelf(open_database())
     finally:
         # Modules last, so no collection need walk them, and Streamlit runs one after each script.
         gc.freeze()

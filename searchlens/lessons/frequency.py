@@ -57,8 +57,8 @@ def trial_of(status: str, cost: float | None, story: Story) -> Trial:
 def has_effect(effect: Effect, one: Trial, other: Trial, deviates: bool) -> bool:
     if effect == "deviates":
         return deviates
-    dearer = effect == "costs-more" and (other.cost or 0) > (one.cost or 0) + 1e-9
-    return one.solved and (dearer or not other.solved)
+    costlier = effect == "costs-more" and (other.cost or 0) > (one.cost or 0) + 1e-9
+    return one.solved and (costlier or not other.solved)
 
 
 def _play(pair: Pair) -> Outcome:
@@ -135,6 +135,8 @@ def _row(position: str, group: list[Outcome]) -> dict[str, Any]:
 # By when it was last asked for, the latest last.
 _wanted: dict[bytes, Frequency] = {}
 _asking, _counting = threading.Lock(), threading.Event()
+# Whoever holds this has more urgent work, and the counting waits.
+counting_waits = threading.Lock()
 
 
 def in_background(lesson: Lesson, text: str | None = None) -> Frequency:
@@ -152,7 +154,7 @@ def in_background(lesson: Lesson, text: str | None = None) -> Frequency:
 
 def _count() -> None:
     while True:
-        with _asking:
+        with counting_waits, _asking:
             if not (waiting := [each for each in _wanted.values() if not each.done]):
                 _counting.clear()
                 return

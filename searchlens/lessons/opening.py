@@ -1,5 +1,6 @@
 """Records a lesson's runs, and finds the steps at which to stop."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -7,12 +8,13 @@ from engine.analysis.deviations import deviations_of
 from engine.analysis.first_difference import parting
 from engine.analysis.story import Story
 from engine.core.model import YOU, model_of
-from engine.errors import BadInput
+from engine.errors import BadInput, SearchLensError
 from engine.methods import all_methods
 from engine.text import clipped
 from searchlens.lessons.copies import copy_of
-from searchlens.lessons.frequency import has_effect, trial_of
+from searchlens.lessons.frequency import counting_waits, has_effect, trial_of
 from searchlens.lessons.lesson import Lesson, Planned
+from searchlens.lessons.shelf import shelf
 from searchlens.location import open_database
 from searchlens.running import planned
 from searchlens.running.evidence import story_of, truth_of
@@ -93,7 +95,7 @@ def simulated_faults(runs: list[RunInfo], stories: list[Story]) -> str:
         + (
             f"{FAULTS[role]} {1 - float(right):.0%} of the time"
             if float(right) < 1
-            else "never errs"
+            else "makes no errors"
         )
         for role, right in parts
         if role in FAULTS
@@ -138,6 +140,18 @@ def open_lesson(
         if mark.step <= runs[:2][-1].steps
     ]
     return Opened(position, seed, runs, sorted([*stops, *own], key=lambda s: s.step), shows, faults)
+
+
+def record_ahead(host: Database) -> None:
+    """For a class, which opens its lessons all at once. It calls no real model."""
+    lessons, visitors = shelf(host).lessons, host.for_visitor(ALL_VISITORS)
+    starts = [(lesson, lesson.position(None)) for lesson in lessons]
+    with counting_waits:
+        for lesson, position in starts + [(each, at) for each in lessons for at in each.positions]:
+            # A visitor who opens this lesson gets the same error, and is shown it.
+            with suppress(SearchLensError):
+                if all(each.is_free for each in lesson.plan(position, lesson.head.seed)):
+                    open_lesson(visitors, lesson, position)
 
 
 @lru_cache(maxsize=1000)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 import searchlens
 from engine.analysis.deviations import DETECTORS
 from searchlens.lessons.files import from_bookmarks
-from searchlens.lessons.opening import open_lesson, roles_to_play
+from searchlens.lessons.opening import open_lesson, record_ahead, roles_to_play
 from searchlens.lessons.shelf import BUILT_IN, find_lesson, folder_of, shelf, shelve
 from searchlens.location import open_database
 from searchlens.running.create import start_run
@@ -293,3 +293,18 @@ def test_a_lesson_is_analysed_once_for_all_visitors(monkeypatch):
     first = open_lesson(host.for_visitor("ann"), lesson)
     monkeypatch.delattr("searchlens.lessons.opening.story_of")
     assert open_lesson(host.for_visitor("ben"), lesson) == first
+
+
+def test_a_shared_server_records_each_position_ahead_but_asks_no_real_model(
+    monkeypatch, tmp_path, server
+):
+    host = open_database()
+    monkeypatch.setattr("searchlens.lessons.shelf.BUILT_IN", tmp_path / "none")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    shelve(host, OWN.replace('"sim:$dial"', "openai:paid"), "Paid")
+    lesson = shelve(host, OWN, "Free")
+    record_ahead(host)
+    monkeypatch.delattr("searchlens.running.planned.start_run")
+    for position in lesson.positions:
+        assert len(open_lesson(host.for_visitor("ann"), lesson, position).runs) == 2
+    assert (server.requests, searchlens.runs()) == ([], [])
