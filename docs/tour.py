@@ -56,6 +56,7 @@ def film(page: Page, url: str, db: Path, file: Path) -> None:
     page.wait_for_selector(".outcome", timeout=60_000)
     frame("3. Diagnose: find the step that lost it", 4.5)
 
-    first, *rest = (picture.quantize(dither=Image.Dither.NONE) for picture, _ in frames)
+    # The usual method would drop the nodes' colours, which cover few pixels.
+    first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE) for picture, _ in frames)
     durations = [1000 * seconds for _, seconds in frames]
     first.save(file, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)

@@ -43,9 +43,9 @@ class Say(Sentences):
         "{value:number}{equals:?, tied with {equals:#other}}."
     )
     FORMULA = " Value = {evaluator}."
-    F_OF_ONE = "Computed f: for {node:node}, {f}."
+    F_OF_ONE = "Computed f for {node:node}: {f}."
     F_OF_SEVERAL = (
-        "Computed f: of {nodes} nodes the {lowest:?lowest}{lowest:!highest} is {node:node}, {f}."
+        "Computed f for {nodes} nodes. The {lowest:?lowest}{lowest:!highest} is {node:node}: {f}."
     )
     F_SUM = (
         "f = g + {weighted:?{weight:number}·}h = {g:number} + "
