@@ -21,6 +21,7 @@ class Bundle(Struct):
 
 
 def save_rollouts(database: Database, run: RunInfo, path: Path) -> None:
+    """Nothing calls it: it is for whoever records such a demo."""
     found = read_investigation(database, run)
     ids = [x.run for x in (*found.survey.samples, *found.survey.siblings)] if found.survey else []
     exports = {id: export_json(database, each) for id, each in runs_by_id(database, ids).items()}
