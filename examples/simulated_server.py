@@ -6,6 +6,7 @@ It works the puzzle out, and then errs on purpose: it scores one good step as ho
 import json
 import re
 import sys
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import combinations
 
@@ -60,4 +61,5 @@ class Handler(BaseHTTPRequestHandler):
 
 server = ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 8024), Handler)
 print(f"A simulated model is at http://127.0.0.1:{server.server_port}/v1", flush=True)
-server.serve_forever()
+with suppress(KeyboardInterrupt):
+    server.serve_forever()

@@ -29,9 +29,10 @@ JSON_FIELDS: dict[str, Any] = {
 }
 JSON_FIELDS |= {"bookmarks": list[Bookmark], "grade": Grade | None}
 EVERY_STEP, IDS_AT_ONCE = 2**62, 900
-# The owner of the runs that visitors' lessons need: all visitors see them, and the host does not.
+# The owner of the runs that visitors' lessons need: all visitors can open them, and the host
+# cannot. No list shows them, as they would bury a visitor's own.
 ALL_VISITORS = "all visitors"
-IS_LISTED = ~runs.c.deleted & runs.c.rollout_of.is_(None)
+IS_LISTED = ~runs.c.deleted & runs.c.rollout_of.is_(None) & (runs.c.owner != ALL_VISITORS)
 READ_ONLY = "This run is the host's, and read-only here. Branch it, or start one of your own."
 
 

@@ -57,6 +57,8 @@ def _show_download(run: RunInfo, kind: str, step: int) -> None:
         choices = choices._replace(at=st.number_input("After step", 0, run.steps, step, width=180))
     if kind == "Replay":
         choices = choices._replace(branches=st.checkbox("With its branches", True, key="branches"))
+        label = "With the notes on where it departs from the textbook"
+        choices = choices._replace(deviations=st.checkbox(label, True, key="deviations"))
     if kind in ("Replay", "Calls"):
         choices = choices._replace(prompts=st.checkbox("With the prompts", True, key="prompts"))
     if kind != "JSON":
@@ -65,7 +67,7 @@ def _show_download(run: RunInfo, kind: str, step: int) -> None:
         choices = choices._replace(anonymous=st.checkbox(label, help=hint, key="anonymous"))
     # The earlier file's button stays on screen until this one is written. Its key says what it
     # holds, and the style sheet hides it the moment that a box says otherwise.
-    flags = ("branches", "prompts", "anonymous")
+    flags = ("branches", "deviations", "prompts", "anonymous")
     holds = "".join(f"-{flag}_{getattr(choices, flag)}" for flag in flags).lower()
     with st.spinner("Writing…"):
         data = text_of(database(), [run], ending, choices).encode()

@@ -28,14 +28,15 @@ def export(
     prompts: bool = True,
     anonymous: bool = False,
     branches: bool = True,
+    deviations: bool = True,
     db: DatabasePath = None,
 ) -> Path:
     """Write one run or several to a file, and return its path.
 
     The ending chooses the format: `.html`, `.svg`, `.dot`, `.csv`, `.json`, or `.trace.json` for
     Posthoc. A path that ends in a slash gets a static site. `at` is the step to show, and `table`
-    the rows of a CSV file. `prompts=False` and `branches=False` leave those out. `anonymous=True`
-    removes names and addresses, for blind review.
+    the rows of a CSV file. `prompts=False`, `branches=False` and `deviations=False` leave those
+    out. `anonymous=True` removes names and addresses, for blind review.
     """
     opened = [open_run(each, db=db) for each in ([run] if isinstance(run, Run | str) else run)]
     if len({each._database.path for each in opened}) != 1:
@@ -43,7 +44,8 @@ def export(
     if table not in ("nodes", "calls"):
         raise unknown("table", str(table), ("nodes", "calls"))
     database, runs = opened[0]._database, list({r.id: r._info() for r in opened}.values())
-    target, choices = Path(path).expanduser(), Choices(at, table, prompts, anonymous, branches)
+    target = Path(path).expanduser()
+    choices = Choices(at, table, prompts, anonymous, branches, deviations)
     if at is not None:
         check_step(runs[0], at)
     if os.fspath(path).endswith(("/", os.sep)) or (len(runs) > 1 and not target.suffix):

@@ -213,8 +213,8 @@ def _bookmark(args: Namespace) -> Any:
 
 
 def _export(args: Namespace) -> Any:
-    chosen = {name: getattr(args, name) for name in ("at", "table", "prompts", "anonymous")}
-    path = export([args.run, *args.more], args.output, branches=args.branches, db=args.db, **chosen)
+    names = ("at", "table", "prompts", "anonymous", "branches", "deviations", "db")
+    path = export([args.run, *args.more], args.output, **{x: getattr(args, x) for x in names})
     return {"path": str(path)}
 
 

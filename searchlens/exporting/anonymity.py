@@ -93,6 +93,10 @@ class Anonymiser:
             if isinstance(e, ChangeSettings) and e.after == run.fork_step
         ]
         changed = [f"{name} = {value}" for edit in edits for name, value in edit.settings.items()]
+        if any(
+            isinstance(e, ChangeModels) and e.after == run.fork_step for e in run.spec.interventions
+        ):
+            changed.append("another model")
         return ", ".join(changed) or f"branch {self._aliases[run.id].removeprefix('run-')}"
 
     def scrub(self, value: Any) -> Any:

@@ -21,24 +21,25 @@ class Choices(NamedTuple):
     prompts: bool = True
     anonymous: bool = False
     branches: bool = True
+    deviations: bool = True
 
 
 class Filter:
     """Everything that goes into an export passes through here."""
 
     def __init__(self, database: Database, runs: Sequence[RunInfo], choices: Choices) -> None:
-        self._choices = choices
+        self.choices = choices
         self._anonymiser = Anonymiser(database, runs) if choices.anonymous else None
 
     def run(self, run: RunInfo) -> RunInfo:
         run = without_address(run)
-        if not self._choices.prompts:
+        if not self.choices.prompts:
             run = replace(run, spec=_without_prompts(run.spec))
         return self._anonymiser.run(run) if self._anonymiser else run
 
     def call(self, call: Call, unparsed: bool | None = None) -> dict[str, Any]:
         row = call_row(call, unparsed)
-        if not self._choices.prompts:
+        if not self.choices.prompts:
             # Reasoning often quotes the prompt, and a parameter can hold a text to score.
             row |= {"prompt": None, "reasoning": None, "params": {}}
         return row | ({"notes": []} if self._anonymiser else {})

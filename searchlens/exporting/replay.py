@@ -90,7 +90,7 @@ def _data(
         "steps": _steps(database, run, shared, calls),
         "calls": (keep.call(c) for c in calls.values() if shared <= c.step <= run.steps),
         **player_data.truth_marks(database, stored),
-        "deviations": player_data.flags(database, stored),
+        "deviations": player_data.flags(database, stored) if keep.choices.deviations else [],
         "beliefs": survey and survey | {"label": run.name or run.display.method_title},
     }
 

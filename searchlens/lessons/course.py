@@ -1,5 +1,8 @@
 """Lessons as a static site: one self-contained page for each, and an index."""
 
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from engine.errors import BadInput
@@ -10,6 +13,8 @@ from searchlens.lessons.lesson import Lesson
 from searchlens.lessons.opening import open_lesson
 from searchlens.lessons.outline import course_outline
 from searchlens.lessons.page_data import frequency_data, lesson_data, opened_data
+from searchlens.lessons.shelf import BUILT_IN
+from searchlens.location import open_database
 from storage.database import Database
 from viz.html.page import Card, index_page, replay_page
 
@@ -22,6 +27,14 @@ def file_of(lesson: Lesson) -> str:
 
 def lesson_page(database: Database, lessons: list[Lesson], index: int, seeds: int | None) -> str:
     """Records what the lesson has not yet run, at every position of its dial."""
+    if lessons[index].path.parent != BUILT_IN:
+        return _page(database, lessons, index, seeds)
+    # Ours need nothing that the user has stored, and their runs would bury the user's own.
+    with TemporaryDirectory() as folder, closing(open_database(Path(folder, "runs.db"))) as scratch:
+        return _page(scratch, lessons, index, seeds)
+
+
+def _page(database: Database, lessons: list[Lesson], index: int, seeds: int | None) -> str:
     lesson = lessons[index]
     opened = [open_lesson(database, lesson, position) for position in lesson.positions]
     if (frequency := Frequency(lesson, seeds).measure()).problem:

@@ -25,8 +25,8 @@ from storage.runs import ALL_VISITORS, ENDED, RunInfo, find_run
 # So that visitors cannot fill a shared server with a lesson's runs.
 OTHER_SEEDS = 40
 FAULTS = {
-    "policy": "omits, repeats or garbles a move",
-    "transition": "gives a wrong state",
+    "policy": "leaves out, repeats or miswrites a move",
+    "transition": "predicts a wrong next state",
     "evaluator": "misjudges",
 }
 
@@ -167,7 +167,7 @@ def _findings(
     step = parting(*stories) if len(stories) == 2 else None
     # Two different algorithms part at once, which is no news.
     if step and step > 1 and step not in [stop.step for stop in stops]:
-        said = f"Both runs are the same up to step {step - 1}, and here they differ."
+        said = f"Both runs make the same choices up to step {step - 1}, and here they differ."
         stops.append(Stop(step, None, "parting", "The runs differ", said))
     trials = [trial_of(run.status, run.cost, each) for run, each in zip(runs, stories, strict=True)]
     shows = has_effect(effect, trials[0], trials[1], bool(found)) if effect else None

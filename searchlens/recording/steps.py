@@ -28,7 +28,7 @@ from storage.programs import GroupRow, set_program
 from storage.runs import RunInfo
 
 STEPS_PER_WRITE, MAX_GROUPS = 500, 50
-BY_THE_TREE = "It was graded from its tree, because no right answer was found in its output."
+BY_THE_TREE = "Its output has no right answer, so SearchLens graded the paths in its tree."
 
 
 def subject_of(run: RunInfo) -> Subject:

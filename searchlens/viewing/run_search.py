@@ -20,8 +20,10 @@ def matcher(query: str) -> Callable[[ListedRun], bool]:
 
     def matches(run: ListedRun) -> bool:
         text = "\n".join(map(_spaced, _fields(run)))
+        ids = run.id, run.parent or ""
         return all(
-            words in text or (START_OF_ID.fullmatch(typed) and run.id.startswith(typed))
+            words in text
+            or (START_OF_ID.fullmatch(typed) and any(x.startswith(typed) for x in ids))
             for typed, words in phrases
         )
 
@@ -52,4 +54,5 @@ def _spaced(text: str) -> str:
 
 def _fields(run: ListedRun) -> list[str]:
     names = [run.task, run.method, run.recipe, run.task_title, run.method_title]
+    names += ["branch"] if run.parent else []
     return list(filter(None, [run.name, run.notes, run.caption, run.model, *names]))

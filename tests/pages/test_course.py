@@ -18,6 +18,7 @@ def button(page, name):
 def test_a_student_finishes_a_lesson_and_a_practice_on_a_phone(offline, tmp_path):
     page = offline
     index = searchlens.export_course(tmp_path / "site", ["overestimate", "repeated-calls"], seeds=3)
+    assert searchlens.runs() == []
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(index.as_uri())
     page.get_by_role("link", name="1. A* with").click()
@@ -40,15 +41,18 @@ def test_a_student_finishes_a_lesson_and_a_practice_on_a_phone(offline, tmp_path
     marks = []
     for number in range(total):
         expect(progress).to_contain_text(f"Question {number + 1} of")
+        expect(page.locator(".sl-sentence").last).to_be_hidden()
         rows = page.locator(".sl-options tbody tr")
         f = [sum(map(float, row.locator(".sl-figure").all_inner_texts())) for row in rows.all()]
         # The last row each time, which is right only where it is best or tied.
         rows.last.click()
+        assert len(set(f)) > 1
         marks.append(f[-1] == min(f))
         expect(page.locator(".sl-marked")).to_contain_text("Right" if marks[-1] else "the lowest f")
         page.locator(".sl-onward").click()
     expect(page.locator(".sl-score")).to_have_text(f"You got {sum(marks)} of {total} right.")
     assert len(set(marks)) == 2
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("link", name="Back to the lesson").click()
     button(page, "Next ›").click()
     expect(page.locator(".sl-header")).to_contain_text("2. Repeated states")
@@ -88,3 +92,11 @@ def test_a_term_explains_itself_on_hover_and_the_glossary_opens_by_key(offline, 
     expect(page.get_by_role("tooltip")).to_contain_text("To drop a node")
     page.keyboard.press("?")
     expect(page.get_by_role("dialog", name="Glossary")).to_contain_text("admissible")
+
+
+@pytest.mark.parametrize("deviations", [True, False])
+def test_an_author_can_leave_the_deviations_out_of_a_file(offline, tmp_path, deviations):
+    run = searchlens.run("game24", method="tot-bfs")
+    offline.goto(searchlens.export(run, tmp_path / "a.html", at=2, deviations=deviations).as_uri())
+    expect(offline.locator(".sl-sentence")).to_contain_text("Evaluated")
+    expect(offline.get_by_text("search uses scores")).to_have_count(int(deviations))

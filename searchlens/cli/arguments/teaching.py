@@ -87,7 +87,11 @@ def _export(parser: Parser) -> None:
     parser.add_argument(
         "--anonymous", action="store_true", help="leave out what could identify you, for review"
     )
-    for part in ("prompts", "branches"):
+    for part, about in {
+        "prompts": "the prompts",
+        "branches": "the branches",
+        "deviations": "the notes on where the search departs from the textbook",
+    }.items():
         parser.add_argument(
-            f"--no-{part}", dest=part, action="store_false", help=f"leave out the {part}"
+            f"--no-{part}", dest=part, action="store_false", help=f"leave out {about}"
         )

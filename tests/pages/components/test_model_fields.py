@@ -114,7 +114,7 @@ def test_a_sweep_and_a_scoreboard_keep_an_address_until_it_is_changed(
     app.press("Resume…")
     expect(page.get_by_label("Base URL", exact=True)).to_have_value(a.url)
     app.fill("API key", a.key)
-    app.fill("Maximum calls", "3")
+    app.fill("Budget of calls", "3")
     app.press("Start")
     expect(page.locator(".headline")).to_contain_text("3 of 3 runs")
     assert len(a.requests) == 3
@@ -218,7 +218,7 @@ def test_a_sweep_resumes_at_a_saved_connection(app, servers, tmp_path):
     app.choose("Saved connection", "Second")
     app.settle()
     app.fill("API key", b.key)
-    app.fill("Maximum calls", "2")
+    app.fill("Budget of calls", "2")
     app.press("Start")
     expect(app.page.locator(".headline")).to_contain_text("2 of 2 runs")
     assert keys_seen(servers) == [{a.key}, {b.key}, set()]

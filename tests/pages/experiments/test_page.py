@@ -60,7 +60,7 @@ def test_bad_links_and_forms_are_explained_and_a_stopped_sweep_resumes(app, serv
     server.answer = lambda prompt, body: held.wait(30) and "Answer: 1"
     app.fill("Calls in total", "5000")
     app.press("Resume…")
-    expect(page.get_by_label("Maximum calls", exact=True)).to_have_value("5000")
+    expect(page.get_by_label("Budget of calls", exact=True)).to_have_value("5000")
     app.press("Start")
     wait_until(lambda: server.in_flight)
     app.press("Stop")

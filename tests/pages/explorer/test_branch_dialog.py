@@ -38,7 +38,7 @@ def test_the_dialog_changes_what_it_shows_and_says_when_that_cannot_work(app):
     app.press("Create branch")
     expect(alert).to_contain_text("Nothing is changed yet")
     assert len(searchlens.runs()) == 1
-    app.dialog.get_by_text("Ask the model anew").click()
+    app.dialog.get_by_text("Ask the model again").click()
     app.press("Create branch")
     expect(page.locator(".sl-method")).to_contain_text("fresh")
     assert "edited" not in set(searchlens.runs()[-1].calls().source)

@@ -1,6 +1,7 @@
 import searchlens
 from searchlens.location import open_database
 from searchlens.viewing.run_groups import grouped
+from searchlens.viewing.run_search import matcher
 from storage.listing import listed_runs
 from storage.runs import update_run
 from storage.sweeps import all_sweeps
@@ -46,3 +47,10 @@ def test_a_run_whose_worker_has_died_is_listed_as_interrupted():
     run = searchlens.run("game24", method="tot-bfs", pause_at=1)
     update_run(open_database(), run.id, status="running")
     assert [each.status for each in listed_runs(open_database())] == ["interrupted"]
+
+
+def test_a_search_finds_branches_by_that_word_and_by_their_parents_id():
+    root, _ = searchlens.run("game24", method="tot-bfs"), searchlens.run("game24", method="io")
+    branch, runs = searchlens.branch(root, 2, prune=1), listed_runs(open_database())
+    assert [run.id for run in filter(matcher("branch"), runs)] == [branch.id]
+    assert [run.id for run in filter(matcher(root.id), runs)] == [branch.id, root.id]

@@ -94,8 +94,8 @@ export class FrequencyView {
     });
     const here = rows.find((row) => row.dial === position);
     const where = this.#input ? "On your map, at this setting" : "At this setting";
-    const told = here ? `${where}: on ${here.shown} of ${here.seeds} seeds.` : "";
-    const caveat = "The errors are simulated.";
+    const told = here ? `${where} it happens on ${here.shown} of ${here.seeds} seeds.` : "";
+    const caveat = "Any model is simulated.";
     this.#words.textContent =
       problem || `${told} ${done ? "Whiskers are 95% intervals." : "Counting…"} ${caveat}`;
   }

@@ -286,7 +286,7 @@ export class LessonView {
   }
 
   #conclusion() {
-    const { choices, takeaway, real, evidence } = this.#words;
+    const { question, choices, takeaway, real, evidence } = this.#words;
     const right = choices.findIndex(([, isRight]) => isRight);
     const all = Object.values(this.#lesson.words).map((words) => String(words.choices));
     const where =
@@ -298,6 +298,8 @@ export class LessonView {
           ? "✓ You were right: "
           : "Not quite. The answer: ";
     return [
+      // The dial may have changed the question since it was last on screen.
+      where && this.#guess === undefined && !this.#input && prose(".prose.muted", question),
       right >= 0 &&
         !this.#input &&
         el(

@@ -21,6 +21,15 @@ export function picksWanted(question) {
 }
 
 /**
+ * Whether it takes thought: not if all its choices tie, or if a reward only repeats the Q.
+ * @param {Question} question
+ */
+export function takesThought(question) {
+  if (question.kind === "backup") return question.before !== question.reward;
+  return question.options.some(({ merit }) => compare(merit, question.options[0].merit));
+}
+
+/**
  * @param {Question} question
  * @returns {{ asks: string, hint: string }}
  */
@@ -44,9 +53,9 @@ function usualWords(question) {
   if (kind === "descend")
     return { asks: "Which child is selected next?", hint: `It is the child with ${best}.` };
   const wanted = picksWanted(question);
-  const side = picksPruned(question) ? "to prune" : "to keep, and the rest are pruned";
+  const side = picksPruned(question) ? "Which are pruned?" : "Which are kept?";
   return {
-    asks: `The search keeps ${taken.length} of these ${options.length} nodes. Which are pruned? Choose the ${wanted} ${side}.`,
+    asks: `The search keeps ${taken.length} of these ${options.length} nodes. ${side} Choose ${wanted}.`,
     hint: `It keeps ${taken.length > 1 ? "those" : "the one"} with ${best}.`,
   };
 }
@@ -73,7 +82,8 @@ export function markChoice(question, picked) {
     return { right: false, why };
   }
   if (taken.includes(rival.id)) {
-    const why = `${told(worst)}. It ties with “${rival.label}”, which the run took, so your choice counts.`;
+    const [you, run] = kind === "prune" ? ["kept", "kept"] : ["chose", "selected"];
+    const why = `${told(worst)}, and you ${you} it. The run ${run} “${rival.label}”, but the two tie, so your choice counts.`;
     return { right: true, why };
   }
   const last = kind === "prune" && kept.length > 1 ? "The last one kept: " : "";

@@ -7,6 +7,7 @@ import {
   picksPruned,
   picksWanted,
   readNumber,
+  takesThought,
   wordsOf,
 } from "./marking.js";
 import { compare, figure } from "./orders.js";
@@ -83,7 +84,8 @@ export class Practice {
     const from = (/** @type {number} */ step) =>
       questionsOf(playback.timeline, source, display, playback.run.settings, step);
     const ahead = await from(after);
-    const found = ahead.length ? ahead : await from(0);
+    const all = ahead.length ? ahead : await from(0);
+    const found = all.some(takesThought) ? all.filter(takesThought) : all;
     if (this.#opened.playback !== playback) return;
     [this.#questions, this.#hasMore] = [found.slice(0, QUESTIONS), found.length > QUESTIONS];
     [this.on, this.element.hidden, this.#verdicts] = [true, false, []];
