@@ -13,6 +13,7 @@ from collections import deque
 from dataclasses import replace
 
 from streamlit.delta_generator_singletons import context_dg_stack, get_default_dg_stack_value
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx, script_runner
 from streamlit.runtime.scriptrunner_utils.script_requests import (
     RerunData,
@@ -93,5 +94,15 @@ def a_click_is_waiting() -> bool:
     return isinstance(requests, RequestsInOrder) and bool(requests.waiting)
 
 
+_clear_queue = AppSession._clear_queue
+
+
+def _keep_unsent(session: AppSession, fragment_ids: list[str] | None = None) -> None:
+    """When a fragment starts, Streamlit drops what is still unsent of it. If a timer starts it just
+    after the page was drawn, that is its container, and the browser then shows a blank page."""
+    _clear_queue(session, fragment_ids and ["no fragment"])
+
+
 def answer_in_order() -> None:
     vars(script_runner)["ScriptRequests"] = RequestsInOrder
+    AppSession._clear_queue = _keep_unsent  # type: ignore[method-assign, assignment]
