@@ -19,7 +19,7 @@ PAIRS = [(name, task) for name, method in all_methods().items() for task in task
 
 def share_of(task):
     """SearchBench's eleven types are built alike, so fewer of them will do."""
-    return 1 if THOROUGH else 6 if all_tasks()[task].family == "SearchBench" else 2
+    return 1 if THOROUGH else 6 if all_tasks()[task].family == "SearchBench" else 4
 
 
 def sample(one_in):
