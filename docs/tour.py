@@ -27,17 +27,14 @@ def film(page: Page, url: str, db: Path, file: Path) -> None:
         picture.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
         frames.append((picture, seconds))
 
-    def step_on(steps: int, caption: str) -> None:
-        for _ in range(steps):
-            page.keyboard.press("ArrowRight")
-            frame(caption, 0.5)
-
     run = searchlens.run(
         "game24", method="tot-bfs", model="sim:0.7", seed=3, settings={"width": 2}, db=db
     )
     page.goto(f"{url}/explorer?run={run.id}&step=0")
     page.wait_for_selector(".sl-flag")
-    step_on(9, "Watch a search. This one fails")
+    for _ in range(run.summary()["steps"]):
+        page.keyboard.press("ArrowRight")
+        frame("Watch a search. This one fails", 0.5)
     page.goto(f"{url}/explorer?run={run.id}&step=2&node=2")
     page.wait_for_selector(".sl-drawing")
     frame("1. Pause at any step, and look at a node", 2.2)

@@ -23,8 +23,7 @@ from storage.runs import ENDED, RunInfo, find_run
 MAX_LISTED = 30
 INVITATION = (
     "Press Evolve to watch a model write heuristics and improve the best ones. "
-    "Meanwhile, here is the "
-    "paper's example to edit."
+    "Meanwhile, here is the paper's example to edit."
 )
 
 

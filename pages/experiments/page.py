@@ -65,7 +65,8 @@ def show_experiments() -> None:
         elif shown:
             _show_sweep(shown)
         elif linked:
-            how = "Choose one under On screen." if sweeps else INVITATION * (not is_shared())
+            invitation = "" if is_shared() else INVITATION
+            how = "Choose one under On screen." if sweeps else invitation
             banner(f"There is no sweep '{linked[:40]}'. It may have been removed. {how}")
         elif "proposed" not in st.session_state:
             banner("The host has run no sweep." if is_shared() else INVITATION, "note")

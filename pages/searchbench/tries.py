@@ -89,7 +89,7 @@ def _before(tries: dict[int, Try], chosen: Try) -> Try | None:
 def _show_try(run: RunInfo, chosen: Try, before: Try | None) -> None:
     code, result = chosen.attempt.code, chosen.tested
     marks = zip(UNIT_TESTS, (SIGNS[passed] for passed in unit_tests(result)), strict=True)
-    tests = "".join(chip(f"{sign} {test}", kind) for test, (sign, kind) in marks) * bool(code)
+    tests = "".join(chip(f"{sign} {test}", kind) for test, (sign, kind) in marks) if code else ""
     st.html(f'<div class="headline"><h3>{chosen.name.capitalize()}</h3>{tests}</div>')
     with st.container():
         if result and result.failure:

@@ -146,8 +146,9 @@ def record_ahead(host: Database) -> None:
     """For a class, which opens its lessons all at once. It calls no real model."""
     lessons, visitors = shelf(host).lessons, host.for_visitor(ALL_VISITORS)
     starts = [(lesson, lesson.position(None)) for lesson in lessons]
+    others = [(lesson, at) for lesson, start in starts for at in lesson.positions if at != start]
     with counting_waits:
-        for lesson, position in starts + [(each, at) for each in lessons for at in each.positions]:
+        for lesson, position in starts + others:
             # A visitor who opens this lesson gets the same error, and is shown it.
             with suppress(SearchLensError):
                 if all(each.is_free for each in lesson.plan(position, lesson.head.seed)):

@@ -1,6 +1,6 @@
 // Words a question, and says whether an answer is right and why.
 
-import { areBest, compare, figure } from "./orders.js";
+import { allTie, areBest, compare, figure } from "./orders.js";
 
 // An answer may be rounded to two decimals.
 const TOLERANCE = 0.00501;
@@ -26,7 +26,7 @@ export function picksWanted(question) {
  */
 export function takesThought(question) {
   if (question.kind === "backup") return question.before !== question.reward;
-  return question.options.some(({ merit }) => compare(merit, question.options[0].merit));
+  return !allTie(question.options);
 }
 
 /**

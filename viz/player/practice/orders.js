@@ -86,3 +86,8 @@ export function areBest(options, taken) {
     .sort((a, b) => compare(a.merit, b.merit));
   return options.every(({ id, merit }) => taken.includes(id) || compare(merit, worst.merit) <= 0);
 }
+
+/** @param {Contender[]} options */
+export function allTie(options) {
+  return options.every(({ merit }) => !compare(merit, options[0].merit));
+}

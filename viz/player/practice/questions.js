@@ -3,7 +3,7 @@
 
 import { label, revive } from "../core/format.js";
 import { backupsAt, byOneBackup } from "./backups.js";
-import { areBest, compare, figure, ordersOf, rounded } from "./orders.js";
+import { allTie, areBest, figure, ordersOf, rounded } from "./orders.js";
 
 const [MAX_STEPS, MAX_DECISIONS] = [1500, 60];
 
@@ -74,9 +74,7 @@ function byOneOrder(kind, decisions, names, display, excused) {
       return { kind, step, best, columns: shown.map(([column]) => column), options, taken };
     });
     const fitting = all.filter(({ options, taken }) => areBest(options, taken));
-    const decides = fitting.some(({ options }) =>
-      options.some(({ merit }) => compare(merit, options[0].merit)),
-    );
+    const decides = fitting.some(({ options }) => !allTie(options));
     if (decides && fitting.length >= all.length - excused) return fitting;
   }
   return [];
