@@ -38,8 +38,8 @@ Discount = Annotated[
 Selection = Annotated[
     Literal["uct", "puct", "p-ucb"],
     about(
-        "The selection rule. UCT: Q + c·√(ln N / n). PThe selection rule. UCT: Q + c·prior·√N / "
-        "(1 + n). P-UCB: PUCT with √(ln N)."
+        "The selection rule. UCT: Q + c·√(ln N / n). PUCT: Q + c·prior·√N / (1 + n). "
+        "P-UCB: PUCT with √(ln N)."
     ),
 ]
 Backup = Annotated[
